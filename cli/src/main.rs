@@ -1,0 +1,3 @@
+//! The `posigram` command.
+
+fn main() {}

@@ -1,0 +1,122 @@
+//! The one error type of the library.
+
+use core::ffi::CStr;
+use core::fmt;
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why a call failed. Whatever it was called on stays usable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Error {
+    /// The block of memory is too small.
+    BlockTooSmall {
+        /// The size to try, in bytes.
+        needed: usize,
+    },
+    /// The automaton does not fit in the block of memory.
+    AutomatonDoesNotFit,
+    /// A symbol is out of range.
+    SymbolOutOfRange,
+    /// A state is out of range.
+    StateOutOfRange,
+    /// The automaton has more states than allowed.
+    TooManyStates,
+    /// The automaton has more edges than allowed.
+    TooManyEdges,
+    /// A state has two edges with the same symbol.
+    RepeatedEdge,
+    /// A word is longer than there is room for.
+    WordTooLong,
+    /// The name of a symbol is too long.
+    NameTooLong,
+    /// The model accepts no word.
+    EmptyLanguage,
+    /// Work is pending, or another call is under way.
+    Busy,
+    /// A setting is out of range.
+    InvalidSetting,
+    /// The call is not allowed at this point.
+    WrongOrder,
+    /// The same trace is labelled both good and bad.
+    ConflictingLabels,
+    /// The write callback failed.
+    WriteFailed,
+    /// The data is not in the expected Posigram format.
+    BadMagic,
+    /// The data is in a format version that this release cannot read.
+    UnsupportedVersion,
+    /// The data is damaged: its checksum is wrong.
+    BadChecksum,
+    /// The data is cut off.
+    Truncated,
+    /// The data is malformed.
+    Malformed,
+    /// The examples are not a positive teaching set.
+    NoTeachingSet,
+    /// The hypothesis rejects words that were drawn.
+    RejectsDrawnWords,
+    /// The budget of queries or rounds is spent.
+    BudgetSpent,
+    /// The sample does not cover the grammar.
+    IncompleteSample,
+    /// The teacher failed to answer.
+    TeacherFailed,
+    /// The teacher contradicts itself.
+    TeacherContradicts,
+    /// No grammar with at most one rule from each block was found.
+    NoGrammarInPartition,
+}
+
+impl Error {
+    /// The cause in words, as Rust and C both give it.
+    pub(crate) const fn message(self) -> &'static CStr {
+        match self {
+            Self::BlockTooSmall { .. } => c"the block of memory is too small",
+            Self::AutomatonDoesNotFit => c"the automaton does not fit in the block of memory",
+            Self::SymbolOutOfRange => c"a symbol is out of range",
+            Self::StateOutOfRange => c"a state is out of range",
+            Self::TooManyStates => c"the automaton has more states than allowed",
+            Self::TooManyEdges => c"the automaton has more edges than allowed",
+            Self::RepeatedEdge => c"a state has two edges with the same symbol",
+            Self::WordTooLong => c"a word is longer than there is room for",
+            Self::NameTooLong => c"the name of a symbol is too long",
+            Self::EmptyLanguage => c"the model accepts no word",
+            Self::Busy => c"work is pending, or another call is under way",
+            Self::InvalidSetting => c"a setting is out of range",
+            Self::WrongOrder => c"the call is not allowed at this point",
+            Self::ConflictingLabels => c"the same trace is labelled both good and bad",
+            Self::WriteFailed => c"the write callback failed",
+            Self::BadMagic => c"the data is not in the expected Posigram format",
+            Self::UnsupportedVersion => {
+                c"the data is in a format version that this release cannot read"
+            }
+            Self::BadChecksum => c"the data is damaged: its checksum is wrong",
+            Self::Truncated => c"the data is cut off",
+            Self::Malformed => c"the data is malformed",
+            Self::NoTeachingSet => c"the examples are not a positive teaching set",
+            Self::RejectsDrawnWords => c"the hypothesis rejects words that were drawn",
+            Self::BudgetSpent => c"the budget of queries or rounds is spent",
+            Self::IncompleteSample => c"the sample does not cover the grammar",
+            Self::TeacherFailed => c"the teacher failed to answer",
+            Self::TeacherContradicts => c"the teacher contradicts itself",
+            Self::NoGrammarInPartition => {
+                c"no grammar with at most one rule from each block was found"
+            }
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message().to_str().map_err(|_| fmt::Error)?)?;
+        match self {
+            Self::BlockTooSmall { needed } => write!(f, ": {needed} bytes are needed"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,1 @@
+//! Denis's algorithms T and A, for C.

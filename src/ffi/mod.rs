@@ -1,0 +1,30 @@
+//! The C ABI. `include/posigram.h` is generated from this module.
+//!
+//! Each function checks its arguments, converts them, and delegates to the safe library.
+//!
+//! # Safety
+//!
+//! One contract holds for every function, and the header opens with it: a pointer is null or
+//! points to as much memory as its type or its length says, and a block stays alive, in place and
+//! untouched for as long as anything made in it is used.
+
+#![allow(unsafe_code, clippy::missing_safety_doc)]
+
+mod arguments;
+mod handle;
+mod status;
+
+pub mod denis;
+pub mod grammar;
+pub mod learner;
+pub mod model;
+
+pub use status::{Status, posigram_status_message};
+
+/// What the body of a C function returns. `?` turns a [`crate::Error`] into its status.
+type Outcome<T = ()> = Result<T, Status>;
+
+/// Runs the body of a C function.
+fn status(body: impl FnOnce() -> Outcome) -> Status {
+    body().err().unwrap_or(Status::Ok)
+}

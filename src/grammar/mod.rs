@@ -1,0 +1,1 @@
+//! Tajima and Kotani's learner of context-free grammars.

@@ -1,0 +1,1 @@
+//! The default learner: a state machine from good traces alone.
