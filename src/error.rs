@@ -58,7 +58,7 @@ pub enum Error {
     NoTeachingSet,
     /// The hypothesis rejects words that were drawn.
     RejectsDrawnWords,
-    /// The budget of queries or rounds is spent.
+    /// The budget of queries, rounds or steps is spent.
     BudgetSpent,
     /// The sample does not cover the grammar.
     IncompleteSample,
@@ -68,6 +68,12 @@ pub enum Error {
     TeacherContradicts,
     /// No grammar with at most one rule from each block was found.
     NoGrammarInPartition,
+    /// The grammar learner's tables do not fit in the block of memory.
+    TablesDoNotFit,
+    /// The language has no simple grammar: a member starts with a shorter one.
+    NotSimple,
+    /// The rules of the grammar are not sorted, or one is repeated.
+    RulesOutOfOrder,
 }
 
 impl Error {
@@ -98,10 +104,17 @@ impl Error {
             Self::Malformed => c"the data is malformed",
             Self::NoTeachingSet => c"the examples are not a positive teaching set",
             Self::RejectsDrawnWords => c"the hypothesis rejects words that were drawn",
-            Self::BudgetSpent => c"the budget of queries or rounds is spent",
+            Self::BudgetSpent => c"the budget of queries, rounds or steps is spent",
             Self::IncompleteSample => c"the sample does not cover the grammar",
             Self::TeacherFailed => c"the teacher failed to answer",
             Self::TeacherContradicts => c"the teacher contradicts itself",
+            Self::TablesDoNotFit => {
+                c"the grammar learner's tables do not fit in the block of memory"
+            }
+            Self::NotSimple => {
+                c"the language has no simple grammar: a member starts with a shorter one"
+            }
+            Self::RulesOutOfOrder => c"the rules of the grammar are not sorted, or one is repeated",
             Self::NoGrammarInPartition => {
                 c"no grammar with at most one rule from each block was found"
             }

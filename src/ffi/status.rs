@@ -68,7 +68,7 @@ pub enum Status {
     NoTeachingSet = 27,
     /// The hypothesis rejects words that were drawn.
     RejectsDrawnWords = 28,
-    /// The budget of queries or rounds is spent.
+    /// The budget of queries, rounds or steps is spent.
     BudgetSpent = 29,
     /// The sample does not cover the grammar.
     IncompleteSample = 30,
@@ -78,6 +78,12 @@ pub enum Status {
     TeacherContradicts = 32,
     /// No grammar with at most one rule from each block was found.
     NoGrammarInPartition = 33,
+    /// The grammar learner's tables do not fit in the block of memory.
+    TablesDoNotFit = 34,
+    /// The language has no simple grammar: a member starts with a shorter one.
+    NotSimple = 35,
+    /// The rules of the grammar are not sorted, or one is repeated.
+    RulesOutOfOrder = 36,
 }
 
 /// Pairs each [`Error`] with the status of the same name, and gives the other statuses a message.
@@ -118,6 +124,7 @@ statuses! {
         InvalidSetting, WrongOrder, ConflictingLabels, WriteFailed, BadMagic, UnsupportedVersion,
         BadChecksum, Truncated, Malformed, NoTeachingSet, RejectsDrawnWords, BudgetSpent,
         IncompleteSample, TeacherFailed, TeacherContradicts, NoGrammarInPartition,
+        TablesDoNotFit, NotSimple, RulesOutOfOrder,
     ]
 }
 
