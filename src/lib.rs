@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
+mod crc;
 pub mod denis;
 pub mod dfa;
 mod error;
@@ -14,8 +15,9 @@ pub mod grammar;
 pub mod learner;
 pub mod limits;
 pub mod memory;
+mod random;
 
-pub use dfa::Dfa;
+pub use dfa::{Dfa, ModelFile, Monitor};
 pub use error::{Error, Result};
 pub use limits::{State, Symbol};
 pub use {rand_core, rand_pcg};

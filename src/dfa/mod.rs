@@ -1,10 +1,23 @@
 //! Deterministic finite automata: what the learners produce, and what can be done with one.
 
 mod builder;
+mod compare;
+mod file;
+mod generate;
+mod merge;
+mod minimize;
+mod monitor;
+mod partition;
+mod survey;
 
 use core::fmt;
 
+pub(crate) use builder::Bookmark;
 pub use builder::Builder;
+pub use file::ModelFile;
+pub use generate::Generator;
+pub(crate) use minimize::Minimizer;
+pub use monitor::Monitor;
 
 use crate::{State, Symbol};
 

@@ -1,0 +1,154 @@
+//! The binary model format. `docs/formats.md` gives its bytes.
+
+use super::{Dfa, Edge, Entry, Word};
+use crate::crc::Crc32;
+use crate::limits::{MAX_EDGES, MAX_NAME_BYTES, MAX_STATES, MAX_SYMBOL};
+use crate::{Error, Result};
+
+const MAGIC: Word = *b"PDFA";
+const VERSION: u32 = 1;
+
+/// How many symbols there are.
+const ALPHABET: usize = MAX_SYMBOL as usize + 1;
+
+/// A saved model: a table and, if it was saved with them, the names of its symbols.
+///
+/// ```
+/// use posigram::{Dfa, ModelFile};
+///
+/// let mut bytes = Vec::new();
+/// ModelFile::save(Dfa::EMPTY, ["HELO", "QUIT"], |part| Ok(bytes.extend(part)))?;
+///
+/// let file = ModelFile::load(&bytes)?;
+/// assert_eq!(file.dfa(), Dfa::EMPTY);
+/// assert!(file.names().eq([b"HELO", b"QUIT"]));
+/// # Ok::<(), posigram::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct ModelFile<'a> {
+    dfa: Dfa<'a>,
+    names: &'a [u8],
+}
+
+impl<'a> ModelFile<'a> {
+    /// Checks every byte of a saved model, and copies none. It may lie at any address.
+    pub fn load(bytes: &'a [u8]) -> Result<Self> {
+        let mut rest = bytes;
+        if take_u32(&mut rest)? != u32::from_le_bytes(MAGIC) {
+            return Err(Error::BadMagic);
+        }
+        if take_u32(&mut rest)? != VERSION {
+            return Err(Error::UnsupportedVersion);
+        }
+        let (table_size, names_size) = (take_u32(&mut rest)?, take_u32(&mut rest)?);
+        let table = rest.split_off(..table_size as usize).ok_or(Error::Truncated)?;
+        let names = rest.split_off(..names_size as usize).ok_or(Error::Truncated)?;
+        let summed = bytes.get(..bytes.len() - rest.len()).unwrap_or_default();
+        if take_u32(&mut rest)? != Crc32::of(summed) {
+            return Err(Error::BadChecksum);
+        }
+
+        let mut unread = Names(names);
+        let alphabet = if names.is_empty() { ALPHABET } else { unread.by_ref().count() };
+        let dfa = Dfa::trusted(table);
+        let whole = rest.is_empty() && unread.0.is_empty() && table_size % 4 == 0;
+        if whole && alphabet <= ALPHABET && dfa.is_well_formed(alphabet) {
+            Ok(Self { dfa, names })
+        } else {
+            Err(Error::Malformed)
+        }
+    }
+
+    /// Hands the bytes of a saved model to `write`, a part at a time.
+    ///
+    /// `names` are those of symbol 0, 1 and so on, in UTF-8. Give none, or enough for every edge.
+    pub fn save<N: AsRef<[u8]>>(
+        dfa: Dfa,
+        names: impl IntoIterator<Item = N, IntoIter: Clone>,
+        mut write: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let names = names.into_iter();
+        let (mut count, mut names_size) = (0, 0u32);
+        for name in names.clone() {
+            let length = name.as_ref().len();
+            let size = names_size.checked_add(2 + length.min(MAX_NAME_BYTES) as u32);
+            names_size = size.filter(|_| length <= MAX_NAME_BYTES).ok_or(Error::NameTooLong)?;
+            count += 1;
+        }
+        if count > ALPHABET || count > 0 && !dfa.is_well_formed(count) {
+            return Err(Error::SymbolOutOfRange);
+        }
+
+        let mut crc = Crc32::default();
+        let mut summed = |part: &[u8]| {
+            crc.update(part);
+            write(part)
+        };
+        let header = [VERSION, dfa.as_bytes().len() as u32, names_size].map(u32::to_le_bytes);
+        for part in [&MAGIC, header.as_flattened(), dfa.as_bytes()] {
+            summed(part)?;
+        }
+        for name in names {
+            summed(&(name.as_ref().len() as u16).to_le_bytes())?;
+            summed(name.as_ref())?;
+        }
+        write(&crc.value().to_le_bytes())
+    }
+
+    /// The automaton.
+    pub fn dfa(&self) -> Dfa<'a> {
+        self.dfa
+    }
+
+    /// The names of symbol 0, 1 and so on, as the bytes that were saved.
+    pub fn names(&self) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
+        Names(self.names)
+    }
+}
+
+fn take_u32(bytes: &mut &[u8]) -> Result<u32> {
+    let (word, rest) = bytes.split_first_chunk().ok_or(Error::Truncated)?;
+    *bytes = rest;
+    Ok(u32::from_le_bytes(*word))
+}
+
+/// The names not yet read.
+#[derive(Clone)]
+struct Names<'a>(&'a [u8]);
+
+impl<'a> Iterator for Names<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let (length, rest) = self.0.split_first_chunk()?;
+        let (name, rest) = rest.split_at_checked(u16::from_le_bytes(*length).into())?;
+        self.0 = rest;
+        Some(name)
+    }
+}
+
+impl Dfa<'_> {
+    /// Whether a [`Builder`](super::Builder) could have written this table, with symbols below
+    /// `alphabet`.
+    pub(crate) fn is_well_formed(&self, alphabet: usize) -> bool {
+        let states = self.states();
+        let last = Entry { start: self.words.len(), accepting: false }.encode();
+        if !(1..=MAX_STATES).contains(&states)
+            || self.edge_count() > MAX_EDGES
+            || self.words.get(states) != Some(&last)
+        {
+            return false;
+        }
+        (0..states).all(|state| {
+            let mut lowest = 0;
+            let row = self.words.get(self.entry(state).start..self.entry(state + 1).start);
+            row.is_some_and(|row| {
+                row.iter().copied().map(Edge::decode).all(|Edge { symbol, target }| {
+                    let in_order = (lowest..alphabet).contains(&symbol.into());
+                    lowest = usize::from(symbol) + 1;
+                    in_order && usize::from(target) < states
+                })
+            })
+        })
+    }
+}
