@@ -1,3 +1,5 @@
 //! The `posigram` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    posigram_cli::commands::main()
+}

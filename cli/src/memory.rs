@@ -1,0 +1,42 @@
+//! The blocks that the command lends to the library.
+
+use anyhow::{Result, anyhow};
+use bytesize::ByteSize;
+use posigram::Error;
+
+/// The block that a learner gets without `--memory`. Only the part that it uses costs anything.
+pub const CEILING: usize = 256 << 20;
+
+/// The most that `--memory` may ask for, and that any other block may grow to.
+const LARGEST: usize = 2 << 30;
+
+/// Reads a size such as `16KiB`, for `--memory`.
+pub fn parse_size(text: &str) -> Result<usize, String> {
+    let size: ByteSize = text.parse().map_err(|_| "write a size such as 16KiB, 4MiB or 8192")?;
+    let bytes = usize::try_from(size.as_u64()).ok().filter(|&bytes| bytes <= LARGEST);
+    bytes.ok_or_else(|| format!("the most is {}", show_size(LARGEST)))
+}
+
+/// A size as people write it.
+pub fn show_size(bytes: usize) -> String {
+    ByteSize(bytes as u64).to_string()
+}
+
+/// A zeroed block of `bytes` bytes, whose pages the system hands out only when they are touched.
+pub fn block(bytes: usize) -> Result<Vec<u32>> {
+    bytemuck::allocation::try_zeroed_vec(bytes / 4)
+        .map_err(|()| anyhow!("the system refuses {} of memory", show_size(bytes)))
+}
+
+/// Runs `work` in a block, and again in a larger one for as long as it asks for more.
+pub fn with_block<T>(mut work: impl FnMut(&mut [u32]) -> posigram::Result<T>) -> Result<T> {
+    let mut bytes = 1 << 20;
+    loop {
+        match work(&mut block(bytes)?) {
+            Err(Error::BlockTooSmall { needed }) if needed.max(bytes + 1) <= LARGEST => {
+                bytes = needed.next_multiple_of(4).max(bytes.saturating_mul(2)).min(LARGEST);
+            }
+            outcome => return Ok(outcome?),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The names of symbols, and how they are spelled where a blank would separate them.
+
+use anyhow::{Result, bail, ensure};
+use foldhash::HashMap;
+use posigram::Symbol;
+use posigram::limits::MAX_SYMBOL;
+use unicode_normalization::UnicodeNormalization;
+
+/// The longest name, in bytes of UTF-8. Escaped, it still fits a string of Graphviz or of C99.
+pub const MAX_NAME_BYTES: usize = 2048;
+
+/// What a line holds to stand for the empty trace.
+pub const EMPTY_TRACE: &str = "ε";
+
+/// Stands for a blank inside a name.
+const BLANK: char = '␣';
+/// Stands for nothing. It tells the trace of the one symbol `ε` from the empty trace.
+const NOTHING: char = '␀';
+/// Stands for the delete character.
+const DELETE: char = '␡';
+
+/// Names, numbered from 0 in the order of their first appearance.
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    names: Vec<Box<str>>,
+    numbers: HashMap<Box<str>, Symbol>,
+}
+
+impl Symbols {
+    /// Numbers `names` in the order given. They must differ.
+    pub fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let mut symbols = Self::default();
+        for (rank, name) in names.into_iter().enumerate() {
+            ensure!(usize::from(symbols.intern(name)?) == rank, "two symbols are named `{name}`");
+        }
+        Ok(symbols)
+    }
+
+    /// The symbol called `name`, which gets the next number if it is new.
+    pub fn intern(&mut self, name: &str) -> Result<Symbol> {
+        if let Some(&symbol) = self.numbers.get(name) {
+            return Ok(symbol);
+        }
+        let name = canonical(name);
+        if let Some(&symbol) = self.numbers.get(&*name) {
+            return Ok(symbol);
+        }
+        check_name(&name)?;
+        let Some(symbol) = Symbol::try_from(self.len()).ok().filter(|&next| next <= MAX_SYMBOL)
+        else {
+            bail!(
+                "there are more than {} distinct symbols, such as `{}`; \
+                 take times, counters and addresses out of them",
+                self.len(),
+                excerpt(&name)
+            );
+        };
+        self.names.push(name.as_str().into());
+        self.numbers.insert(name.into(), symbol);
+        Ok(symbol)
+    }
+
+    /// The symbol called `name`, if there is one.
+    pub fn get(&self, name: &str) -> Option<Symbol> {
+        self.numbers.get(&*canonical(name)).copied()
+    }
+
+    /// The number of symbols.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there is no symbol.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The name of a symbol of this table.
+    pub fn name(&self, symbol: Symbol) -> &str {
+        &self.names[usize::from(symbol)]
+    }
+
+    /// Every name, in the order of the numbers.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.names.iter().map(|name| &**name)
+    }
+
+    /// A name as people see it: on one line, with nothing invisible in it.
+    pub fn label(&self, symbol: Symbol) -> String {
+        let name = self.name(symbol);
+        if name.trim() == name { name.chars().map(visible).collect() } else { self.word(symbol) }
+    }
+
+    /// A name as one word of a line file.
+    pub fn word(&self, symbol: Symbol) -> String {
+        spell(self.name(symbol)).collect()
+    }
+
+    /// A trace as a line of a line file, without the line end. Reading it gives the trace back.
+    pub fn line(&self, trace: &[Symbol]) -> String {
+        let mut line = String::new();
+        for &symbol in trace {
+            line.extend(spell(self.name(symbol)).chain([' ']));
+        }
+        line.pop();
+        match &*line {
+            "" => line.push_str(EMPTY_TRACE),
+            EMPTY_TRACE => line.push(NOTHING),
+            _ => {}
+        }
+        line
+    }
+
+    /// Two names that differ only in letter case, letter width or a last full stop.
+    pub fn lookalikes(&self) -> Option<(&str, &str)> {
+        let mut seen = HashMap::default();
+        self.names().filter(|name| name.chars().nth(2).is_some()).find_map(|name| {
+            let folded: String = name.strip_suffix('.').unwrap_or(name).nfkc().collect();
+            seen.insert(folded.to_lowercase(), name).map(|first| (first, name))
+        })
+    }
+}
+
+/// The one form of a name: composed accents, plain blanks, and stand-ins undone.
+pub fn canonical(name: &str) -> String {
+    let plain = name.chars().filter_map(|letter| match letter {
+        NOTHING | '\u{feff}' => None,
+        BLANK => Some(' '),
+        DELETE => Some('\x7f'),
+        '␁'..='␟' => char::from_u32(u32::from(letter) - u32::from(NOTHING)),
+        _ if letter.is_whitespace() && !letter.is_ascii() => Some(' '),
+        _ => Some(letter),
+    });
+    plain.nfc().collect()
+}
+
+/// The start of some text from a file, fit for a message.
+pub fn excerpt(text: &str) -> String {
+    let mut letters = text.chars().map(visible);
+    let start: String = letters.by_ref().take(60).collect();
+    if letters.next().is_some() { start + "…" } else { start }
+}
+
+fn check_name(name: &str) -> Result<()> {
+    ensure!(!name.is_empty(), "a symbol has no name");
+    ensure!(
+        !name.contains(['\0', '\u{fffe}', '\u{ffff}']),
+        "`{}` holds a NUL or another character that is not text; \
+         for UTF-16 without a byte-order mark, pass --encoding utf-16le",
+        excerpt(name)
+    );
+    ensure!(name.len() <= MAX_NAME_BYTES, too_long(name));
+    Ok(())
+}
+
+/// The error for a name above [`MAX_NAME_BYTES`].
+pub(crate) fn too_long(name: &str) -> anyhow::Error {
+    anyhow::anyhow!(
+        "the symbol `{}` is longer than {MAX_NAME_BYTES} bytes; \
+         if each character is a symbol, pass --format chars",
+        excerpt(name)
+    )
+}
+
+fn spell(name: &str) -> impl Iterator<Item = char> {
+    name.chars().map(|letter| if letter == ' ' { BLANK } else { visible(letter) })
+}
+
+/// Unicode's picture of a control character, or else the character itself.
+fn visible(letter: char) -> char {
+    match letter {
+        '\0'..='\x1f' => char::from_u32(u32::from(NOTHING) + u32::from(letter)).unwrap_or(letter),
+        '\x7f' => DELETE,
+        _ => letter,
+    }
+}

@@ -1,0 +1,104 @@
+//! The rows and cells of a table, with the lines that they stand on.
+
+use std::borrow::Cow;
+use std::io::{BufRead, BufReader, Chain, Read};
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, ensure};
+use csv::{ByteRecord, ReaderBuilder};
+
+use super::words::is_blank;
+use crate::console::count;
+use crate::symbols::excerpt;
+use crate::text::utf8;
+
+/// The rows of a table that are not blank.
+pub struct Rows<R> {
+    /// A spare line end follows the text. Only a row with an open quote can reach it.
+    reader: csv::Reader<Chain<BufReader<R>, &'static [u8]>>,
+    row: ByteRecord,
+    separator: u8,
+    skipped: u64,
+}
+
+impl<R: Read> Rows<R> {
+    /// Begins below the first `skipped` lines of `text`, which must end with a line end.
+    pub fn new(text: R, separator: u8, skipped: usize) -> Result<Self> {
+        let mut text = BufReader::new(text);
+        for _ in 0..skipped {
+            text.skip_until(b'\n')?;
+        }
+        let reader = ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.chain(&b"\n"[..]));
+        Ok(Self { reader, row: ByteRecord::new(), separator, skipped: skipped as u64 })
+    }
+
+    /// Moves to the next row, if there is one, and sets `line` to where it begins.
+    pub fn advance(&mut self, line: &mut u64) -> Result<bool> {
+        while self.reader.read_byte_record(&mut self.row)? {
+            let is_closed = !self.reader.get_ref().get_ref().1.is_empty();
+            let inner_ends = memchr::memchr_iter(b'\n', self.row.as_slice()).count() as u64;
+            *line =
+                self.skipped + self.reader.position().line() - inner_ends - u64::from(is_closed);
+            ensure!(is_closed, "a quote in this row is never closed");
+            if self.separator == b' ' {
+                self.row = self.row.iter().filter(|cell| !cell.is_empty()).collect();
+            }
+            if !str::from_utf8(self.row.as_slice()).is_ok_and(|all| all.chars().all(is_blank)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Refuses a row whose cells may have slipped. Empty cells at its end do no harm.
+    pub fn check_width(&self, allowed: RangeInclusive<usize>) -> Result<()> {
+        let mut extra = self.row.iter().skip(*allowed.end());
+        ensure!(
+            self.row.len() >= *allowed.start() && extra.all(|cell| cell.trim_ascii().is_empty()),
+            "the row that begins `{}` has {}, and the header {}; \
+             a cell with a separator in it needs quotes",
+            excerpt(&String::from_utf8_lossy(self.row.get(0).unwrap_or_default())),
+            count(self.row.len(), "cell"),
+            allowed.end()
+        );
+        Ok(())
+    }
+
+    /// A cell, with one blank for each run of blanks inside it and none around it.
+    pub fn cell(&self, column: usize) -> Result<Cow<'_, str>> {
+        let raw = utf8(self.row.get(column).unwrap_or_default())?;
+        if !raw.contains(is_blank) {
+            return Ok(raw.into());
+        }
+        let is_row = |line: &str| line.contains(char::from(self.separator));
+        ensure!(
+            self.separator == b' ' || !raw.lines().skip(1).any(is_row),
+            "the cell `{}` seems to hold several rows; a quote in a cell is written \"\"",
+            excerpt(raw)
+        );
+        // After a blank, as in `1, "a"`, the parser takes quotes for text.
+        let quoted = raw.strip_prefix(' ').and_then(|cell| cell.trim().strip_prefix('"'));
+        let unquoted = quoted.and_then(|cell| Some(cell.strip_suffix('"')?.replace("\"\"", "\"")));
+        let words = unquoted.as_deref().unwrap_or(raw).split(is_blank);
+        Ok(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into())
+    }
+
+    /// Every cell of the row.
+    pub fn cells(&self) -> Result<Vec<String>> {
+        (0..self.row.len()).map(|column| Ok(self.cell(column)?.into_owned())).collect()
+    }
+}
+
+/// The cells of one line, or none if it is not a row by itself.
+pub fn cells_of(line: &str, separator: u8) -> Vec<String> {
+    let text = line.as_bytes().chain(&b"\n"[..]);
+    let cells = Rows::new(text, separator, 0).and_then(|mut rows| {
+        rows.advance(&mut 0)?;
+        rows.cells()
+    });
+    cells.unwrap_or_default()
+}
