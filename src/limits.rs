@@ -9,7 +9,7 @@ pub type Symbol = u16;
 pub type State = u16;
 
 /// The highest symbol. The two values above it are reserved.
-pub const MAX_SYMBOL: Symbol = 65533;
+pub const MAX_SYMBOL: u16 = 65533;
 
 /// The most states that a model can have.
 pub const MAX_STATES: usize = 65535;

@@ -2,6 +2,7 @@
 
 mod builder;
 mod compare;
+mod edge;
 mod file;
 mod generate;
 mod merge;
@@ -14,6 +15,7 @@ use core::fmt;
 
 pub(crate) use builder::Bookmark;
 pub use builder::Builder;
+pub use edge::Edge;
 pub use file::ModelFile;
 pub use generate::Generator;
 pub(crate) use minimize::Minimizer;
@@ -23,27 +25,6 @@ use crate::{State, Symbol};
 
 /// One little-endian word of a table. Bytes, so that a table can lie at any address.
 type Word = [u8; 4];
-
-/// A transition out of a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(C)]
-pub struct Edge {
-    /// The symbol that it reads.
-    pub symbol: Symbol,
-    /// The state that it leads to.
-    pub target: State,
-}
-
-impl Edge {
-    fn decode([a, b, c, d]: Word) -> Self {
-        Self { symbol: u16::from_le_bytes([a, b]), target: u16::from_le_bytes([c, d]) }
-    }
-
-    fn encode(self) -> Word {
-        (u32::from(self.symbol) | u32::from(self.target) << 16).to_le_bytes()
-    }
-}
 
 /// A state's entry in the index: where its row starts, in words, and whether it accepts.
 #[derive(Clone, Copy)]

@@ -14,10 +14,19 @@ mod arguments;
 mod handle;
 mod status;
 
+// The header declares things in this order.
+pub mod version;
+
+pub mod model;
+
+pub mod file;
+pub mod generator;
+pub mod monitor;
+
+pub mod learner;
+
 pub mod denis;
 pub mod grammar;
-pub mod learner;
-pub mod model;
 
 pub use status::{Status, posigram_status_message};
 

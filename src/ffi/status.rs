@@ -84,6 +84,8 @@ pub enum Status {
     NotSimple = 35,
     /// The rules of the grammar are not sorted, or one is repeated.
     RulesOutOfOrder = 36,
+    /// The memory to be written holds a model that the call reads.
+    Overlap = 37,
 }
 
 /// Pairs each [`Error`] with the status of the same name, and gives the other statuses a message.
@@ -117,6 +119,7 @@ statuses! {
         BadHandle => c"the handle is uninitialised, has been moved, or is of another type",
         BadSize => c"a length, or the size field of a struct, is impossible",
         BufferTooSmall => c"the output buffer is too small",
+        Overlap => c"the memory to be written holds a model that the call reads",
     ]
     errors: [
         BlockTooSmall { needed }, AutomatonDoesNotFit, SymbolOutOfRange, StateOutOfRange,

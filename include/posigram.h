@@ -1,0 +1,331 @@
+// Posigram: learn the state machine behind good traces, in memory that you lend.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// Status.    A call that can fail returns a PosigramStatus, and its results through pointers.
+//            After a failure, whatever it was called on is still usable.
+// Pointers.  A null or misaligned pointer gives a status. Any other pointer must lead to as much
+//            memory as its type or its length says. An array of length zero may be null.
+// Blocks.    `memory, size` is a block of that many bytes, aligned to four, with any contents.
+//            A handle lives in its block. Keep the block in place and leave it alone while the
+//            handle is in use; there is nothing to destroy. Nothing else is ever allocated.
+// Buffers.   With `buffer, capacity, count`, the count is set even if the items do not fit. The
+//            status is then POSIGRAM_BUFFER_TOO_SMALL. So NULL and 0 ask for the size.
+// Structs.   If the first field is `size`, set it to the sizeof the struct, and zero the options
+//            that you do not use. Later releases add fields at the end only.
+// Threads.   There are no globals. Use a handle or a monitor from one thread or interrupt at a
+//            time. Any number of them can read one model.
+// Callbacks. They must return: no longjmp, no exception.
+
+#ifndef POSIGRAM_H
+#define POSIGRAM_H
+
+// Generated from src/ffi by scripts/header.
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The most states that a model can have.
+#define POSIGRAM_MAX_STATES 65535
+
+// The most edges that a model can have.
+#define POSIGRAM_MAX_EDGES 100000000
+
+// The longest name of a symbol in a saved model, in bytes of UTF-8.
+#define POSIGRAM_MAX_NAME_BYTES 65535
+
+// The bytes at the head of a learner's block that are set aside for its C handle.
+//
+// Rust sets them aside too, so that one block size gives one model in every language and on
+// every target.
+#define POSIGRAM_HANDLE_BYTES 512
+
+// The version of the header: major × 1,000,000 + minor × 1,000 + patch.
+#define POSIGRAM_VERSION 1000
+
+// How a call ended. A number keeps its meaning in every release.
+enum PosigramStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Success.
+  POSIGRAM_OK = 0,
+  // The model rejects the trace.
+  POSIGRAM_REJECTED = 1,
+  // A pointer is null.
+  POSIGRAM_NULL_POINTER = 2,
+  // A pointer is misaligned.
+  POSIGRAM_MISALIGNED = 3,
+  // The handle is uninitialised, has been moved, or is of another type.
+  POSIGRAM_BAD_HANDLE = 4,
+  // A length, or the size field of a struct, is impossible.
+  POSIGRAM_BAD_SIZE = 5,
+  // The output buffer is too small.
+  POSIGRAM_BUFFER_TOO_SMALL = 6,
+  // The block of memory is too small.
+  POSIGRAM_BLOCK_TOO_SMALL = 7,
+  // The automaton does not fit in the block of memory.
+  POSIGRAM_AUTOMATON_DOES_NOT_FIT = 8,
+  // A symbol is out of range.
+  POSIGRAM_SYMBOL_OUT_OF_RANGE = 9,
+  // A state is out of range.
+  POSIGRAM_STATE_OUT_OF_RANGE = 10,
+  // The automaton has more states than allowed.
+  POSIGRAM_TOO_MANY_STATES = 11,
+  // The automaton has more edges than allowed.
+  POSIGRAM_TOO_MANY_EDGES = 12,
+  // A state has two edges with the same symbol.
+  POSIGRAM_REPEATED_EDGE = 13,
+  // A word is longer than there is room for.
+  POSIGRAM_WORD_TOO_LONG = 14,
+  // The name of a symbol is too long.
+  POSIGRAM_NAME_TOO_LONG = 15,
+  // The model accepts no word.
+  POSIGRAM_EMPTY_LANGUAGE = 16,
+  // Work is pending, or another call is under way.
+  POSIGRAM_BUSY = 17,
+  // A setting is out of range.
+  POSIGRAM_INVALID_SETTING = 18,
+  // The call is not allowed at this point.
+  POSIGRAM_WRONG_ORDER = 19,
+  // The same trace is labelled both good and bad.
+  POSIGRAM_CONFLICTING_LABELS = 20,
+  // The write callback failed.
+  POSIGRAM_WRITE_FAILED = 21,
+  // The data is not in the expected Posigram format.
+  POSIGRAM_BAD_MAGIC = 22,
+  // The data is in a format version that this release cannot read.
+  POSIGRAM_UNSUPPORTED_VERSION = 23,
+  // The data is damaged: its checksum is wrong.
+  POSIGRAM_BAD_CHECKSUM = 24,
+  // The data is cut off.
+  POSIGRAM_TRUNCATED = 25,
+  // The data is malformed.
+  POSIGRAM_MALFORMED = 26,
+  // The examples are not a positive teaching set.
+  POSIGRAM_NO_TEACHING_SET = 27,
+  // The hypothesis rejects words that were drawn.
+  POSIGRAM_REJECTS_DRAWN_WORDS = 28,
+  // The budget of queries, rounds or steps is spent.
+  POSIGRAM_BUDGET_SPENT = 29,
+  // The sample does not cover the grammar.
+  POSIGRAM_INCOMPLETE_SAMPLE = 30,
+  // The teacher failed to answer.
+  POSIGRAM_TEACHER_FAILED = 31,
+  // The teacher contradicts itself.
+  POSIGRAM_TEACHER_CONTRADICTS = 32,
+  // No grammar with at most one rule from each block was found.
+  POSIGRAM_NO_GRAMMAR_IN_PARTITION = 33,
+  // The grammar learner's tables do not fit in the block of memory.
+  POSIGRAM_TABLES_DO_NOT_FIT = 34,
+  // The language has no simple grammar: a member starts with a shorter one.
+  POSIGRAM_NOT_SIMPLE = 35,
+  // The rules of the grammar are not sorted, or one is repeated.
+  POSIGRAM_RULES_OUT_OF_ORDER = 36,
+  // The memory to be written holds a model that the call reads.
+  POSIGRAM_OVERLAP = 37,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PosigramStatus PosigramStatus;
+#else
+typedef int32_t PosigramStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Draws words that a model accepts, by a seeded random walk.
+typedef struct PosigramGenerator PosigramGenerator;
+
+// A view of a model's table, which lies in a learner's block or in the bytes that were loaded.
+//
+// It can be copied freely, and is good for as long as the table is. Its fields are private.
+typedef struct {
+  const uint8_t *table;
+  size_t size;
+  size_t seal;
+} PosigramModel;
+
+// A state of a model. The start state is 0.
+typedef uint16_t PosigramState;
+
+// One event of a trace. Symbols are small integers; their names belong to the host.
+typedef uint16_t PosigramSymbol;
+
+// A transition out of a state.
+typedef struct {
+  // The symbol that it reads.
+  PosigramSymbol symbol;
+  // The state that it leads to.
+  PosigramState target;
+} PosigramEdge;
+
+// An edge, with the state that it leaves.
+typedef struct {
+  // The state that it leaves.
+  PosigramState source;
+  // The symbol that it reads.
+  PosigramSymbol symbol;
+  // The state that it leads to.
+  PosigramState target;
+} PosigramTransition;
+
+// The result of a comparison.
+typedef struct {
+  // Whether there is a word on which the models differ.
+  bool found;
+  // The first of the shortest such words. It lies in the memory that the comparison was given.
+  const PosigramSymbol *word;
+  // Its length.
+  size_t length;
+} PosigramDifference;
+
+// The name of a symbol, in UTF-8. It is not terminated.
+typedef struct {
+  // Its first byte.
+  const char *text;
+  // How many bytes it has.
+  size_t length;
+} PosigramName;
+
+// Follows one trace after another through a model. Its fields are private.
+//
+// Once a trace has gone wrong the monitor stays where it did, and rejects the rest of it.
+typedef struct {
+  PosigramModel model;
+  uint16_t place[2];
+} PosigramMonitor;
+
+// The highest symbol. The two values above it are reserved.
+#define POSIGRAM_MAX_SYMBOL 65533
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// A status in words. The string is static, and never null.
+const char *posigram_status_message(int32_t status);
+
+// The version of the library that is linked, in the form of `POSIGRAM_VERSION`.
+uint32_t posigram_version(void);
+
+// The number of states. They are numbered from 0, which is the start.
+PosigramStatus posigram_model_states(const PosigramModel *model, size_t *states);
+
+// Whether a trace may end in `state`.
+PosigramStatus posigram_model_is_accepting(const PosigramModel *model,
+                                           PosigramState state,
+                                           bool *accepting);
+
+// The edges out of `state`, in symbol order.
+PosigramStatus posigram_model_edges(const PosigramModel *model,
+                                    PosigramState state,
+                                    PosigramEdge *edges,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Runs a whole trace. `POSIGRAM_OK` if the model accepts it, `POSIGRAM_REJECTED` if not.
+PosigramStatus posigram_model_accepts(const PosigramModel *model,
+                                      const PosigramSymbol *trace,
+                                      size_t length);
+
+// The bytes that `posigram_model_build` needs.
+size_t posigram_model_build_memory(size_t states, size_t transitions);
+
+// Writes a model in `memory`. `accepting` has an item for each state, not zero if it accepts.
+// The transitions must be sorted by source, or the status is `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_model_build(const uint8_t *accepting,
+                                    size_t states,
+                                    const PosigramTransition *transitions,
+                                    size_t count,
+                                    void *memory,
+                                    size_t size,
+                                    PosigramModel *model);
+
+// The bytes that `posigram_model_minimize` needs.
+PosigramStatus posigram_model_minimize_memory(const PosigramModel *model, size_t *size);
+
+// Writes the canonical table of a model's language in `memory`: trimmed, minimal, and numbered
+// breadth-first. A learned model is canonical already.
+PosigramStatus posigram_model_minimize(const PosigramModel *model,
+                                       void *memory,
+                                       size_t size,
+                                       PosigramModel *minimal);
+
+// Looks for a word that `first` accepts and `second` does not or, with `both_ways` not zero,
+// that exactly one of them accepts.
+//
+// It takes 22 bytes for each pair of states that it meets: one pair a state for minimal models
+// of one language, and all pairs at worst. On `POSIGRAM_BLOCK_TOO_SMALL`, try twice the size.
+PosigramStatus posigram_model_compare(const PosigramModel *first,
+                                      const PosigramModel *second,
+                                      uint8_t both_ways,
+                                      void *memory,
+                                      size_t size,
+                                      PosigramDifference *difference);
+
+// Checks every byte of a saved model, and makes a view of it. Nothing is copied, so the bytes
+// may lie in flash, at any address, and must outlive the model.
+PosigramStatus posigram_model_load(const void *bytes, size_t size, PosigramModel *model);
+
+// The names of symbol 0, 1 and so on in a saved model, if it has any. They point into `bytes`.
+PosigramStatus posigram_model_load_names(const void *bytes,
+                                         size_t size,
+                                         PosigramName *names,
+                                         size_t capacity,
+                                         size_t *count);
+
+// Saves a model, with the names of symbol 0, 1 and so on. Give no names, or enough for every
+// edge.
+PosigramStatus posigram_model_save(const PosigramModel *model,
+                                   const PosigramName *names,
+                                   size_t name_count,
+                                   void *buffer,
+                                   size_t capacity,
+                                   size_t *size);
+
+// The bytes that `posigram_generator_create` needs.
+PosigramStatus posigram_generator_memory(const PosigramModel *model, size_t *size);
+
+// Makes a generator in `memory`. The model's table must outlive it.
+PosigramStatus posigram_generator_create(void *memory,
+                                         size_t size,
+                                         const PosigramModel *model,
+                                         uint64_t seed,
+                                         PosigramGenerator **generator);
+
+// Draws the next word. If it does not fit, the next call draws it again.
+PosigramStatus posigram_generator_next(PosigramGenerator *generator,
+                                       PosigramSymbol *word,
+                                       size_t capacity,
+                                       size_t *length);
+
+// Puts a monitor at the start of a trace. The model's table must outlive it.
+PosigramStatus posigram_monitor_init(PosigramMonitor *monitor, const PosigramModel *model);
+
+// Takes the next symbol. `POSIGRAM_REJECTED` if the trace has gone wrong. A symbol out of range
+// has its own status, and spoils the trace too.
+PosigramStatus posigram_monitor_push(PosigramMonitor *monitor, PosigramSymbol symbol);
+
+// Takes symbols up to the first that is rejected. `good` gets the number before that one.
+PosigramStatus posigram_monitor_push_many(PosigramMonitor *monitor,
+                                          const PosigramSymbol *symbols,
+                                          size_t count,
+                                          size_t *good);
+
+// Ends the trace. `POSIGRAM_REJECTED` if the model does not accept it. The next push or end
+// begins another.
+PosigramStatus posigram_monitor_end(PosigramMonitor *monitor);
+
+// What may follow the good part of the trace: these symbols and, if `may_end`, the end.
+PosigramStatus posigram_monitor_allowed(const PosigramMonitor *monitor,
+                                        PosigramSymbol *symbols,
+                                        size_t capacity,
+                                        size_t *count,
+                                        bool *may_end);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* POSIGRAM_H */
