@@ -25,6 +25,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The highest symbol. The two values above it are reserved.
+#define POSIGRAM_MAX_SYMBOL 65533
+
 // The most states that a model can have.
 #define POSIGRAM_MAX_STATES 65535
 
@@ -195,9 +198,6 @@ typedef struct {
   PosigramModel model;
   uint16_t place[2];
 } PosigramMonitor;
-
-// The highest symbol. The two values above it are reserved.
-#define POSIGRAM_MAX_SYMBOL 65533
 
 #ifdef __cplusplus
 extern "C" {
