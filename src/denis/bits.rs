@@ -1,0 +1,38 @@
+//! A matrix of bits.
+
+use crate::memory::Cells;
+
+/// Rows of bits, each padded with zeros to `stride` words.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bits<S> {
+    pub(crate) words: S,
+    pub(crate) stride: usize,
+}
+
+/// The words in a matrix of this shape.
+pub(super) const fn words_for(rows: usize, columns: usize) -> usize {
+    rows.saturating_mul(columns.div_ceil(32))
+}
+
+impl<'a> Bits<&'a mut [u32]> {
+    /// Clears `words` to make a matrix of them.
+    pub(super) fn zeroed(words: &'a mut [u32], columns: usize) -> Self {
+        words.fill(0);
+        Self { words, stride: columns.div_ceil(32) }
+    }
+
+    pub(super) fn set(&mut self, row: usize, column: usize, bit: bool) {
+        let (index, shift) = (row * self.stride + column / 32, column % 32);
+        self.words.put(index, self.words.at(index) & !(1 << shift) | u32::from(bit) << shift);
+    }
+}
+
+impl<S: AsRef<[u32]>> Bits<S> {
+    pub(super) fn get(&self, row: usize, column: usize) -> bool {
+        self.row(row).at(column / 32) >> (column % 32) & 1 == 1
+    }
+
+    pub(super) fn row(&self, row: usize) -> &[u32] {
+        self.words.as_ref().get(row * self.stride..(row + 1) * self.stride).unwrap_or_default()
+    }
+}

@@ -1,0 +1,228 @@
+//! Two tries in one array: one of prefixes, and one of suffixes read from their end.
+//!
+//! Nodes are only ever appended or squeezed together, so a parent always precedes its children.
+
+use core::fmt;
+use core::iter::successors;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::Symbol;
+use crate::memory::Cells;
+
+/// The root of the prefixes, which is λ as a prefix.
+pub(super) const PREFIXES: usize = 0;
+
+/// The root of the suffixes, which is λ as a suffix.
+pub(super) const SUFFIXES: usize = 1;
+
+/// The number of roots.
+pub(super) const ROOTS: usize = 2;
+
+/// A word: its parent's, with one more symbol. No link leads to a root, so a link of 0 is none.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Node {
+    parent: u32,
+    child: u32,
+    sibling: u32,
+    /// A count while words are counted; the word's row or column once there is a table.
+    value: u32,
+    symbol: Symbol,
+    root: u16,
+}
+
+/// A prefix or a suffix in a [`PairSet`](super::PairSet).
+///
+/// It prints as its symbols with blanks between them, or as `ε`.
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    nodes: &'a [Node],
+    id: usize,
+}
+
+impl<'a> Word<'a> {
+    /// The number of symbols.
+    pub fn len(self) -> usize {
+        self.lineage().count()
+    }
+
+    /// Whether this is the empty word, λ.
+    pub fn is_empty(self) -> bool {
+        self.id < ROOTS
+    }
+
+    /// The symbols, first to last.
+    pub fn symbols(self) -> impl Iterator<Item = Symbol> + 'a {
+        // A suffix starts at its own node. A prefix ends there, so each symbol takes a climb.
+        let mut rest = self.lineage();
+        (0..self.len())
+            .rev()
+            .filter_map(
+                move |up| if self.is_prefix() { self.lineage().nth(up) } else { rest.next() },
+            )
+            .map(Word::symbol)
+    }
+
+    pub(crate) fn new(nodes: &'a [Node], id: usize) -> Self {
+        Self { nodes, id }
+    }
+
+    /// Every word in `nodes`, parents first.
+    pub(super) fn all(nodes: &'a [Node]) -> impl Iterator<Item = Self> + Clone {
+        (0..nodes.len()).map(move |id| Self { nodes, id })
+    }
+
+    pub(crate) fn id(self) -> usize {
+        self.id
+    }
+
+    pub(super) fn is_prefix(self) -> bool {
+        usize::from(self.node().root) == PREFIXES
+    }
+
+    /// The last symbol of a prefix, or the first of a suffix.
+    pub(super) fn symbol(self) -> Symbol {
+        self.node().symbol
+    }
+
+    pub(super) fn value(self) -> usize {
+        self.node().value as usize
+    }
+
+    /// The word without its [`Self::symbol`]. λ is its own parent.
+    pub(super) fn parent(self) -> Self {
+        Self { id: self.node().parent as usize, ..self }
+    }
+
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        successors(self.follow(self.node().child), |word| word.follow(word.node().sibling))
+    }
+
+    pub(super) fn child(self, symbol: Symbol) -> Option<Self> {
+        self.children().find(|child| child.symbol() == symbol)
+    }
+
+    /// The furthest node along `path`, and how many symbols lead to it.
+    pub(super) fn descend<'p>(self, mut path: impl Iterator<Item = &'p Symbol>) -> (Self, usize) {
+        let (mut word, mut depth) = (self, 0);
+        while let Some(child) = path.next().and_then(|&symbol| word.child(symbol)) {
+            (word, depth) = (child, depth + 1);
+        }
+        (word, depth)
+    }
+
+    /// This word and its ancestors, short of λ.
+    pub(super) fn lineage(self) -> impl Iterator<Item = Self> {
+        successors(Some(self), |word| Some(word.parent())).take_while(|word| !word.is_empty())
+    }
+
+    fn node(self) -> Node {
+        self.nodes.at(self.id)
+    }
+
+    fn follow(self, link: u32) -> Option<Self> {
+        (link != 0).then_some(Self { id: link as usize, ..self })
+    }
+}
+
+impl fmt::Debug for Word<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{self}]")
+    }
+}
+
+/// The tries, with room to grow.
+#[derive(Debug, Default)]
+pub(super) struct Forest<'a> {
+    room: &'a mut [Node],
+    len: usize,
+}
+
+impl<'a> Forest<'a> {
+    /// Two bare roots, which `room` must be able to hold.
+    pub(super) fn new(room: &'a mut [Node]) -> Self {
+        for root in [PREFIXES, SUFFIXES] {
+            room.put(root, Node { parent: root as u32, root: root as u16, ..Node::zeroed() });
+        }
+        Self { room, len: ROOTS }
+    }
+
+    /// The bytes of the block that the forest can use.
+    pub(super) fn capacity_in_bytes(&self) -> usize {
+        size_of_val(self.room)
+    }
+
+    /// How many more nodes fit.
+    pub(super) fn free(&self) -> usize {
+        self.room.len().min(u32::MAX as usize) - self.len
+    }
+
+    pub(super) fn nodes(&self) -> &[Node] {
+        self.room.get(..self.len).unwrap_or_default()
+    }
+
+    pub(super) fn word(&self, id: usize) -> Word<'_> {
+        Word::new(self.nodes(), id)
+    }
+
+    pub(super) fn set_value(&mut self, id: usize, value: u32) {
+        self.room.put(id, Node { value, ..self.room.at(id) });
+    }
+
+    /// How many nodes it would take to hold both words.
+    pub(super) fn missing(&self, prefix: &[Symbol], suffix: &[Symbol]) -> usize {
+        let (_, front) = self.word(PREFIXES).descend(prefix.iter());
+        let (_, back) = self.word(SUFFIXES).descend(suffix.iter().rev());
+        (prefix.len() - front) + (suffix.len() - back)
+    }
+
+    /// Finds a child, or adds it with the value 0. The caller has made sure of room.
+    pub(super) fn extend(&mut self, parent: usize, symbol: Symbol) -> usize {
+        if let Some(child) = self.word(parent).child(symbol) {
+            return child.id;
+        }
+        let root = self.room.at(parent).root;
+        self.append(Node { parent: parent as u32, symbol, root, ..Node::zeroed() })
+    }
+
+    /// Drops the nodes whose value is under `least`. No child may be worth more than its parent.
+    pub(super) fn retain(&mut self, least: u32) {
+        let stays = |node: Node| node.value >= least;
+        // Links are made anew below, so until then `child` holds a node's coming place.
+        let mut place = 0;
+        for id in 0..self.len {
+            let node = self.room.at(id);
+            if id < ROOTS {
+                self.room.put(id, Node { child: place, ..node });
+            } else if stays(node) {
+                let parent = self.room.at(node.parent as usize).child;
+                self.room.put(id, Node { parent, child: place, ..node });
+            } else {
+                continue;
+            }
+            place += 1;
+        }
+        self.room.put(SUFFIXES, Node { child: 0, ..self.room.at(SUFFIXES) });
+        for id in ROOTS..core::mem::replace(&mut self.len, ROOTS) {
+            let node = self.room.at(id);
+            if stays(node) {
+                self.append(node);
+            }
+        }
+    }
+
+    /// Ends growth, and gives up the room that is left.
+    pub(super) fn freeze(self) -> (&'a [Node], &'a mut [u32]) {
+        let (nodes, rest) = self.room.split_at_mut_checked(self.len).unwrap_or_default();
+        (nodes, bytemuck::must_cast_slice_mut(rest))
+    }
+
+    fn append(&mut self, node: Node) -> usize {
+        let (id, parent) = (self.len, self.room.at(node.parent as usize));
+        self.room.put(id, Node { child: 0, sibling: parent.child, ..node });
+        self.room.put(node.parent as usize, Node { child: id as u32, ..parent });
+        self.len += 1;
+        id
+    }
+}
