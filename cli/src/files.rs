@@ -1,5 +1,6 @@
 //! Files that are written whole or not at all, and never over an input.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -25,6 +26,13 @@ pub fn extension(path: &Path) -> String {
 /// Opens a file, or standard input for `-`.
 pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if is_standard(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+/// The whole of a file, or of standard input for `-`.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Refuses to read standard input more than once, as the second reader would find it empty.
@@ -71,7 +79,7 @@ impl OutputFile {
 
     /// Replaces the file with what `fill` writes, in one step, if `fill` succeeds.
     pub fn write_with(&self, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-        self.replace(fill).with_context(|| format!("cannot write {}", self.name))
+        self.replace(fill).with_context(|| format!("cannot write {self}"))
     }
 
     fn replace(&self, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
@@ -87,6 +95,12 @@ impl OutputFile {
         fill(draft.as_file_mut())?;
         draft.persist(&self.path).map_err(|failure| failure.error)?;
         Ok(())
+    }
+}
+
+impl fmt::Display for OutputFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
     }
 }
 

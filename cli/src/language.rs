@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use posigram::Symbol;
+use anyhow::{Context, Result};
+use posigram::dfa::Generator;
 use posigram::rand_pcg::Pcg32;
+use posigram::{Dfa, Monitor, Symbol};
 
+use crate::model::Document;
 use crate::symbols::Symbols;
+use crate::{files, grammar, memory};
 
 /// A set of traces.
 pub trait Language {
@@ -33,8 +36,45 @@ pub struct Rejection {
     pub may_end: bool,
 }
 
-/// Reads the automaton or the grammar at `path`.
-pub fn load(path: &Path) -> Result<Box<dyn Language>> {
-    let _ = path;
-    anyhow::bail!("models cannot be read yet")
+/// Lends the automaton or the grammar at `path` to `work`.
+pub fn with<T>(path: &Path, work: impl FnOnce(&mut dyn Language) -> Result<T>) -> Result<T> {
+    match Document::load(path)? {
+        Document::Grammar(document) => {
+            work(&mut *grammar::load(&document).with_context(|| files::input_name(path))?)
+        }
+        Document::Automaton(model) => model.with_dfa(|dfa| {
+            let mut block = memory::block(Generator::memory_for(dfa))?;
+            let generator = Generator::new(dfa, &mut block);
+            work(&mut Automaton { symbols: &model.symbols, dfa, generator })
+        }),
+    }
+}
+
+struct Automaton<'a> {
+    symbols: &'a Symbols,
+    dfa: Dfa<'a>,
+    /// An automaton that accepts nothing has none, but can still reject.
+    generator: posigram::Result<Generator<'a>>,
+}
+
+impl Language for Automaton<'_> {
+    fn symbols(&self) -> &Symbols {
+        self.symbols
+    }
+
+    fn rejection(&mut self, trace: &[Symbol]) -> Result<Option<Rejection>> {
+        let mut monitor = Monitor::new(self.dfa);
+        let position = trace.iter().take_while(|&&symbol| monitor.push(symbol)).count();
+        let may_end = monitor.may_end();
+        let is_rejected = position < trace.len() || !may_end;
+        Ok(is_rejected.then(|| Rejection {
+            position,
+            expected: monitor.allowed().collect(),
+            may_end,
+        }))
+    }
+
+    fn generate(&mut self, rng: &mut Pcg32) -> Result<Vec<Symbol>> {
+        Ok(self.generator.as_ref().map_err(|error| *error)?.word(rng).collect())
+    }
 }

@@ -36,6 +36,12 @@ impl Symbols {
         Ok(symbols)
     }
 
+    /// `count` symbols, each called by its number.
+    pub fn numerals(count: usize) -> Result<Self> {
+        let names: Vec<_> = (0..count).map(|number| number.to_string()).collect();
+        Self::from_names(names.iter().map(String::as_str))
+    }
+
     /// The symbol called `name`, which gets the next number if it is new.
     pub fn intern(&mut self, name: &str) -> Result<Symbol> {
         if let Some(&symbol) = self.numbers.get(name) {

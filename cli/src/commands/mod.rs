@@ -1,5 +1,11 @@
 //! The subcommands, and the exit status.
 
+mod check;
+mod convert;
+mod diff;
+mod generate;
+mod learn;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -7,9 +13,20 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{console, grammar};
 
+const AFTER_HELP: &str = "\
+Examples:
+  posigram learn sessions.txt -o model.json -o model.svg
+  posigram check model.json today.txt
+  posigram diff old.json new.json
+
+Exit status: 0 for success, 1 when `check` or `diff` finds something, 2 for any error.";
+
+/// What a shell reports for a program that a closed pipe has stopped.
+const STOPPED_BY_PIPE: u8 = 141;
+
 /// Learn the state machine behind good traces, then check, compare and draw it
 #[derive(Parser)]
-#[command(name = "posigram", version, max_term_width = 100)]
+#[command(name = "posigram", version, max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -17,30 +34,56 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Learn a state machine from traces
+    Learn(Box<learn::Args>),
+    /// Say which traces a model rejects, where and why
+    Check(Box<check::Args>),
+    /// Compare two models, and show a shortest trace that only each accepts
+    Diff(diff::Args),
+    /// Print random traces of a model, or near misses
+    Generate(generate::Args),
+    /// Write a model in another format, or draw it
+    Convert(convert::Args),
     /// Learn a context-free grammar from examples and a program that judges traces
-    Grammar(grammar::Args),
+    Grammar(Box<grammar::Args>),
     /// Print a script that completes commands and flags in a shell
-    Completions { shell: clap_complete::Shell },
+    #[command(after_help = "Example:\n  source <(posigram completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    match run(Cli::parse().command) {
-        Ok(()) => ExitCode::SUCCESS,
+    let command = Cli::parse().command;
+    // A verdict that was cut short must not pass for a good one.
+    let gives_verdict = matches!(command, Command::Check(_) | Command::Diff(_));
+    ExitCode::from(match run(command) {
+        Ok(all_is_well) => u8::from(!all_is_well),
+        Err(error) if console::is_closed_pipe(&error) && gives_verdict => STOPPED_BY_PIPE,
+        Err(error) if console::is_closed_pipe(&error) => 0,
         Err(error) => {
             console::note(format_args!("error: {error:#}"));
-            ExitCode::from(2)
+            2
         }
-    }
+    })
 }
 
-fn run(command: Command) -> Result<()> {
+/// Says whether nothing was found amiss.
+fn run(command: Command) -> Result<bool> {
     match command {
-        Command::Grammar(args) => grammar::run(args),
+        Command::Check(args) => return check::run(*args),
+        Command::Diff(args) => return diff::run(&args),
+        Command::Learn(args) => learn::run(*args)?,
+        Command::Generate(args) => generate::run(&args)?,
+        Command::Convert(args) => convert::run(&args)?,
+        Command::Grammar(args) => grammar::run(*args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "posigram", &mut script);
-            Ok(console::print(script)?)
+            console::print(script)?;
         }
     }
+    Ok(true)
 }

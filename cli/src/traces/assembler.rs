@@ -152,7 +152,7 @@ impl<'a> Assembler<'a> {
         let first = std::mem::replace(&mut self.first, last);
         self.traces += u64::from(first);
         let (file, line, case) = (self.file, self.piece_line, self.case.as_deref());
-        let place = Place { file, line, trace: self.traces, case };
+        let place = Place { file, line, trace: self.traces, case, is_cut: self.split_on.is_some() };
         let (symbols, names) = (&self.piece, &*self.symbols);
         (self.sink)(Piece { symbols, first, last, label: self.label, place, names })?;
         self.piece.clear();

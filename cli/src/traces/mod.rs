@@ -49,6 +49,8 @@ pub struct Place<'a> {
     pub trace: u64,
     /// The trace's case, in a table.
     pub case: Option<&'a str>,
+    /// Whether `--split-on` is at work, so that the line alone does not tell the trace.
+    pub is_cut: bool,
 }
 
 impl fmt::Display for Place<'_> {

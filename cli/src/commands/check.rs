@@ -1,0 +1,177 @@
+//! `posigram check`.
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use indicatif::HumanCount;
+use serde_json::{Value, json};
+
+use crate::console::{self, count};
+use crate::files;
+use crate::language::{self, Rejection};
+use crate::traces::{Label, Trace, Traces};
+
+const EXAMPLES: &str = "\
+Examples:
+  posigram check model.json today.txt
+  posigram check model.json events.csv --json | jq '.findings[].case'
+  tail -f live.txt | posigram check model.dfa - --format lines
+
+Exit status: 0 if every trace is accepted or, where there are labels, if the model agrees with
+every label; 1 if not; 2 for any error.";
+
+/// How many expected symbols a line names. JSON has them all.
+const NAMED: usize = 12;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// An automaton as .json, .dfa or .dot, or a grammar as .json
+    model: PathBuf,
+
+    /// Print the findings and the totals as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    traces: Traces,
+}
+
+/// Says whether the model agrees with every label.
+pub fn run(Args { model, json, mut traces }: Args) -> Result<bool> {
+    files::read_standard_once(traces.paths.iter().chain([&model]))?;
+    traces.quiet = std::io::stdout().is_terminal();
+    let is_live = traces.paths.iter().any(|path| !path.is_file());
+    let mut out = console::stdout();
+    let mut tally = Tally::default();
+    let mut findings = 0u64;
+    language::with(&model, |language| {
+        traces.for_each(&mut language.symbols().clone(), |trace| {
+            let rejection = language.rejection(trace.symbols)?;
+            tally.add(trace.label, rejection.is_none());
+            if rejection.is_some() == (trace.label == Label::Bad) {
+                return Ok(());
+            }
+            if json {
+                let opening = if findings == 0 { "{\"findings\":[" } else { "," };
+                write!(out, "{opening}\n{}", as_json(&trace, rejection.as_ref()))?;
+            } else {
+                writeln!(out, "{}", as_text(&trace, rejection.as_ref()))?;
+            }
+            findings += 1;
+            Ok(if is_live { out.flush() } else { Ok(()) }?)
+        })
+    })?;
+    ensure!(tally.accepted + tally.rejected > 0, "there is no trace to check");
+    if json {
+        let opening = if findings == 0 { "{\"findings\":[" } else { "\n" };
+        writeln!(out, "{opening}],\n{}", &tally.as_json().to_string()[1..])?;
+    }
+    out.flush()?;
+    console::note(tally.as_text());
+    Ok(tally.disagreements() == 0)
+}
+
+fn as_text(trace: &Trace, rejection: Option<&Rejection>) -> String {
+    let Some(Rejection { position, expected, may_end }) = rejection else {
+        return format!("{}: accepted, but labelled bad", trace.place);
+    };
+    let quoted = |&symbol| format!("`{}`", trace.names.label(symbol));
+    let mut options: Vec<_> = expected.iter().take(NAMED).map(quoted).collect();
+    options.extend((expected.len() > NAMED).then(|| count(expected.len() - NAMED, "other")));
+    options.extend(may_end.then(|| "the end".to_owned()));
+    let expected = match options.split_last() {
+        None => "nothing".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} or {last}", others.join(", ")),
+    };
+    let found = trace.symbols.get(*position).map_or("the end".to_owned(), quoted);
+    let place = trace.place_of(*position);
+    let rank = if place.is_cut { format!("trace {}, ", place.trace) } else { String::new() };
+    let label = if trace.label == Label::Unknown { " (label unknown)" } else { "" };
+    format!("{place}: {rank}position {}: found {found}, expected {expected}{label}", position + 1)
+}
+
+fn as_json(trace: &Trace, rejection: Option<&Rejection>) -> Value {
+    let place = rejection.map_or(trace.place, |rejection| trace.place_of(rejection.position));
+    let label = match trace.label {
+        Label::Good => "good",
+        Label::Bad => "bad",
+        Label::Unknown => "unknown",
+    };
+    let mut finding = json!({
+        "file": place.file,
+        "line": place.line,
+        "trace": place.trace,
+        "case": place.case,
+        "label": label,
+        "accepted": rejection.is_none(),
+    });
+    if let Some(Rejection { position, expected, may_end }) = rejection {
+        let name = |&symbol| trace.names.name(symbol);
+        finding["position"] = json!(position + 1);
+        finding["found"] = json!(trace.symbols.get(*position).map(name));
+        finding["expected"] = expected.iter().map(name).collect();
+        finding["may_end"] = json!(may_end);
+    }
+    finding
+}
+
+#[derive(Default)]
+struct Tally {
+    accepted: u64,
+    rejected: u64,
+    bad: u64,
+    unknown: u64,
+    good_rejected: u64,
+    bad_accepted: u64,
+}
+
+impl Tally {
+    fn add(&mut self, label: Label, is_accepted: bool) {
+        *if is_accepted { &mut self.accepted } else { &mut self.rejected } += 1;
+        match label {
+            Label::Good => self.good_rejected += u64::from(!is_accepted),
+            Label::Bad => {
+                self.bad += 1;
+                self.bad_accepted += u64::from(is_accepted);
+            }
+            Label::Unknown => self.unknown += 1,
+        }
+    }
+
+    fn disagreements(&self) -> u64 {
+        self.good_rejected + self.bad_accepted
+    }
+
+    fn as_text(&self) -> String {
+        let (accepted, rejected) = (HumanCount(self.accepted), HumanCount(self.rejected));
+        let traces = self.accepted + self.rejected;
+        let share = 100.0 * self.rejected as f64 / traces as f64;
+        let traces = count(traces, "trace");
+        let mut text = format!("{traces}: {accepted} accepted, {rejected} rejected ({share:.2}%).");
+        if self.disagreements() > 0 && self.bad + self.unknown > 0 {
+            let (good, bad) = (HumanCount(self.good_rejected), HumanCount(self.bad_accepted));
+            text += &format!(" Against their labels: {good} good rejected, {bad} bad accepted.");
+        } else if self.bad > 0 {
+            text += " The model agrees with every label.";
+        }
+        if self.unknown > 0 {
+            text += &format!(" {} labelled unknown.", count(self.unknown, "trace"));
+        }
+        text
+    }
+
+    fn as_json(&self) -> Value {
+        json!({
+            "traces": self.accepted + self.rejected,
+            "accepted": self.accepted,
+            "rejected": self.rejected,
+            "unknown": self.unknown,
+            "good_rejected": self.good_rejected,
+            "bad_accepted": self.bad_accepted,
+            "agrees": self.disagreements() == 0,
+        })
+    }
+}

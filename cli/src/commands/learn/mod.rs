@@ -1,0 +1,59 @@
+//! `posigram learn`.
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+
+use crate::model::OutputArgs;
+use crate::traces::Traces;
+use crate::{console, denis, memory};
+
+const EXAMPLES: &str = "\
+Examples:
+  posigram learn sessions.txt                        print the machine as a table
+  posigram learn sessions.txt -o m.json -o m.svg     save it and draw it
+  posigram learn events.csv --case user --event action
+  posigram learn bus.txt --open-ended                recordings that stop anywhere
+  posigram learn sessions.txt --memory 12KiB         what a device with 12 KiB would learn
+  posigram learn today.txt --state so-far.state      go on where yesterday's run stopped";
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    /// Statistical state merging, which needs no settings
+    Default,
+    /// Denis's algorithms T and A, as published
+    Denis,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// Learn in a block of this size, such as 16KiB, as a device would [default: what it takes to
+    /// forget nothing, up to 256MiB]
+    #[arg(long, value_name = "SIZE", value_parser = memory::parse_size)]
+    memory: Option<usize>,
+
+    /// The learning method
+    #[arg(long, default_value = "default")]
+    method: Method,
+
+    #[command(flatten)]
+    traces: Traces,
+
+    #[command(flatten)]
+    denis: denis::LearnArgs,
+}
+
+pub fn run(mut args: Args) -> Result<()> {
+    let outputs = args.output.prepare(&args.traces.paths)?;
+    args.traces.make_rereadable()?;
+    if args.method == Method::Denis {
+        let model = denis::learn(&args.denis, &args.traces, args.memory)?;
+        console::note(format_args!("Learned {}.", model.size()));
+        return outputs.write(&model);
+    }
+    ensure!(!args.denis.any_given(), "the flags of Denis's method need --method denis");
+    bail!("the default learner is not in this build")
+}

@@ -1,0 +1,72 @@
+//! An automaton as a text file gives it: states with any names, in any order.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
+use posigram::limits::MAX_STATES;
+use posigram::{State, Symbol};
+
+use super::{Edge, Model, Row};
+use crate::symbols::{Symbols, excerpt};
+
+#[derive(Default)]
+pub struct Draft {
+    pub symbols: Symbols,
+    numbers: HashMap<String, State>,
+    /// Their edges are kept apart, until all are known.
+    rows: Vec<Row>,
+    edges: BTreeMap<(State, Symbol), Edge>,
+}
+
+impl Draft {
+    /// The state called `name`.
+    pub fn row(&mut self, name: &str) -> Result<&mut Row> {
+        let state = self.state(name)?;
+        Ok(&mut self.rows[usize::from(state)])
+    }
+
+    /// Adds an edge, unless it is there already.
+    pub fn edge(&mut self, from: &str, name: &str, to: &str) -> Result<&mut Edge> {
+        let (source, symbol) = (self.state(from)?, self.symbols.intern(name)?);
+        let target = self.state(to)?;
+        let edge = self.edges.entry((source, symbol)).or_insert(Edge::new(symbol, target));
+        ensure!(
+            edge.target == target,
+            "state {} has two edges for `{}`, so this is no deterministic automaton",
+            excerpt(from),
+            excerpt(name)
+        );
+        Ok(edge)
+    }
+
+    /// The states that `start` leads to, numbered breadth-first.
+    pub fn finish(mut self, start: &str) -> Result<Model> {
+        let mut order = vec![self.state(start)?];
+        let mut numbers = HashMap::from_iter([(order[0], 0)]);
+        let mut rows = Vec::new();
+        while let Some(&state) = order.get(rows.len()) {
+            let renumber = |(_, edge): (_, &Edge)| {
+                let target = *numbers.entry(edge.target).or_insert_with(|| {
+                    order.push(edge.target);
+                    (order.len() - 1) as State
+                });
+                Edge { target, ..*edge }
+            };
+            let edges = self.edges.range((state, 0)..=(state, Symbol::MAX)).map(renumber).collect();
+            rows.push(Row { edges, ..self.rows[usize::from(state)] });
+        }
+        Ok(Model { symbols: self.symbols, rows, rejection_estimate: None })
+    }
+
+    fn state(&mut self, name: &str) -> Result<State> {
+        if let Some(&state) = self.numbers.get(name) {
+            return Ok(state);
+        }
+        ensure!(self.rows.len() < MAX_STATES, "there are more than {MAX_STATES} states");
+        let state = self.rows.len() as State;
+        self.rows.push(Row::default());
+        self.numbers.insert(name.to_owned(), state);
+        Ok(state)
+    }
+}

@@ -1,0 +1,37 @@
+//! An automaton as a table for people.
+
+use super::Model;
+
+/// Longer names push their own line out of step, and no other.
+const WIDEST: usize = 48;
+
+/// One line for each edge, and one for each state in which a trace may end.
+pub fn write(model: &Model) -> String {
+    let number = |count: Option<u64>| count.map_or(String::new(), |count| count.to_string());
+    let mut lines = Vec::new();
+    for (state, row) in model.rows.iter().enumerate() {
+        let edges = row.edges.iter().map(|edge| {
+            let name = model.symbols.label(edge.symbol);
+            (name, edge.target.to_string(), number(edge.count), edge.thin)
+        });
+        let end = row.accepting.then(|| ("(end)".into(), String::new(), number(row.ends), false));
+        let mut first = Some(state.to_string());
+        for (name, target, count, thin) in edges.chain(end) {
+            let mark = if thin { "thin" } else { "" };
+            lines.push([first.take().unwrap_or_default(), name, target, count, mark.into()]);
+        }
+    }
+    if lines.is_empty() {
+        return "(no trace is accepted)\n".into();
+    }
+    let counts = if lines.iter().any(|line| !line[3].is_empty()) { "count" } else { "" };
+    lines.insert(0, ["state", "symbol", "next", counts, ""].map(String::from));
+    let [a, b, c, d] = [0, 1, 2, 3].map(|column| {
+        lines.iter().map(|line| line[column].chars().count().min(WIDEST)).max().unwrap_or(0)
+    });
+    let align = |[state, name, target, count, mark]: &[String; 5]| {
+        format!("{state:>a$}  {name:b$}  {target:>c$}  {count:>d$}  {mark}").trim_end().to_owned()
+            + "\n"
+    };
+    lines.iter().map(align).collect()
+}
