@@ -46,6 +46,15 @@
 // The version of the header: major × 1,000,000 + minor × 1,000 + patch.
 #define POSIGRAM_VERSION 1000
 
+// T counts the prefixes and suffixes of the next word.
+#define POSIGRAM_DENIS_PHASE_ONE 1
+
+// T marks the next word in its table.
+#define POSIGRAM_DENIS_PHASE_TWO 2
+
+// T has all the words that were planned. More are welcome, and count as in phase two.
+#define POSIGRAM_DENIS_DONE 3
+
 // How a call ended. A number keeps its meaning in every release.
 enum PosigramStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -137,6 +146,43 @@ typedef int32_t PosigramStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The ways in which a set can fail Definition 8.
+enum PosigramDenisFlawKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The prefixes `first` and `second` pair with the same suffixes, but not after `letter`.
+  POSIGRAM_DENIS_FLAW_KIND_CONFLICT = 1,
+  // No pair has the prefix `first`, which is empty or leads to other prefixes.
+  POSIGRAM_DENIS_FLAW_KIND_MISSING_PREFIX = 2,
+  // No pair has the empty suffix.
+  POSIGRAM_DENIS_FLAW_KIND_MISSING_EMPTY_SUFFIX = 3,
+  // The prefix `first` and the suffix `second` make a word of the language, but no pair.
+  POSIGRAM_DENIS_FLAW_KIND_MISSING_PAIR = 4,
+  // The pair of `first` and `second` makes a word outside the language.
+  POSIGRAM_DENIS_FLAW_KIND_REJECTED_PAIR = 5,
+  // No prefix leads to `state`.
+  POSIGRAM_DENIS_FLAW_KIND_MISSING_STATE = 6,
+  // The prefixes `first` and `second` lead to different states that no suffix tells apart.
+  POSIGRAM_DENIS_FLAW_KIND_UNSEPARATED = 7,
+  // No prefix shows the edge for `letter` from the state after the prefix `first`.
+  POSIGRAM_DENIS_FLAW_KIND_MISSING_EDGE = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PosigramDenisFlawKind PosigramDenisFlawKind;
+#else
+typedef int32_t PosigramDenisFlawKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Denis's algorithm T, with room to run algorithm A on its output.
+typedef struct PosigramDenis PosigramDenis;
+
+// One who knows a language: its canonical positive teaching set, and seeded examples of it.
+typedef struct PosigramDenisTeacher PosigramDenisTeacher;
+
 // Draws words that a model accepts, by a seeded random walk.
 typedef struct PosigramGenerator PosigramGenerator;
 
@@ -198,6 +244,115 @@ typedef struct {
   PosigramModel model;
   uint16_t place[2];
 } PosigramMonitor;
+
+// The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
+// out of range gives `POSIGRAM_INVALID_SETTING`.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // n, a bound on the target's states, from 1 to `POSIGRAM_MAX_STATES`.
+  uint32_t max_states;
+  // k, the number of letters. They are the symbols from 0 to k - 1.
+  uint32_t alphabet;
+  // The risk of a wrong answer, at most 1. Zero means 0.05.
+  double delta;
+  // The constant that sets the threshold. Zero means 1.
+  double c3;
+  // The constant that sets N2. Zero means 1.
+  double c4;
+  // The threshold a, at most 1. Zero means the paper's formula.
+  double threshold;
+  // N1, the draws of phase one, below 2^32 for a learner. Zero means the paper's formula.
+  uint64_t phase_one;
+  // N2, the draws of phase two. Zero means the paper's formula.
+  uint64_t phase_two;
+} PosigramDenisSettings;
+
+// What a run of T costs.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // The threshold a.
+  double threshold;
+  // N1, the draws of phase one.
+  uint64_t phase_one;
+  // N2, the draws of phase two.
+  uint64_t phase_two;
+  // The bytes in which T and A succeed whatever words come, or `SIZE_MAX` if there are more.
+  // Most sources need far fewer.
+  size_t memory;
+} PosigramDenisPlan;
+
+// Draws an example: writes it to `word`, sets `length` and returns 0. Of a word longer than
+// `capacity` only the length matters. Any other return value stops the run.
+typedef int (*PosigramDenisOracle)(void *context,
+                                   PosigramSymbol *word,
+                                   size_t capacity,
+                                   size_t *length);
+
+// How far T has come.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // `POSIGRAM_DENIS_PHASE_ONE`, `POSIGRAM_DENIS_PHASE_TWO` or `POSIGRAM_DENIS_DONE`.
+  uint32_t phase;
+  // The words still needed, in both phases together.
+  uint64_t remaining;
+  // The words taken so far.
+  uint64_t drawn;
+  // Those of them that were skipped for having more than 2n - 1 symbols.
+  uint64_t skipped;
+  // The most by which a count of phase one can be too high.
+  uint64_t count_error;
+  // After `POSIGRAM_BLOCK_TOO_SMALL`, a size of block that would do. Zero until then.
+  size_t memory_needed;
+} PosigramDenisProgress;
+
+// A view of a set of (prefix, suffix) pairs, which lies in a block.
+//
+// It can be copied freely, and is good for as long as the block is. Its fields are private.
+typedef struct {
+  const uint32_t *tries;
+  const uint32_t *table;
+  size_t tries_length;
+  size_t table_length;
+  size_t stride;
+  size_t seal;
+} PosigramDenisSet;
+
+// Why a set is not a positive teaching set. Fields that the kind does not mention are zero.
+typedef struct {
+  // What is wrong.
+  PosigramDenisFlawKind kind;
+  // A word, for `posigram_denis_set_word`.
+  uint32_t first;
+  // Another.
+  uint32_t second;
+  // A letter.
+  PosigramSymbol letter;
+  // A state of the model that the set was checked against.
+  PosigramState state;
+} PosigramDenisFlaw;
+
+// A pair, spelled out.
+typedef struct {
+  // The symbols of the prefix.
+  const PosigramSymbol *prefix;
+  // How many there are.
+  size_t prefix_length;
+  // The symbols of the suffix.
+  const PosigramSymbol *suffix;
+  // How many there are.
+  size_t suffix_length;
+} PosigramDenisPair;
+
+// A pair, as the numbers that `posigram_denis_set_word` spells out.
+typedef struct {
+  // The prefix.
+  uint32_t prefix;
+  // The suffix.
+  uint32_t suffix;
+} PosigramDenisCell;
 
 #ifdef __cplusplus
 extern "C" {
@@ -323,6 +478,146 @@ PosigramStatus posigram_monitor_allowed(const PosigramMonitor *monitor,
                                         size_t capacity,
                                         size_t *count,
                                         bool *may_end);
+
+// Works out the draws and the memory for these settings.
+PosigramStatus posigram_denis_plan(const PosigramDenisSettings *settings, PosigramDenisPlan *plan);
+
+// Starts algorithm T in `memory`, which may be smaller than the plan's figure. A word for which
+// it is then too small gets `POSIGRAM_BLOCK_TOO_SMALL`, and the progress says what would do.
+PosigramStatus posigram_denis_create(void *memory,
+                                     size_t size,
+                                     const PosigramDenisSettings *settings,
+                                     PosigramDenis **denis);
+
+// Takes one example. One of more than 2n - 1 symbols counts as a draw, and as nothing else. A
+// word that fails does not count.
+PosigramStatus posigram_denis_push(PosigramDenis *denis, const PosigramSymbol *word, size_t length);
+
+// Takes the next symbol of an example, which can be of any length.
+PosigramStatus posigram_denis_push_symbol(PosigramDenis *denis, PosigramSymbol symbol);
+
+// Ends the example that came symbol by symbol, and takes it as `posigram_denis_push` does.
+PosigramStatus posigram_denis_end_word(PosigramDenis *denis);
+
+// Draws all the remaining examples from `oracle`. If that stops, the status is
+// `POSIGRAM_TEACHER_FAILED`, and a later call goes on from there.
+PosigramStatus posigram_denis_run(PosigramDenis *denis, PosigramDenisOracle oracle, void *context);
+
+// The phase, and how many words are still needed.
+PosigramStatus posigram_denis_progress(const PosigramDenis *denis, PosigramDenisProgress *progress);
+
+// The output of T so far, good until the next word. `POSIGRAM_WRONG_ORDER` before the first word
+// of phase two.
+PosigramStatus posigram_denis_pairs(const PosigramDenis *denis, PosigramDenisSet *set);
+
+// Runs algorithm A on the output of T, inside the learner's block. The model is good until this
+// is called again, and learning can go on.
+//
+// With `POSIGRAM_NO_TEACHING_SET`, `flaw` says why unless it is null; its words are those of
+// `posigram_denis_pairs`. `POSIGRAM_TOO_MANY_STATES` means more than n.
+PosigramStatus posigram_denis_model(PosigramDenis *denis,
+                                    PosigramModel *model,
+                                    PosigramDenisFlaw *flaw);
+
+// Stores any pairs in `memory`. Their order and their repeats do not matter.
+//
+// With `POSIGRAM_BLOCK_TOO_SMALL`, `needed` gets the size to try. That can happen twice: the size
+// of the table is known only once the words fit.
+PosigramStatus posigram_denis_set_build(const PosigramDenisPair *pairs,
+                                        size_t count,
+                                        void *memory,
+                                        size_t size,
+                                        PosigramDenisSet *set,
+                                        size_t *needed);
+
+// The pairs of a set, grouped by prefix.
+PosigramStatus posigram_denis_set_cells(const PosigramDenisSet *set,
+                                        PosigramDenisCell *cells,
+                                        size_t capacity,
+                                        size_t *count);
+
+// The symbols of the prefix or suffix that a cell or a flaw names. `POSIGRAM_BAD_SIZE` if the set
+// has no word of that number.
+PosigramStatus posigram_denis_set_word(const PosigramDenisSet *set,
+                                       uint32_t number,
+                                       PosigramSymbol *word,
+                                       size_t capacity,
+                                       size_t *length);
+
+// The bytes that `posigram_denis_set_automaton` needs.
+PosigramStatus posigram_denis_set_automaton_memory(const PosigramDenisSet *set, size_t *size);
+
+// Denis's algorithm A: writes the model of the language that `set` teaches in `memory`.
+//
+// Any set but a positive teaching set gives `POSIGRAM_NO_TEACHING_SET`, and `flaw` says why
+// unless it is null.
+PosigramStatus posigram_denis_set_automaton(const PosigramDenisSet *set,
+                                            void *memory,
+                                            size_t size,
+                                            PosigramModel *model,
+                                            PosigramDenisFlaw *flaw);
+
+// The bytes that `posigram_denis_set_check` needs.
+PosigramStatus posigram_denis_set_check_memory(const PosigramDenisSet *set,
+                                               const PosigramModel *model,
+                                               size_t *size);
+
+// Checks that `set` is a positive teaching set for the language of a trimmed minimal `model`.
+//
+// If it is not, the status is `POSIGRAM_NO_TEACHING_SET`, and `flaw` says why unless it is null.
+PosigramStatus posigram_denis_set_check(const PosigramDenisSet *set,
+                                        const PosigramModel *model,
+                                        void *memory,
+                                        size_t size,
+                                        PosigramDenisFlaw *flaw);
+
+// The bytes that `posigram_denis_teacher_create` needs.
+PosigramStatus posigram_denis_teacher_memory(const PosigramModel *model, size_t *size);
+
+// Makes a teacher of a model's language in `memory`. It keeps its own copy of the model.
+PosigramStatus posigram_denis_teacher_create(void *memory,
+                                             size_t size,
+                                             const PosigramModel *model,
+                                             uint64_t seed,
+                                             PosigramDenisTeacher **teacher);
+
+// The canonical positive teaching set, which lies in the teacher's block.
+PosigramStatus posigram_denis_teacher_set(const PosigramDenisTeacher *teacher,
+                                          PosigramDenisSet *set);
+
+// Draws a word that has a short description given the model: a computable stand-in for the
+// paper's distribution. A word that does not fit is gone; an oracle can pass on its length.
+PosigramStatus posigram_denis_teacher_draw_simple(PosigramDenisTeacher *teacher,
+                                                  PosigramSymbol *word,
+                                                  size_t capacity,
+                                                  size_t *length);
+
+// Draws a word of at most `capacity` symbols that has a short description in itself, over the
+// letters below `alphabet`: a stand-in for the Solomonoff-Levin distribution. The model only
+// says yes or no. `POSIGRAM_BUDGET_SPENT` after ten million words that it rejects.
+PosigramStatus posigram_denis_teacher_draw_blind(PosigramDenisTeacher *teacher,
+                                                 size_t alphabet,
+                                                 PosigramSymbol *word,
+                                                 size_t capacity,
+                                                 size_t *length);
+
+// The paper's code c(A) of a model over the letters below `alphabet`, as symbols 0 and 1.
+// `POSIGRAM_MALFORMED` unless the states are numbered breadth-first, as a learned model's are.
+PosigramStatus posigram_denis_encode(const PosigramModel *model,
+                                     size_t alphabet,
+                                     PosigramSymbol *code,
+                                     size_t capacity,
+                                     size_t *length);
+
+// Writes the model that has this code in `memory`. Four bytes for each symbol of the code are
+// enough. A word that is no code gives `POSIGRAM_TRUNCATED` or
+// `POSIGRAM_MALFORMED`.
+PosigramStatus posigram_denis_decode(const PosigramSymbol *code,
+                                     size_t length,
+                                     size_t alphabet,
+                                     void *memory,
+                                     size_t size,
+                                     PosigramModel *model);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -4,9 +4,9 @@ use crate::memory::Cells;
 
 /// Rows of bits, each padded with zeros to `stride` words.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bits<S> {
-    pub(crate) words: S,
-    pub(crate) stride: usize,
+pub(super) struct Bits<S> {
+    pub(super) words: S,
+    pub(super) stride: usize,
 }
 
 /// The words in a matrix of this shape.

@@ -70,7 +70,7 @@ impl<'a, 'w> Lesson<'a, 'w> {
             };
             states.put(u.id(), state);
             if state != NOWHERE && witnesses.at(state) == NONE && set.has_prefix(u) {
-                witnesses.put(state, u.id() as u32);
+                witnesses.put(state, u.number());
             }
         }
         Self { set, dfa, states, witnesses }

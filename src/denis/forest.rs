@@ -22,7 +22,7 @@ pub(super) const ROOTS: usize = 2;
 /// A word: its parent's, with one more symbol. No link leads to a root, so a link of 0 is none.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Node {
+pub(super) struct Node {
     parent: u32,
     child: u32,
     sibling: u32,
@@ -64,7 +64,7 @@ impl<'a> Word<'a> {
             .map(Word::symbol)
     }
 
-    pub(crate) fn new(nodes: &'a [Node], id: usize) -> Self {
+    pub(super) fn new(nodes: &'a [Node], id: usize) -> Self {
         Self { nodes, id }
     }
 
@@ -73,8 +73,13 @@ impl<'a> Word<'a> {
         (0..nodes.len()).map(move |id| Self { nodes, id })
     }
 
-    pub(crate) fn id(self) -> usize {
+    pub(super) fn id(self) -> usize {
         self.id
+    }
+
+    /// The same, as it is stored and as C knows it.
+    pub(crate) fn number(self) -> u32 {
+        self.id as u32
     }
 
     pub(super) fn is_prefix(self) -> bool {

@@ -24,8 +24,8 @@ use crate::{Error, Result, Symbol};
 /// ```
 #[derive(Clone, Copy)]
 pub struct PairSet<'a> {
-    pub(crate) nodes: &'a [Node],
-    pub(crate) bits: Bits<&'a [u32]>,
+    pub(super) nodes: &'a [Node],
+    bits: Bits<&'a [u32]>,
 }
 
 impl<'a> PairSet<'a> {
@@ -119,6 +119,25 @@ impl<'a> PairSet<'a> {
     /// Whether two prefixes pair with the same suffixes: the paper's u ~ v.
     pub(super) fn alike(&self, first: Word<'_>, second: Word<'_>) -> bool {
         self.bits.row(first.value()) == self.bits.row(second.value())
+    }
+}
+
+/// What the C ABI needs to hand out sets and words without borrowing them.
+#[cfg(feature = "ffi")]
+impl<'a> PairSet<'a> {
+    /// The tries, the table, and the words in a row of it.
+    pub(crate) fn into_parts(self) -> (&'a [u32], &'a [u32], usize) {
+        (bytemuck::must_cast_slice(self.nodes), self.bits.words, self.bits.stride)
+    }
+
+    pub(crate) fn from_parts(tries: &'a [u32], words: &'a [u32], stride: usize) -> Self {
+        let nodes = bytemuck::try_cast_slice(tries).unwrap_or_default();
+        Self { nodes, bits: Bits { words, stride } }
+    }
+
+    /// The word that has this [`Word::number`].
+    pub(crate) fn numbered(self, number: u32) -> Option<Word<'a>> {
+        ((number as usize) < self.nodes.len()).then(|| self.word(number as usize))
     }
 }
 

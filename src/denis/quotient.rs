@@ -101,7 +101,7 @@ impl<'a, 'w> Classes<'a, 'w> {
     fn new(set: PairSet<'a>, members: &'w mut [Member], leaders: &mut [u32]) -> Self {
         let mut count = 0;
         for u in set.prefixes() {
-            let id = u.id() as u32;
+            let id = u.number();
             let mut member = Member { leader: id, next: 0, state: UNREACHED };
             let mut known = leaders.iter().take(count).map(|&id| set.word(id as usize));
             if let Some(leader) = known.find(|&leader| set.alike(leader, u)) {
