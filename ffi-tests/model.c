@@ -34,13 +34,17 @@ static void reads_states_and_edges(const PosigramModel *model) {
   EXPECT(POSIGRAM_STATE_OUT_OF_RANGE, posigram_model_edges(model, 3, edges, 2, &count));
 }
 
-static void monitors(const PosigramModel *model) {
+static void monitors(const PosigramModel *model, bool indexed) {
   const PosigramSymbol good[] = {OPEN, READ, CLOSE}, bad[] = {OPEN, OPEN, CLOSE};
   PosigramSymbol allowed[3];
   PosigramMonitor monitor;
+  uint32_t index[5];
   size_t count;
   bool may_end;
-  OK(posigram_monitor_init(&monitor, model));
+  OK(posigram_monitor_index_memory(model, &count));
+  CHECK(count == sizeof index);
+  OK(indexed ? posigram_monitor_init_indexed(&monitor, model, index, sizeof index)
+             : posigram_monitor_init(&monitor, model));
   EXPECT(POSIGRAM_REJECTED, posigram_monitor_push_many(&monitor, bad, 3, &count));
   CHECK(count == 1);
   EXPECT(POSIGRAM_REJECTED, posigram_monitor_push(&monitor, CLOSE));
@@ -140,7 +144,8 @@ int main(void) {
   EXPECT(POSIGRAM_OVERLAP, posigram_model_minimize(&minimal, memory, size, &built));
 
   reads_states_and_edges(&minimal);
-  monitors(&minimal);
+  monitors(&minimal, false);
+  monitors(&minimal, true);
   compares(&minimal, &built);
   generates(&built);
   saves_and_loads(&minimal);

@@ -170,9 +170,12 @@ proptest! {
     }
 
     #[test]
-    fn the_monitor_stops_at_the_first_hopeless_symbol(plain in automata(4)) {
+    fn the_monitor_stops_at_the_first_hopeless_symbol(plain in automata(4), indexed: bool) {
         let hopeful = |spot| plain.future(spot).contains(&true);
-        let mut monitor = Monitor::new(minimized(plain.dfa()));
+        let dfa = minimized(plain.dfa());
+        let mut index = vec![7; words(Monitor::index_memory(dfa))];
+        let mut monitor =
+            if indexed { Monitor::indexed(dfa, &mut index).unwrap() } else { Monitor::new(dfa) };
         for (word, end) in plain.walks(Some(0), 3) {
             let (mut spot, mut good) = (Some(0), true);
             for symbol in word {

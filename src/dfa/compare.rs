@@ -2,12 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Dfa;
+use super::{Dfa, SINK};
 use crate::memory::{Arena, Cells};
 use crate::{Error, Result, State, Symbol};
-
-/// Where an automaton is after a missing edge. It is no state, so it rejects and has no edges.
-const SINK: State = State::MAX;
 
 /// The bytes for each pair of states: its visit, and one symbol of the word.
 const PAIR_BYTES: usize = size_of::<Visit>() + size_of::<Symbol>();

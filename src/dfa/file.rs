@@ -1,12 +1,15 @@
 //! The binary model format. `docs/formats.md` gives its bytes.
 
-use super::{Dfa, Edge, Entry, Word};
+use super::{Dfa, Edge, Word};
 use crate::crc::Crc32;
 use crate::limits::{MAX_EDGES, MAX_NAME_BYTES, MAX_STATES, MAX_SYMBOL};
 use crate::{Error, Result};
 
 const MAGIC: Word = *b"PDFA";
 const VERSION: u32 = 1;
+
+/// The CRC-32 of any bytes that end in their own CRC-32.
+const SUM_WITH_CHECKSUM: u32 = 0x2144_DF1C;
 
 /// How many symbols there are.
 const ALPHABET: usize = MAX_SYMBOL as usize + 1;
@@ -33,25 +36,29 @@ pub struct ModelFile<'a> {
 impl<'a> ModelFile<'a> {
     /// Checks every byte of a saved model, and copies none. It may lie at any address.
     pub fn load(bytes: &'a [u8]) -> Result<Self> {
-        let mut rest = bytes;
-        if take_u32(&mut rest)? != u32::from_le_bytes(MAGIC) {
+        let (head, mut rest) = bytes.split_first_chunk::<16>().ok_or(Error::Truncated)?;
+        let [magic, version, table_size, names_size]: [Word; 4] = *bytemuck::must_cast_ref(head);
+        if magic != MAGIC {
             return Err(Error::BadMagic);
         }
-        if take_u32(&mut rest)? != VERSION {
+        if u32::from_le_bytes(version) != VERSION {
             return Err(Error::UnsupportedVersion);
         }
-        let (table_size, names_size) = (take_u32(&mut rest)?, take_u32(&mut rest)?);
-        let table = rest.split_off(..table_size as usize).ok_or(Error::Truncated)?;
-        let names = rest.split_off(..names_size as usize).ok_or(Error::Truncated)?;
-        let summed = bytes.get(..bytes.len() - rest.len()).unwrap_or_default();
-        if take_u32(&mut rest)? != Crc32::of(summed) {
-            return Err(Error::BadChecksum);
+        let table =
+            rest.split_off(..u32::from_le_bytes(table_size) as usize).ok_or(Error::Truncated)?;
+        let names =
+            rest.split_off(..u32::from_le_bytes(names_size) as usize).ok_or(Error::Truncated)?;
+        match rest.len() {
+            ..4 => return Err(Error::Truncated),
+            4 if Crc32::of(bytes) == SUM_WITH_CHECKSUM => {}
+            4 => return Err(Error::BadChecksum),
+            _ => return Err(Error::Malformed),
         }
 
         let mut unread = Names(names);
         let alphabet = if names.is_empty() { ALPHABET } else { unread.by_ref().count() };
         let dfa = Dfa::trusted(table);
-        let whole = rest.is_empty() && unread.0.is_empty() && table_size % 4 == 0;
+        let whole = unread.0.is_empty() && table.len().is_multiple_of(4);
         if whole && alphabet <= ALPHABET && dfa.is_well_formed(alphabet) {
             Ok(Self { dfa, names })
         } else {
@@ -106,12 +113,6 @@ impl<'a> ModelFile<'a> {
     }
 }
 
-fn take_u32(bytes: &mut &[u8]) -> Result<u32> {
-    let (word, rest) = bytes.split_first_chunk().ok_or(Error::Truncated)?;
-    *bytes = rest;
-    Ok(u32::from_le_bytes(*word))
-}
-
 /// The names not yet read.
 #[derive(Clone)]
 struct Names<'a>(&'a [u8]);
@@ -132,10 +133,11 @@ impl Dfa<'_> {
     /// `alphabet`.
     pub(crate) fn is_well_formed(&self, alphabet: usize) -> bool {
         let states = self.states();
-        let last = Entry { start: self.words.len(), accepting: false }.encode();
+        let last = self.entry(states);
         if !(1..=MAX_STATES).contains(&states)
             || self.edge_count() > MAX_EDGES
-            || self.words.get(states) != Some(&last)
+            || last.start != self.words.len()
+            || last.accepting
         {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use rand_core::Rng;
 
-use super::survey::{DEAD, Progress, Survey};
+use super::survey::{DEAD, Progress, Survey, halves};
 use super::{Dfa, Edge};
 use crate::memory::{Arena, Cells};
 use crate::random::below;
@@ -39,7 +39,7 @@ pub struct Generator<'a> {
 impl<'a> Generator<'a> {
     /// The bytes that [`Self::new`] needs.
     pub fn memory_for(dfa: Dfa) -> usize {
-        Survey::memory_for(dfa.states(), dfa.edge_count()) + Arena::bytes_for::<u16>(dfa.states())
+        Survey::memory_for(dfa.states(), dfa.edge_count()) + halves(dfa.states())
     }
 
     /// Prepares to draw from `dfa`, which must accept some word.

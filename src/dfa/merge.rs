@@ -15,7 +15,7 @@ pub(super) struct Merge<'a> {
 
 impl<'a> Merge<'a> {
     pub(super) const fn memory_for(states: usize) -> usize {
-        Arena::bytes_for::<[u32; 2]>(states)
+        8 * states
     }
 
     pub(super) fn new(arena: &mut Arena<'a>, states: usize, rows: &'a mut usize) -> Result<Self> {

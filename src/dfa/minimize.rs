@@ -42,7 +42,7 @@ impl Dfa<'_> {
 }
 
 const fn workspace_for(states: usize, edges: usize) -> usize {
-    Survey::memory_for(states, edges).saturating_add(Partition::memory_for(states))
+    Survey::memory_for(states, edges) + Partition::memory_for(states)
 }
 
 /// Minimisation in bounded steps, of the table that a [`Builder`] finished at the head of a block.
@@ -86,9 +86,10 @@ enum Phase {
 }
 
 impl Minimizer {
-    /// The bytes in a block for an input of this size, the input and the output included.
+    /// The bytes in a block for an input of this size, which is within the limits. The input and
+    /// the output are included.
     pub(crate) const fn memory_for(states: usize, edges: usize) -> usize {
-        Builder::memory_for(states, edges).saturating_add(workspace_for(states, edges))
+        Builder::memory_for(states, edges) + workspace_for(states, edges)
     }
 
     /// Does one step, and says whether the output is finished.

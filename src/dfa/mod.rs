@@ -20,11 +20,16 @@ pub use file::ModelFile;
 pub use generate::Generator;
 pub(crate) use minimize::Minimizer;
 pub use monitor::Monitor;
+#[cfg(feature = "ffi")]
+pub(crate) use monitor::{Index, Place};
 
 use crate::{State, Symbol};
 
 /// One little-endian word of a table. Bytes, so that a table can lie at any address.
 type Word = [u8; 4];
+
+/// Where a missing edge leads. It is no state, so it rejects and has no edges.
+const SINK: State = State::MAX;
 
 /// A state's entry in the index: where its row starts, in words, and whether it accepts.
 #[derive(Clone, Copy)]
@@ -89,7 +94,8 @@ impl<'a> Dfa<'a> {
 
     /// The edges out of `state`, in symbol order. A state that does not exist has none.
     pub fn edges(&self, state: State) -> Edges<'a> {
-        Edges(if usize::from(state) < self.states() { self.row(state) } else { &[] }.iter())
+        let state = usize::from(state);
+        Edges(if state < self.states() { self.row(state) } else { &[] }.iter())
     }
 
     /// Where `symbol` leads from `state`.
@@ -115,29 +121,27 @@ impl<'a> Dfa<'a> {
         self.words.as_flattened()
     }
 
+    #[inline(never)]
     fn entry(&self, index: usize) -> Entry {
         Entry::decode(self.words.get(index).copied().unwrap_or_default())
     }
 
-    /// The edges of a state that is known to exist.
-    fn row(&self, state: State) -> &'a [Word] {
-        let state = usize::from(state);
-        self.words.get(self.entry(state).start..self.entry(state + 1).start).unwrap_or_default()
+    /// The words from one entry of the index to the next.
+    fn row(&self, index: usize) -> &'a [Word] {
+        self.words.get(self.entry(index).start..self.entry(index + 1).start).unwrap_or_default()
     }
 }
 
 /// The rank in `row` and the target of the edge that reads `symbol`.
-#[inline]
 fn search(row: &[Word], symbol: Symbol) -> Option<(usize, State)> {
     let (mut low, mut high) = (0, row.len());
     while low < high {
         let middle = (low + high) / 2;
         let edge = Edge::decode(*row.get(middle)?);
-        match edge.symbol.cmp(&symbol) {
-            core::cmp::Ordering::Less => low = middle + 1,
-            core::cmp::Ordering::Equal => return Some((middle, edge.target)),
-            core::cmp::Ordering::Greater => high = middle,
+        if edge.symbol == symbol {
+            return Some((middle, edge.target));
         }
+        if edge.symbol < symbol { low = middle + 1 } else { high = middle }
     }
     None
 }

@@ -1,7 +1,8 @@
 //! Checking traces as they happen.
 
-use super::{Dfa, search};
-use crate::{State, Symbol};
+use super::{Dfa, SINK};
+use crate::memory::{Arena, Cells};
+use crate::{Result, State, Symbol};
 
 /// Follows one trace after another through a model, a symbol at a time.
 ///
@@ -28,45 +29,88 @@ use crate::{State, Symbol};
 #[derive(Clone, Copy, Debug)]
 pub struct Monitor<'a> {
     dfa: Dfa<'a>,
+    pub(crate) index: Index<'a>,
     pub(crate) place: Place,
+}
+
+/// The target of every symbol from every state, by symbol and then by state. It may be empty.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Index<'a> {
+    pub(crate) targets: &'a [State],
+    pub(crate) states: usize,
 }
 
 /// Where a [`Monitor`] is. C holds one in its own memory, so any bits are a valid value.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Place {
-    state: State,
-    phase: u16,
+    /// The state that takes the next symbol, or [`SINK`].
+    next: State,
+    /// The state that the good part of the latest trace led to.
+    last: State,
 }
 
-const FOLLOWING: u16 = 0;
-const GONE_WRONG: u16 = 1;
-const ENDED: u16 = 2;
+impl Place {
+    /// Follows an edge if `index` has it.
+    #[inline(always)]
+    pub(crate) fn follow(&mut self, index: Index, symbol: Symbol) -> bool {
+        let state = usize::from(self.next);
+        let cell = usize::from(symbol).wrapping_mul(index.states).wrapping_add(state);
+        match index.targets.get(cell) {
+            Some(&target) if state < index.states && target != SINK => {
+                *self = Self { next: target, last: target };
+                true
+            }
+            _ => false,
+        }
+    }
+}
 
 impl<'a> Monitor<'a> {
-    /// A monitor at the start of a trace.
+    /// A monitor at the start of a trace. It finds each edge by a binary search of its row.
     pub fn new(dfa: Dfa<'a>) -> Self {
-        Self { dfa, place: Place::default() }
+        Self { dfa, index: Index::default(), place: Place::default() }
+    }
+
+    /// The bytes that [`Self::indexed`] needs: two for each state and each symbol up to the
+    /// highest.
+    pub fn index_memory(dfa: Dfa) -> usize {
+        Arena::bytes_for::<State>(index_cells(dfa))
+    }
+
+    /// A monitor that finds each edge in constant time, by an index that it keeps in `block`.
+    pub fn indexed(dfa: Dfa<'a>, block: &'a mut [u32]) -> Result<Self> {
+        let (targets, states) = (Arena::new(block).take(index_cells(dfa))?, dfa.states());
+        targets.fill(SINK);
+        for state in 0..states {
+            for edge in dfa.edges(state as State) {
+                targets.put(usize::from(edge.symbol) * states + state, edge.target);
+            }
+        }
+        Ok(Self { index: Index { targets, states }, ..Self::new(dfa) })
     }
 
     /// Takes the next symbol, and says whether the trace is still good.
     #[inline]
     pub fn push(&mut self, symbol: Symbol) -> bool {
-        if !self.is_following() {
-            return false;
+        self.place.follow(self.index, symbol) || self.search(symbol)
+    }
+
+    /// The same, without the index.
+    pub(crate) fn search(&mut self, symbol: Symbol) -> bool {
+        let target = self.dfa.next(self.place.next, symbol);
+        match target {
+            Some(target) => self.place = Place { next: target, last: target },
+            None => self.leave_for(SINK),
         }
-        match search(self.dfa.row(self.place.state), symbol) {
-            Some((_, target)) => self.place.state = target,
-            None => self.place.phase = GONE_WRONG,
-        }
-        self.place.phase == FOLLOWING
+        target.is_some()
     }
 
     /// Ends the trace, and says whether the model accepts it. The next `push` or `end` begins
     /// another.
     pub fn end(&mut self) -> bool {
-        let accepted = self.is_following() && self.may_end();
-        self.place.phase = ENDED;
+        let accepted = self.dfa.is_accepting(self.place.next);
+        self.leave_for(0);
         accepted
     }
 
@@ -77,29 +121,28 @@ impl<'a> Monitor<'a> {
 
     /// The state that the good part of the trace led to.
     pub fn state(&self) -> State {
-        self.place.state
+        self.place.last
     }
 
     /// The symbols that may follow the good part of the trace, in order.
     pub fn allowed(&self) -> impl ExactSizeIterator<Item = Symbol> + use<'a> {
-        self.dfa.edges(self.place.state).map(|edge| edge.symbol)
+        self.dfa.edges(self.state()).map(|edge| edge.symbol)
     }
 
     /// Whether the end may follow the good part of the trace.
     pub fn may_end(&self) -> bool {
-        self.dfa.is_accepting(self.place.state)
+        self.dfa.is_accepting(self.state())
     }
 
-    /// Begins a new trace if the last one ended, and says whether the current one is still good.
-    #[inline]
-    fn is_following(&mut self) -> bool {
-        match self.place.phase {
-            FOLLOWING => true,
-            ENDED => {
-                self.reset();
-                true
-            }
-            _ => false,
+    fn leave_for(&mut self, next: State) {
+        if self.place.next != SINK {
+            self.place.last = self.place.next;
         }
+        self.place.next = next;
     }
+}
+
+fn index_cells(dfa: Dfa) -> usize {
+    let rows = (0..dfa.states()).flat_map(|state| dfa.edges(state as State));
+    rows.map(|edge| usize::from(edge.symbol) + 1).max().unwrap_or(0) * dfa.states()
 }

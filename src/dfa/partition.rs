@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::survey::Survey;
+use super::survey::{Survey, halves};
 use crate::memory::{Arena, Cells};
 use crate::{Result, State};
 
@@ -31,8 +31,7 @@ pub(super) struct Partition<'a> {
 
 impl<'a> Partition<'a> {
     pub(super) const fn memory_for(states: usize) -> usize {
-        Arena::bytes_for::<[u16; 2]>(states)
-            .saturating_add(Arena::bytes_for::<u16>(states).saturating_mul(3))
+        4 * states + 3 * halves(states)
     }
 
     pub(super) fn new(

@@ -2,11 +2,16 @@
 
 use super::merge::Merge;
 use super::{Builder, Dfa, Edge, Entry, Word};
-use crate::memory::{Arena, Cells};
+use crate::memory::{Arena, Cells, words};
 use crate::{Result, State};
 
 /// The rank of a state from which nothing is accepted.
 pub(super) const DEAD: u16 = u16::MAX;
+
+/// The bytes for a `u16` for each state.
+pub(super) const fn halves(states: usize) -> usize {
+    4 * words(2 * states)
+}
 
 /// How far a [`Survey`] has come.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,9 +56,7 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub(super) const fn memory_for(states: usize, edges: usize) -> usize {
-        Builder::memory_for(states, edges)
-            .saturating_add(Merge::memory_for(states))
-            .saturating_add(Arena::bytes_for::<u16>(states).saturating_mul(2))
+        Builder::memory_for(states, edges) + Merge::memory_for(states) + 2 * halves(states)
     }
 
     pub(super) fn new(
@@ -108,7 +111,7 @@ impl<'a> Survey<'a> {
             Phase::Fill => match self.merge.pop(dfa) {
                 Some((source, edge)) => {
                     let place = self.claim(edge.target);
-                    self.words().put(place, Edge { target: source, ..edge }.encode());
+                    self.table().put(place, Edge { target: source, ..edge }.encode());
                 }
                 None => self.begin(Phase::Spread),
             },
@@ -122,16 +125,16 @@ impl<'a> Survey<'a> {
         (*self.phase, *self.at) = (phase, 0);
     }
 
-    fn words(&mut self) -> &mut [Word] {
+    fn table(&mut self) -> &mut [Word] {
         bytemuck::must_cast_slice_mut(self.incoming)
     }
 
     fn start(&mut self, entry: usize) -> usize {
-        Entry::decode(self.words().at(entry)).start
+        Entry::decode(self.table().at(entry)).start
     }
 
     fn set_start(&mut self, entry: usize, start: usize) {
-        self.words().put(entry, Entry { start, accepting: false }.encode());
+        self.table().put(entry, Entry { start, accepting: false }.encode());
     }
 
     /// Reserves a word for an edge into `target`.
@@ -151,7 +154,7 @@ impl<'a> Survey<'a> {
     fn spread(&mut self, state: State) -> usize {
         let row = self.start(state.into())..self.start(usize::from(state) + 1);
         for place in row.clone() {
-            let source = Edge::decode(self.words().at(place)).target;
+            let source = Edge::decode(self.table().at(place)).target;
             if self.rank.at(source) == DEAD {
                 self.enlist(source);
             }

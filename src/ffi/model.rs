@@ -20,20 +20,15 @@ pub struct PosigramModel {
 }
 
 impl PosigramModel {
-    /// The seal that tells a model from uninitialised memory.
-    fn expected_seal(&self) -> usize {
-        (self.table.addr() ^ self.size.rotate_left(9)).wrapping_add(0x5B)
-    }
-
-    /// The automaton behind a caller's model.
-    #[inline]
+    /// The automaton behind a caller's model. The seal tells a model from uninitialised memory.
+    #[inline(never)]
     pub(super) unsafe fn dfa<'a>(model: *const Self) -> Outcome<Dfa<'a>> {
         check(model)?;
-        let model = unsafe { &*model };
-        if model.seal != model.expected_seal() {
+        let Self { table, size, seal } = unsafe { *model };
+        if seal != table.addr() ^ size || table.is_null() {
             return Err(Status::BadHandle);
         }
-        Ok(Dfa::trusted(unsafe { core::slice::from_raw_parts(model.table, model.size) }))
+        Ok(Dfa::trusted(unsafe { core::slice::from_raw_parts(table, size) }))
     }
 
     /// The same, for work that relies on the whole table: it may have been written over since.
@@ -58,9 +53,8 @@ impl PosigramModel {
 
 impl From<Dfa<'_>> for PosigramModel {
     fn from(dfa: Dfa<'_>) -> Self {
-        let bytes = dfa.as_bytes();
-        let model = Self { table: bytes.as_ptr(), size: bytes.len(), seal: 0 };
-        Self { seal: model.expected_seal(), ..model }
+        let (table, size) = (dfa.as_bytes().as_ptr(), dfa.as_bytes().len());
+        Self { table, size, seal: table.addr() ^ size }
     }
 }
 

@@ -1,10 +1,13 @@
 //! The monitor, for C.
 
-use super::arguments::{array, check, deliver, output};
-use super::model::PosigramModel;
+use core::ffi::c_void;
+
+use super::arguments::{array, block, check, deliver, output};
+use super::model::{PosigramModel, tell};
 use super::{Outcome, Status, status};
+use crate::dfa::{Index, Place};
 use crate::limits::check_symbol;
-use crate::{Monitor, Symbol};
+use crate::{Monitor, State, Symbol};
 
 /// Follows one trace after another through a model. Its fields are private.
 ///
@@ -14,37 +17,55 @@ use crate::{Monitor, Symbol};
 pub struct PosigramMonitor {
     model: PosigramModel,
     place: [u16; 2],
+    targets: *const State,
+    cells: usize,
+    states: usize,
+    seal: usize,
 }
 
-#[inline]
-unsafe fn open<'a>(monitor: *const PosigramMonitor) -> Outcome<Monitor<'a>> {
-    check(monitor)?;
-    let mut opened = Monitor::new(unsafe { PosigramModel::dfa(&raw const (*monitor).model) }?);
-    opened.place = bytemuck::must_cast(unsafe { (*monitor).place });
-    Ok(opened)
-}
-
-/// Runs the body of a function that moves a monitor.
-#[inline]
-unsafe fn advance(
-    monitor: *mut PosigramMonitor,
-    body: impl FnOnce(&mut Monitor) -> Outcome,
-) -> Status {
-    status(|| unsafe {
-        let mut opened = open(monitor)?;
-        let outcome = body(&mut opened);
-        (*monitor).place = bytemuck::must_cast(opened.place);
-        outcome
-    })
-}
-
-#[inline]
-fn push(monitor: &mut Monitor, symbol: Symbol) -> Outcome {
-    if monitor.push(symbol) {
-        return Ok(());
+impl PosigramMonitor {
+    #[inline(always)]
+    fn new(model: PosigramModel, Index { targets, states }: Index) -> Self {
+        let (targets, cells) = (targets.as_ptr(), targets.len());
+        let place = bytemuck::must_cast(Place::default());
+        Self { model, place, targets, cells, states, seal: !(targets.addr() ^ cells) }
     }
-    check_symbol(symbol)?;
-    Err(Status::Rejected)
+
+    /// Follows an edge if the monitor is sound and its index has the edge.
+    #[inline(always)]
+    unsafe fn follow(this: *mut Self, symbol: Symbol) -> bool {
+        check(this).is_ok() && {
+            let Self { place, targets, cells, states, seal, .. } = unsafe { &mut *this };
+            !*seal == targets.addr() ^ *cells && {
+                let targets = unsafe { core::slice::from_raw_parts(*targets, *cells) };
+                let place: &mut Place = bytemuck::must_cast_mut(place);
+                place.follow(Index { targets, states: *states }, symbol)
+            }
+        }
+    }
+
+    /// The monitor that C holds, without its index.
+    #[inline(always)]
+    unsafe fn open<'a>(this: *const Self) -> Outcome<Monitor<'a>> {
+        let mut monitor = Monitor::new(unsafe { PosigramModel::dfa(this.cast()) }?);
+        monitor.place = bytemuck::must_cast(unsafe { (*this).place });
+        Ok(monitor)
+    }
+
+    /// Takes a symbol by a search, or the end for `None`.
+    #[inline(never)]
+    unsafe fn take(this: *mut Self, symbol: Option<Symbol>) -> Status {
+        status(|| unsafe {
+            let mut monitor = Self::open(this)?;
+            let good = match symbol {
+                Some(symbol) => monitor.search(symbol),
+                None => monitor.end(),
+            };
+            (*this).place = bytemuck::must_cast(monitor.place);
+            symbol.map_or(Ok(()), check_symbol)?;
+            good.then_some(()).ok_or(Status::Rejected)
+        })
+    }
 }
 
 /// Puts a monitor at the start of a trace. The model's table must outlive it.
@@ -55,8 +76,34 @@ pub unsafe extern "C" fn posigram_monitor_init(
 ) -> Status {
     status(|| unsafe {
         let dfa = PosigramModel::dfa(model)?;
-        let place = bytemuck::must_cast(Monitor::new(dfa).place);
-        output(monitor)?.write(PosigramMonitor { model: dfa.into(), place });
+        output(monitor)?.write(PosigramMonitor::new(dfa.into(), Index::default()));
+        Ok(())
+    })
+}
+
+/// The bytes that `posigram_monitor_init_indexed` needs: two for each state and each symbol up to
+/// the highest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_monitor_index_memory(
+    model: *const PosigramModel,
+    size: *mut usize,
+) -> Status {
+    unsafe { tell(model, size, |dfa| Ok(Monitor::index_memory(dfa))) }
+}
+
+/// The same as `posigram_monitor_init`, but the monitor keeps an index in `memory`, by which it
+/// takes each good symbol in a short and constant time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_monitor_init_indexed(
+    monitor: *mut PosigramMonitor,
+    model: *const PosigramModel,
+    memory: *mut c_void,
+    size: usize,
+) -> Status {
+    status(|| unsafe {
+        let dfa = PosigramModel::beside(model, memory, size)?;
+        let index = Monitor::indexed(dfa, block(memory, size)?)?.index;
+        output(monitor)?.write(PosigramMonitor::new(dfa.into(), index));
         Ok(())
     })
 }
@@ -68,7 +115,10 @@ pub unsafe extern "C" fn posigram_monitor_push(
     monitor: *mut PosigramMonitor,
     symbol: Symbol,
 ) -> Status {
-    unsafe { advance(monitor, |monitor| push(monitor, symbol)) }
+    if unsafe { PosigramMonitor::follow(monitor, symbol) } {
+        return Status::Ok;
+    }
+    unsafe { PosigramMonitor::take(monitor, Some(symbol)) }
 }
 
 /// Takes symbols up to the first that is rejected. `good` gets the number before that one.
@@ -79,19 +129,24 @@ pub unsafe extern "C" fn posigram_monitor_push_many(
     count: usize,
     good: *mut usize,
 ) -> Status {
-    unsafe {
-        advance(monitor, |monitor| {
-            let (symbols, good) = (array(symbols, count)?, output(good)?.write(0));
-            symbols.iter().try_for_each(|&symbol| push(monitor, symbol).map(|()| *good += 1))
-        })
-    }
+    status(|| unsafe {
+        PosigramMonitor::open(monitor)?;
+        let (symbols, good) = (array(symbols, count)?, output(good)?.write(0));
+        for &symbol in symbols {
+            match posigram_monitor_push(monitor, symbol) {
+                Status::Ok => *good += 1,
+                refusal => return Err(refusal),
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Ends the trace. `POSIGRAM_REJECTED` if the model does not accept it. The next push or end
 /// begins another.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_monitor_end(monitor: *mut PosigramMonitor) -> Status {
-    unsafe { advance(monitor, |monitor| monitor.end().then_some(()).ok_or(Status::Rejected)) }
+    unsafe { PosigramMonitor::take(monitor, None) }
 }
 
 /// What may follow the good part of the trace: these symbols and, if `may_end`, the end.
@@ -104,7 +159,7 @@ pub unsafe extern "C" fn posigram_monitor_allowed(
     may_end: *mut bool,
 ) -> Status {
     status(|| unsafe {
-        let monitor = open(monitor)?;
+        let monitor = PosigramMonitor::open(monitor)?;
         output(may_end)?.write(monitor.may_end());
         deliver(monitor.allowed(), symbols, capacity, count)
     })
