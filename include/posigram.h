@@ -243,6 +243,10 @@ typedef struct {
 typedef struct {
   PosigramModel model;
   uint16_t place[2];
+  const PosigramState *targets;
+  size_t cells;
+  size_t states;
+  size_t seal;
 } PosigramMonitor;
 
 // The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
@@ -457,6 +461,17 @@ PosigramStatus posigram_generator_next(PosigramGenerator *generator,
 
 // Puts a monitor at the start of a trace. The model's table must outlive it.
 PosigramStatus posigram_monitor_init(PosigramMonitor *monitor, const PosigramModel *model);
+
+// The bytes that `posigram_monitor_init_indexed` needs: two for each state and each symbol up to
+// the highest.
+PosigramStatus posigram_monitor_index_memory(const PosigramModel *model, size_t *size);
+
+// The same as `posigram_monitor_init`, but the monitor keeps an index in `memory`, by which it
+// takes each good symbol in a short and constant time.
+PosigramStatus posigram_monitor_init_indexed(PosigramMonitor *monitor,
+                                             const PosigramModel *model,
+                                             void *memory,
+                                             size_t size);
 
 // Takes the next symbol. `POSIGRAM_REJECTED` if the trace has gone wrong. A symbol out of range
 // has its own status, and spoils the trace too.
