@@ -45,6 +45,14 @@ pub(super) unsafe fn block<'a>(memory: *mut c_void, size: usize) -> Outcome<&'a 
     unsafe { array_mut(memory.cast(), size / 4) }
 }
 
+/// Refuses input that lies in the `size` bytes at `memory`, which the call is about to write.
+pub(super) fn check_apart<T>(input: &[T], memory: *const c_void, size: usize) -> Outcome {
+    let range = input.as_ptr_range();
+    let apart = range.end.addr() <= memory.addr()
+        || memory.addr().saturating_add(size) <= range.start.addr();
+    if apart || input.is_empty() { Ok(()) } else { Err(Status::Overlap) }
+}
+
 /// A place for a result. Check it before the work, and `write` to it on success.
 pub(super) unsafe fn output<'a, T>(place: *mut T) -> Outcome<&'a mut MaybeUninit<T>> {
     check(place)?;

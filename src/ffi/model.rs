@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use super::arguments::{array, block, check, deliver, output};
+use super::arguments::{array, block, check, check_apart, deliver, output};
 use super::{Outcome, Status, status};
 use crate::dfa::{Builder, Edge};
 use crate::limits::{MAX_SYMBOL, check_symbol};
@@ -44,10 +44,7 @@ impl PosigramModel {
         size: usize,
     ) -> Outcome<Dfa<'a>> {
         let dfa = unsafe { Self::intact(model) }?;
-        let table = dfa.as_bytes().as_ptr_range();
-        let apart = table.end.addr() <= memory.addr()
-            || memory.addr().saturating_add(size) <= table.start.addr();
-        apart.then_some(dfa).ok_or(Status::Overlap)
+        check_apart(dfa.as_bytes(), memory, size).map(|()| dfa)
     }
 }
 

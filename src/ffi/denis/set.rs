@@ -3,9 +3,8 @@
 use core::ffi::c_void;
 use core::slice;
 
-use super::check_apart;
 use crate::denis::{Flaw, PairSet, Refusal, Word};
-use crate::ffi::arguments::{array, block, check, deliver, output};
+use crate::ffi::arguments::{array, block, check, check_apart, deliver, output};
 use crate::ffi::model::PosigramModel;
 use crate::ffi::{Outcome, Status, status};
 use crate::{Error, State, Symbol};

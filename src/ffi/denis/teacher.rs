@@ -5,11 +5,10 @@ use core::ffi::c_void;
 use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
-use super::check_apart;
 use super::set::PosigramDenisSet;
 use crate::Symbol;
 use crate::denis::{Teacher, encoding, sources};
-use crate::ffi::arguments::{array, array_mut, block, deliver, output};
+use crate::ffi::arguments::{array, array_mut, block, check_apart, deliver, output};
 use crate::ffi::handle::{self, Handle};
 use crate::ffi::model::{PosigramModel, tell};
 use crate::ffi::{Status, status};

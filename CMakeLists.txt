@@ -1,0 +1,67 @@
+# Posigram for C and C++. docs/c.md shows its use. Cargo does the building.
+cmake_minimum_required(VERSION 3.20)
+
+file(STRINGS Cargo.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(posigram VERSION ${version} LANGUAGES C)
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(POSIGRAM_RUST_TARGET "" CACHE STRING "Rust's name for the target; empty for this computer")
+if(CMAKE_CROSSCOMPILING AND NOT POSIGRAM_RUST_TARGET)
+  message(FATAL_ERROR "To cross-compile, set POSIGRAM_RUST_TARGET, as in thumbv6m-none-eabi")
+endif()
+find_program(POSIGRAM_CARGO cargo HINTS $ENV{HOME}/.cargo/bin REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
+# A target with an operating system gets a shared library too.
+set(static_file ${CMAKE_STATIC_LIBRARY_PREFIX}posigram${CMAKE_STATIC_LIBRARY_SUFFIX})
+if(UNIX)
+  set(profile hosted)
+  set(crate_types staticlib,cdylib)
+  set(shared_file libposigram${CMAKE_SHARED_LIBRARY_SUFFIX})
+  set(system_libraries pthread ${CMAKE_DL_LIBS} m)
+else()
+  set(profile embedded)
+  set(crate_types staticlib)
+  set(shared_file)
+  set(system_libraries)
+endif()
+
+cmake_path(APPEND PROJECT_BINARY_DIR cargo ${POSIGRAM_RUST_TARGET} ${profile}
+  OUTPUT_VARIABLE posigram_libraries)
+set(posigram_headers ${PROJECT_SOURCE_DIR}/include)
+set(libraries ${static_file} ${shared_file})
+list(TRANSFORM libraries PREPEND ${posigram_libraries}/)
+
+add_custom_target(posigram_cargo ALL
+  COMMAND ${POSIGRAM_CARGO} rustc --locked --package posigram-c --crate-type ${crate_types}
+    --profile ${profile} --target-dir ${PROJECT_BINARY_DIR}/cargo
+    $<$<BOOL:${POSIGRAM_RUST_TARGET}>:--target=${POSIGRAM_RUST_TARGET}>
+  BYPRODUCTS ${libraries}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)
+
+configure_file(bindings/cmake/posigramTargets.cmake.in posigramTargets.cmake @ONLY)
+include(${PROJECT_BINARY_DIR}/posigramTargets.cmake)
+add_dependencies(posigram::posigram posigram_cargo)
+if(shared_file)
+  add_dependencies(posigram::shared posigram_cargo)
+endif()
+
+# What is installed finds its parts from its own place, so it can be moved.
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/posigram)
+file(RELATIVE_PATH libraries_to_headers
+  ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(TRANSFORM system_libraries PREPEND -l OUTPUT_VARIABLE link_flags)
+list(JOIN link_flags " " link_flags)
+configure_file(bindings/cmake/posigram.pc.in posigram.pc @ONLY)
+configure_file(bindings/cmake/posigramConfig.cmake.in install/posigramConfig.cmake @ONLY)
+write_basic_package_version_file(install/posigramConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion)
+
+install(FILES ${libraries} TYPE LIB)
+install(FILES include/posigram.h include/posigram.hpp TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/posigram.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/posigramTargets.cmake DESTINATION ${config_folder})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/install/ DESTINATION ${config_folder})
