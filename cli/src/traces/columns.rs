@@ -1,17 +1,17 @@
 //! Finding a table's header, and the part that each of its columns plays.
 
-use std::cmp::Reverse;
 use std::fmt;
 
 use anyhow::{Result, bail, ensure};
 
 use super::Options;
 use super::guess::{Head, SEPARATORS};
-use super::rows::cells_of;
 use crate::symbols::{canonical, excerpt};
 
 /// How far down the header may stand.
 const HEADER_WITHIN: usize = 30;
+/// A line with more cells is not taken for a header.
+const MAX_COLUMNS: usize = 1000;
 
 /// A part that a column can play.
 struct Role {
@@ -69,12 +69,9 @@ impl Role {
         if !flags.is_empty() {
             return flags.iter().flat_map(|flag| called(names, flag)).collect();
         }
-        let in_group = |group: &&str| {
-            matching(names, |name| {
-                let name = fold(name);
-                group.split(' ').any(|usual| usual == name)
-            })
-        };
+        let folded: Vec<_> = names.iter().map(|name| fold(name)).collect();
+        let in_group =
+            |group: &&str| matching(&folded, |name| group.split(' ').any(|usual| usual == name));
         let mut groups = [self.of_kind(names)].into_iter().chain(self.usual.iter().map(in_group));
         groups.find(|columns| !columns.is_empty()).unwrap_or_default()
     }
@@ -121,29 +118,45 @@ pub struct Header {
 }
 
 /// The line that is most like a header, if there is any text.
+///
+/// That is the first which names a case and an event column, or else the best known and widest.
 pub fn find_header(head: &Head, options: &Options) -> Option<Header> {
-    let lines = head.lines().take(HEADER_WITHIN).enumerate().filter(|(_, l)| !l.trim().is_empty());
-    let readings = lines.flat_map(|(line, text)| {
-        SEPARATORS.into_iter().chain([b'|', b' ']).map(move |separator| {
-            let names = cells_of(text, separator);
-            let roles = [(&CASE, &options.case), (&EVENT, &options.event)];
-            let known = roles.iter().filter(|(r, flags)| !r.candidates(&names, flags).is_empty());
-            let known = known.count();
-            // A title may well have words like "case" and "event", but not the width of the rows.
-            let below = head.lines().skip(line + 1).filter(|row| !row.trim().is_empty());
-            let fits = below.take(3).all(|row| cells_of(row, separator).len() == names.len());
-            let width = names.iter().filter(|name| !name.is_empty()).count();
-            let is_table = width > 1 && (separator != b' ' || fits && known > 0);
-            let rank = if is_table { (1 + known, separator != b' ', width) } else { (0, true, 0) };
-            (rank, Header { line, separator, is_sure: is_table && known == roles.len() })
-        })
-    });
-    // Of headers that are as well known, the first wins; of rows that nobody knows, the widest.
-    let best = readings.min_by_key(|&((known, is_marked, width), ref header)| {
-        let line = if known > 2 { header.line } else { 0 };
-        (Reverse((known, is_marked)), line, Reverse(width))
-    });
-    best.map(|(_, header)| header)
+    let lines: Vec<_> = head.lines().enumerate().filter(|(_, l)| !l.trim().is_empty()).collect();
+    let mut best = Header { line: lines.first()?.0, separator: b',', is_sure: false };
+    let mut best_rank = (0, 1);
+    for (at, &(line, text)) in lines.iter().enumerate().take(HEADER_WITHIN) {
+        for separator in SEPARATORS.into_iter().chain([b'|', b' ']) {
+            let cells = |text| rough_cells(text, separator);
+            let (width, below) = (cells(text).count(), lines[at + 1..].iter().map(|&(_, l)| l));
+            // A title or a trace has words too, but not as many as each line below it.
+            let is_aligned =
+                || below.len() >= 2 && below.clone().all(|row| cells(row).count() == width);
+            if !(2..=MAX_COLUMNS).contains(&width) || separator == b' ' && !is_aligned() {
+                continue;
+            }
+            let names: Vec<_> = cells(text).map(str::to_owned).collect();
+            let (case, event) =
+                (CASE.candidates(&names, &options.case), EVENT.candidates(&names, &options.event));
+            if let (Some(_), Some(&event)) = (case.first(), event.first()) {
+                // In lines of symbols, the symbol that looks like a column's name would recur.
+                let mut others = lines.iter().filter(|&&(_, other)| other != text);
+                let recurs = others.any(|&(_, row)| cells(row).any(|cell| cell == names[event]));
+                let is_blank = separator.is_ascii_whitespace();
+                return Some(Header { line, separator, is_sure: !(is_blank && recurs) });
+            }
+            let rank = (usize::from(!case.is_empty() || !event.is_empty()), width);
+            if rank > best_rank && (separator != b' ' || rank.0 > 0) {
+                (best, best_rank) = (Header { line, separator, is_sure: false }, rank);
+            }
+        }
+    }
+    Some(best)
+}
+
+/// The cells that are not empty, without regard for separators between quotes.
+fn rough_cells(line: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let cells = line.split(char::from(separator)).map(|cell| cell.trim().trim_matches('"'));
+    cells.filter(|cell| !cell.is_empty())
 }
 
 /// The columns that play each part, by their index.
@@ -214,7 +227,8 @@ fn matching(names: &[String], test: impl Fn(&str) -> bool) -> Vec<usize> {
 }
 
 fn fold(name: &str) -> String {
-    canonical(name).to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
+    let lower = if name.is_ascii() { name.to_lowercase() } else { canonical(name).to_lowercase() };
+    lower.replace(|letter: char| !letter.is_alphanumeric(), "")
 }
 
 fn listing(names: &[String]) -> String {

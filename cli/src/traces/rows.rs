@@ -92,13 +92,3 @@ impl<R: Read> Rows<R> {
         (0..self.row.len()).map(|column| Ok(self.cell(column)?.into_owned())).collect()
     }
 }
-
-/// The cells of one line, or none if it is not a row by itself.
-pub fn cells_of(line: &str, separator: u8) -> Vec<String> {
-    let text = line.as_bytes().chain(&b"\n"[..]);
-    let cells = Rows::new(text, separator, 0).and_then(|mut rows| {
-        rows.advance(&mut 0)?;
-        rows.cells()
-    });
-    cells.unwrap_or_default()
-}

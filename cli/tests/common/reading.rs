@@ -1,0 +1,70 @@
+//! Reading traces from bytes, with the flags of the command.
+
+use std::io::Read;
+use std::path::Path;
+
+use clap::Parser;
+use posigram_cli::symbols::Symbols;
+use posigram_cli::traces::{self, Label, Options};
+
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    options: Options,
+}
+
+/// The traces of a file, or the message. `line` is the file's name and then flags.
+///
+/// Each trace is as a line file has it, after `- ` if it is labelled bad and `? ` if unknown.
+pub fn try_read(line: &str, bytes: impl Read) -> Result<Vec<String>, String> {
+    let words = || line.split_whitespace().map(|word| word.replace('␣', " "));
+    let (name, options) = (words().next().unwrap(), Flags::parse_from(words()).options);
+    let (mut all, mut trace) = (Vec::new(), Vec::new());
+    let mut sink = |piece: traces::Piece| {
+        assert_eq!(piece.first, trace.is_empty());
+        trace.extend(piece.symbols);
+        if piece.last {
+            let mark = match piece.label {
+                Label::Good => "",
+                Label::Bad => "- ",
+                Label::Unknown => "? ",
+            };
+            all.push(format!("{mark}{}", piece.names.line(&std::mem::take(&mut trace))));
+        }
+        Ok(())
+    };
+    let outcome =
+        traces::read(bytes, Path::new(&name), &options, &mut Symbols::default(), &mut sink);
+    outcome.map(|_| all).map_err(|error| format!("{error:#}"))
+}
+
+/// Asserts that the file holds these traces.
+#[track_caller]
+pub fn reads(line: &str, bytes: impl AsRef<[u8]>, expected: &[&str]) {
+    assert_eq!(try_read(line, bytes.as_ref()).unwrap(), expected);
+}
+
+/// Asserts that the file is refused, with each of `parts` in the message.
+#[track_caller]
+pub fn refuses(line: &str, bytes: impl AsRef<[u8]>, parts: &[&str]) {
+    let message = try_read(line, bytes.as_ref()).unwrap_err();
+    for part in parts {
+        assert!(message.contains(part), "`{part}` is not in: {message}");
+    }
+}
+
+/// `text` in each way that an editor or a shell may save it.
+pub fn saved_forms(text: &str) -> Vec<Vec<u8>> {
+    let (marked, windows) = (format!("\u{feff}{text}"), text.replace('\n', "\r\n"));
+    let wide = format!("\u{feff}{windows}");
+    vec![
+        text.into(),
+        marked.into(),
+        wide.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        wide.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        windows.into(),
+        text.replace('\n', "\r").into(),
+        text.trim_end().into(),
+        format!("\n{}", text.replace('\n', " \n\n \t\n")).into(),
+    ]
+}
