@@ -169,6 +169,9 @@ impl<'a> Learner<'a> {
 
     /// Runs algorithm A on [`Self::pairs`], inside the learner's block. Learning can go on after.
     ///
+    /// A threshold that is too high can yield a teaching set for only a part of the language. T
+    /// keeps no words to show that, so try the model on some fresh examples.
+    ///
     /// # Errors
     ///
     /// Those of [`Self::pairs`] and [`PairSet::automaton`], and [`Error::TooManyStates`] if the

@@ -120,6 +120,12 @@ impl<'a> PairSet<'a> {
     pub(super) fn alike(&self, first: Word<'_>, second: Word<'_>) -> bool {
         self.bits.row(first.value()) == self.bits.row(second.value())
     }
+
+    /// A hash that is the same for prefixes that are [alike](Self::alike).
+    pub(super) fn fingerprint(&self, prefix: Word<'_>) -> u32 {
+        let mix = |hash: u32, bits: &u32| (hash ^ bits).wrapping_mul(0x9E37_79B1).rotate_left(15);
+        self.bits.row(prefix.value()).iter().fold(0, mix)
+    }
 }
 
 /// What the C ABI needs to hand out sets and words without borrowing them.

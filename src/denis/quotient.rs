@@ -13,8 +13,8 @@ use crate::limits::MAX_STATES;
 use crate::memory::{Arena, Cells};
 use crate::{Dfa, Error, State, Symbol};
 
-/// The number of a class that has not been reached.
-const UNREACHED: u32 = u32::MAX;
+/// No node, and no state.
+const NONE: u32 = u32::MAX;
 
 /// The bytes that algorithm A needs for a table of this shape.
 pub(super) const fn memory_for(shape: Shape) -> usize {
@@ -85,7 +85,7 @@ struct Member {
     leader: u32,
     /// The node of another member, or 0 after the last.
     next: u32,
-    /// For a leader, the class's state.
+    /// For a leader, the class's state once it has been reached.
     state: u32,
 }
 
@@ -97,22 +97,22 @@ struct Classes<'a, 'w> {
 }
 
 impl<'a, 'w> Classes<'a, 'w> {
-    /// `leaders` is scratch, with an item for each row.
+    /// `leaders` is scratch for a hash table, with an item for each row.
     fn new(set: PairSet<'a>, members: &'w mut [Member], leaders: &mut [u32]) -> Self {
-        let mut count = 0;
+        leaders.fill(NONE);
         for u in set.prefixes() {
-            let id = u.number();
-            let mut member = Member { leader: id, next: 0, state: UNREACHED };
-            let mut known = leaders.iter().take(count).map(|&id| set.word(id as usize));
-            if let Some(leader) = known.find(|&leader| set.alike(leader, u)) {
-                let head = members.at(leader.value());
-                members.put(leader.value(), Member { next: id, ..head });
-                member = head;
+            let start = (set.fingerprint(u) as usize).checked_rem(leaders.len()).unwrap_or(0);
+            let (before, after) = leaders.split_at_mut_checked(start).unwrap_or_default();
+            let suits = |id: u32| id == NONE || set.alike(set.word(id as usize), u);
+            let Some(leader) = after.iter_mut().chain(before).find(|id| suits(**id)) else { break };
+            if *leader == NONE {
+                *leader = u.number();
+                members.put(u.value(), Member { leader: *leader, next: 0, state: NONE });
             } else {
-                leaders.put(count, id);
-                count += 1;
+                let row = set.word(*leader as usize).value();
+                members.put(u.value(), members.at(row));
+                members.put(row, Member { next: u.number(), ..members.at(row) });
             }
-            members.put(u.value(), member);
         }
         Self { set, members }
     }
@@ -136,7 +136,7 @@ impl<'a, 'w> Classes<'a, 'w> {
     fn reach(&mut self, prefix: Word<'a>, queue: &mut [u32], reached: &mut usize) {
         let row = self.leader(prefix).value();
         let head = self.members.at(row);
-        if head.state == UNREACHED {
+        if head.state == NONE {
             self.members.put(row, Member { state: *reached as u32, ..head });
             queue.put(*reached, head.leader);
             *reached += 1;

@@ -1,0 +1,8 @@
+//! Denis's algorithms, against the paper's examples and against its definitions taken literally.
+
+mod encoding;
+mod learner;
+mod plain;
+mod plan;
+mod sources;
+mod teaching;
