@@ -86,8 +86,9 @@ impl Document {
     fn parse(bytes: &[u8]) -> Result<Self> {
         match ModelFile::load(bytes) {
             Ok(file) => return Ok(Self::Automaton(Model::from_file(file)?.minimal()?)),
-            Err(Error::BadMagic) => {}
             Err(_) if bytes.trim_ascii().is_empty() => bail!("the file is empty"),
+            // A text that is shorter than the binary header counts as cut off, but has no NUL.
+            Err(error) if error == Error::BadMagic || !bytes.contains(&0) => {}
             Err(error) => return Err(error.into()),
         }
         let not_a_model = "this is not a model in JSON, DOT or .dfa format";

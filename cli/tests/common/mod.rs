@@ -6,6 +6,7 @@
 pub mod reading;
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -13,6 +14,21 @@ use tempfile::TempDir;
 
 /// The project's sample of SMTP sessions.
 pub const SMTP: &str = include_str!("../../../samples/smtp.txt");
+
+/// `HELO`, any number of `NOOP` or `RSET`, and `QUIT`.
+pub const GREETING: &str = r#"{"start": 0, "accept": [2], "edges":
+    [[0, "HELO", 1, 90], [1, "NOOP", 1, 9], [1, "RSET", 1, 1, "thin"], [1, "QUIT", 2, 90]]}"#;
+
+/// Whether a tool that a test needs runs. Without it the test is skipped, except in CI.
+pub fn is_installed(tool: &mut Command) -> bool {
+    let works = tool.output().is_ok_and(|output| output.status.success());
+    assert!(works || std::env::var_os("CI").is_none(), "CI needs {tool:?}");
+    if !works {
+        // Not through `eprintln!`, whose output the test runner hides.
+        writeln!(std::io::stderr(), "skipped a test, since {tool:?} fails").unwrap();
+    }
+    works
+}
 
 /// A folder that is removed at the end of the test.
 pub struct Folder(TempDir);
