@@ -56,6 +56,12 @@ impl<'a> Teacher<'a> {
         if target == Dfa::EMPTY {
             return Err(Error::EmptyLanguage);
         }
+        Self::prepare(target, arena)
+    }
+
+    // Not inlined, so that its stack does not add to that of minimisation.
+    #[inline(never)]
+    fn prepare(target: Dfa<'a>, mut arena: Arena<'a>) -> Result<Self> {
         let access = arena.take(target.states())?;
         let mut scratch = Arena::new(arena.take(Separation::memory_for(target.states()) / 4)?);
         let mut forest = Forest::new(arena.rest());
