@@ -36,11 +36,11 @@ pub struct ModelFile<'a> {
 impl<'a> ModelFile<'a> {
     /// Checks every byte of a saved model, and copies none. It may lie at any address.
     pub fn load(bytes: &'a [u8]) -> Result<Self> {
-        let (head, mut rest) = bytes.split_first_chunk::<16>().ok_or(Error::Truncated)?;
-        let [magic, version, table_size, names_size]: [Word; 4] = *bytemuck::must_cast_ref(head);
-        if magic != MAGIC {
+        if bytes.first_chunk().is_some_and(|magic| *magic != MAGIC) {
             return Err(Error::BadMagic);
         }
+        let (head, mut rest) = bytes.split_first_chunk::<16>().ok_or(Error::Truncated)?;
+        let [_, version, table_size, names_size]: [Word; 4] = *bytemuck::must_cast_ref(head);
         if u32::from_le_bytes(version) != VERSION {
             return Err(Error::UnsupportedVersion);
         }

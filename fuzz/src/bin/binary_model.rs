@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for bytes in [input, &with_checksum(input)] {
         let Ok(file) = ModelFile::load(bytes) else { continue };
         exercise(file.dfa());
-        let mut saved = Vec::new();
+        let mut saved = Vec::<u8>::new();
         let write = |part: &[u8]| {
             saved.extend(part);
             Ok(())
