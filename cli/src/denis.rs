@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
+use foldhash::HashMap;
 use posigram::denis::{
-    BadSetting, Flaw, Learner, MAX_PHASE_ONE, PairSet, Plan, Progress, Refusal, Settings, Teacher,
-    Word, sources,
+    BadSetting, Learner, MAX_PHASE_ONE, PairSet, Plan, Progress, Refusal, Settings, Teacher, Word,
+    sources,
 };
 use posigram::rand_pcg::Pcg32;
 use posigram::{Dfa, Error, Symbol};
@@ -33,7 +34,7 @@ pub struct LearnArgs {
 
     /// Also write the teaching set: on each line a prefix, a tab and a suffix
     #[arg(long, value_name = "FILE")]
-    teaching_set: Option<PathBuf>,
+    pub teaching_set: Option<PathBuf>,
 }
 
 impl LearnArgs {
@@ -70,16 +71,29 @@ pub fn learn(args: &LearnArgs, traces: &Traces, memory: Option<usize>) -> Result
     let mut learner = Learner::new(&plan, &mut block).map_err(advise_on_memory)?;
     sample.draw(|_, trace| learner.push(trace.symbols).map_err(advise_on_memory))?;
 
-    let progress = learner.progress();
-    console::note(summary(&plan, progress, learner.pairs()?));
-    let dfa = learner.model().map_err(|refusal| advise(refusal, &settings, &sample.symbols))?;
-    sample.check_phase_two(dfa, &plan)?;
-    let model = Model::new(dfa, sample.symbols);
-    if let Some(output) = output {
-        output.write(listing(learner.pairs()?, &model.symbols))?;
-    }
-    Ok(model)
+    let pairs = spelled(learner.pairs()?);
+    console::note(summary(&plan, learner.progress(), &pairs));
+    let fault = match learner.model() {
+        Ok(dfa) => match sample.rejected_by(dfa, &plan)? {
+            None => {
+                output.map(|file| file.write(listing(&pairs, &sample.symbols))).transpose()?;
+                return Ok(Model::new(dfa, sample.symbols));
+            }
+            Some(rejected) => format!("the automaton rejects {rejected}"),
+        },
+        Err(Refusal::Flaw(flaw)) => {
+            format!("{}: {}", Error::NoTeachingSet, flaw.describe(|x| sample.symbols.word(x)))
+        }
+        Err(Refusal::Error(Error::TooManyStates)) => {
+            format!("the automaton has more than {}", count(settings.max_states, "state"))
+        }
+        Err(Refusal::Error(error)) => bail!(error),
+    };
+    bail!("{fault}\n{}", advice(sample.rarest(&pairs, &plan)?))
 }
+
+/// A prefix and a suffix.
+type Pair = [Vec<Symbol>; 2];
 
 /// The good traces of the input, which stand for the example oracle.
 struct Sample<'a> {
@@ -101,8 +115,8 @@ impl Sample<'_> {
         Ok(rank)
     }
 
-    /// Refuses an automaton that rejects any word of phase two, even one that T skipped.
-    fn check_phase_two(&mut self, dfa: Dfa, plan: &Plan) -> Result<()> {
+    /// The words of phase two that `dfa` rejects, if any, in words. Skipped ones count too.
+    fn rejected_by(&mut self, dfa: Dfa, plan: &Plan) -> Result<Option<String>> {
         let (mut rejected, mut first) = (0u64, None);
         self.draw(|rank, Trace { symbols, place, names, .. }| {
             if rank >= plan.phase_one() && !dfa.accepts(symbols) {
@@ -113,12 +127,19 @@ impl Sample<'_> {
             }
             Ok(())
         })?;
-        let Some(first) = first else { return Ok(()) };
-        bail!(
-            "the automaton rejects {} of phase two, first {first}; \
-             lower --threshold, or raise --max-states if the language may have more states",
-            count(rejected, "trace")
-        )
+        Ok(first.map(|first| format!("{} of phase two, first {first}", count(rejected, "trace"))))
+    }
+
+    /// How often phase two drew the rarest word of `pairs`.
+    fn rarest(&mut self, pairs: &[Pair], plan: &Plan) -> Result<Option<u64>> {
+        let mut draws: HashMap<_, _> = pairs.iter().map(|pair| (pair.concat(), 0)).collect();
+        self.draw(|rank, trace| {
+            if let Some(times) = draws.get_mut(trace.symbols) {
+                *times += u64::from(rank >= plan.phase_one());
+            }
+            Ok(())
+        })?;
+        Ok(draws.into_values().min())
     }
 }
 
@@ -133,14 +154,14 @@ fn share_out(total: u64, settings: Settings) -> Result<Plan> {
     Ok(Plan::new(&Settings { phase_one: Some(first), phase_two: Some(total - first), ..settings })?)
 }
 
-fn summary(plan: &Plan, progress: Progress, set: PairSet) -> String {
+fn summary(plan: &Plan, progress: Progress, pairs: &[Pair]) -> String {
     format!(
-        "phase one took {} and phase two {}; {} had more than {}\nthe set has {}",
+        "Phase one took {}, and phase two {} for {}. Skipped {} of more than {}.",
         count(plan.phase_one(), "trace"),
         count(plan.phase_two(), "trace"),
-        count(progress.skipped, "skipped trace"),
+        count(pairs.len(), "pair"),
+        count(progress.skipped, "trace"),
         count(plan.longest_word(), "symbol"),
-        count(set.iter().count(), "pair"),
     )
 }
 
@@ -153,34 +174,36 @@ fn advise_on_memory(error: Error) -> anyhow::Error {
     )
 }
 
-fn advise(refusal: Refusal, settings: &Settings, symbols: &Symbols) -> anyhow::Error {
-    const TOO_FEW: &str = "give more traces or raise --threshold, in case a word is missing from \
-                           phase two by chance";
-    const TOO_COARSE: &str = "lower --threshold or raise --max-states, in case a prefix or a suffix \
-                              that the language needs was left out";
-    match refusal {
-        Refusal::Flaw(flaw) => {
-            let [likely, other] = match flaw {
-                Flaw::Conflict { .. } | Flaw::MissingPair { .. } => [TOO_FEW, TOO_COARSE],
-                _ => [TOO_COARSE, TOO_FEW],
-            };
-            let flaw = flaw.describe(|symbol| symbols.word(symbol));
-            anyhow!("{}: {flaw}\n  first {likely};\n  else {other}", Error::NoTeachingSet)
-        }
-        Refusal::Error(Error::TooManyStates) => anyhow!(
-            "the automaton has more than {}; raise --max-states, or {TOO_FEW}",
-            count(settings.max_states, "state")
+/// What to change after a failure, given how often the rarest word of the set was drawn.
+fn advice(rarest: Option<u64>) -> String {
+    // A word that is due more often than this fails to come in under one run in twenty.
+    const BY_CHANCE: u64 = 3;
+    match rarest {
+        Some(times @ ..=BY_CHANCE) => format!(
+            "One pair rests on only {}, so others may be missing by chance: \
+             give more traces, or raise --threshold.",
+            count(times, "trace")
         ),
-        Refusal::Error(error) => error.into(),
+        _ => "No pair seems to be missing by chance, so the bounds are too tight: \
+              raise --max-states, or lower --threshold."
+            .into(),
     }
 }
 
-/// The pairs, one a line, shortest first.
-fn listing(set: PairSet, symbols: &Symbols) -> String {
-    let spell = |word: Word| (word.len(), symbols.line(&Vec::from_iter(word.symbols())));
-    let mut pairs = Vec::from_iter(set.iter().map(|(u, v)| (spell(u), spell(v))));
-    pairs.sort();
-    pairs.iter().map(|((_, u), (_, v))| format!("{u}\t{v}\n")).collect()
+/// The pairs of `set`, shortest first.
+fn spelled(set: PairSet) -> Vec<Pair> {
+    let spell = |word: Word| {
+        let mut symbols = vec![0; word.len()];
+        word.copy_to(&mut symbols);
+        symbols
+    };
+    let mut pairs = Vec::from_iter(set.iter().map(|(u, v)| [spell(u), spell(v)]));
+    pairs.sort_by(|[u, v], [x, y]| (u.len(), u, v.len(), v).cmp(&(x.len(), x, y.len(), y)));
+    pairs
+}
+
+fn listing(pairs: &[Pair], symbols: &Symbols) -> String {
+    pairs.iter().map(|[u, v]| format!("{}\t{}\n", symbols.line(u), symbols.line(v))).collect()
 }
 
 /// The flags of `generate` that choose a source of simple examples.

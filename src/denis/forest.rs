@@ -52,7 +52,19 @@ impl<'a> Word<'a> {
         self.id < ROOTS
     }
 
-    /// The symbols, first to last.
+    /// Writes as much of the word as fits in `buffer`, and returns its whole length.
+    pub fn copy_to(self, buffer: &mut [Symbol]) -> usize {
+        let length = self.len();
+        for (up, word) in self.lineage().enumerate() {
+            let place = if self.is_prefix() { length - 1 - up } else { up };
+            if let Some(cell) = buffer.get_mut(place) {
+                *cell = word.symbol();
+            }
+        }
+        length
+    }
+
+    /// The symbols, first to last. For a long prefix, [`Self::copy_to`] is much quicker.
     pub fn symbols(self) -> impl Iterator<Item = Symbol> + 'a {
         // A suffix starts at its own node. A prefix ends there, so each symbol takes a climb.
         let mut rest = self.lineage();

@@ -44,26 +44,19 @@ pub const BLIND_ATTEMPTS: u32 = 10_000_000;
 ///
 /// Returns the word's length, and writes as much of it as fits in `word`.
 pub fn simple(teacher: &Teacher<'_>, rng: &mut (impl Rng + ?Sized), word: &mut [Symbol]) -> usize {
-    let mut write = |place: usize, symbol| word.get_mut(place).map(|cell| *cell = symbol);
     let target = teacher.target();
-
     let mut state = below(rng, target.states() as u32) as State;
-    let access = teacher.first_word_to(state);
-    let mut length = access.len();
-    for (place, prefix) in (0..length).rev().zip(access.lineage()) {
-        write(place, prefix.symbol());
-    }
+    let mut length = teacher.first_word_to(state).copy_to(word);
     while below(rng, 2) == 0 {
         let Some(edge) = pick(target.edges(state), rng) else { break };
-        write(length, edge.symbol);
+        if let Some(place) = word.get_mut(length) {
+            *place = edge.symbol;
+        }
         (state, length) = (edge.target, length + 1);
     }
     let suffix = pick(teacher.teaching_set().suffixes_of(teacher.first_word_to(state)), rng);
-    for rest in suffix.into_iter().flat_map(|suffix| suffix.lineage()) {
-        write(length, rest.symbol());
-        length += 1;
-    }
-    length
+    let rest = word.get_mut(length..).unwrap_or_default();
+    length + suffix.map_or(0, |suffix| suffix.copy_to(rest))
 }
 
 /// Draws a word that is simple *in itself*: a stand-in for the Solomonoff-Levin distribution m,

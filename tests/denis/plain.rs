@@ -31,7 +31,10 @@ pub fn text(digits: &str) -> Text {
 }
 
 pub fn spell(word: Word) -> Text {
-    word.symbols().collect()
+    let mut text = vec![Symbol::MAX; word.len()];
+    word.copy_to(&mut text);
+    assert!(word.symbols().eq(text.iter().copied()));
+    text
 }
 
 /// Pairs written as `prefix,suffix`, with blanks between them.
