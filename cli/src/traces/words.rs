@@ -63,6 +63,7 @@ pub fn split(mut text: impl Read, listener: &mut impl Listener) -> Result<()> {
 }
 
 /// Tells of each word that ends in the first `length` bytes, and returns where the next begins.
+#[inline(never)]
 fn split_window(buffer: &[u8], length: usize, listener: &mut impl Listener) -> Result<usize> {
     let mut start = 0;
     for (base, block) in (0..length).step_by(BLOCK).zip(buffer.as_chunks().0) {
