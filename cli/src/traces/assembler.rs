@@ -103,6 +103,11 @@ impl<'a> Assembler<'a> {
         if self.piece.is_empty() { Ok(()) } else { self.end() }
     }
 
+    /// How many traces there have been.
+    pub fn traces(&self) -> u64 {
+        self.traces
+    }
+
     /// How often the symbol of `--split-on` has occurred.
     pub fn cuts(&self) -> u64 {
         self.cuts

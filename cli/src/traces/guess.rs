@@ -4,7 +4,7 @@
 //! is surely another format is read as that; what only looks like one gets a question.
 
 use anyhow::{Result, bail};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::columns::find_header;
 use super::lines::{TITLE_LINES, number};
@@ -103,6 +103,8 @@ impl Head {
              or --format rows if each row is a trace"
         } else if mostly(lines, |line| line.iter().take(3).any(|word| is_stamp(word))) {
             "this looks like a raw log, with times: make a table of it, with a case and an event column"
+        } else if has_comment(lines) {
+            "a line that begins with `#` looks like a comment, which would be learned: take it out"
         } else if is_one_a_line(lines) {
             "each line has one word: pass --format chars if each character is a symbol, \
              or --split-on SYMBOL or --format recording if the file is one recording"
@@ -207,13 +209,23 @@ fn is_separated_by(lines: &[Line], separator: char) -> bool {
         && (lines.iter().all(is_all_cells) || dividing.len() > (lines.len() / 3).max(2))
 }
 
-/// Whether all lines are as wide as the first, whose words occur nowhere else.
+/// Whether the lines below the first are all as wide, and have none of its words.
 fn has_heading(lines: &[Line]) -> bool {
     let Some((heading, rows)) = lines.split_first() else { return false };
-    let mut uses = HashMap::<&str, usize>::default();
-    lines.iter().flatten().for_each(|word| *uses.entry(word).or_default() += 1);
-    heading.len() > 1
+    (2..100).contains(&heading.len())
         && rows.len() >= 4
         && rows.iter().all(|row| row.len() == rows[0].len())
-        && heading.iter().all(|word| uses[word] == 1)
+        && !rows.iter().flatten().any(|word| heading.contains(word))
+}
+
+/// Whether some lines begin with `#`, and are mostly words that no other line has.
+fn has_comment(lines: &[Line]) -> bool {
+    let (marked, others): (Vec<_>, Vec<_>) =
+        lines.iter().partition(|line| line[0].starts_with('#'));
+    let symbols: HashSet<_> = others.into_iter().flatten().collect();
+    let is_prose =
+        |line: &&Line| 2 * line.iter().filter(|w| symbols.contains(w)).count() < line.len();
+    !symbols.is_empty()
+        && !symbols.iter().any(|word| word.starts_with('#'))
+        && marked.iter().any(is_prose)
 }

@@ -129,17 +129,24 @@ pub fn read(
         _ => lines::read(text, format, &mut assembler).map(|()| String::new()),
     };
     let columns = outcome.map_err(|error| assembler.locate(error))?;
-    Ok(Reading { format, columns, cuts: assembler.cuts() })
+    Ok(Reading { format, columns, traces: assembler.traces(), cuts: assembler.cuts() })
 }
 
 /// How a file was understood.
 #[derive(Debug)]
 pub struct Reading {
-    /// Its format.
-    pub format: Format,
+    format: Format,
     /// The part that each column of a table played, in words.
-    pub columns: String,
+    columns: String,
+    traces: u64,
     cuts: u64,
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, read as {}", console::count(self.traces, "trace"), self.format)?;
+        if self.columns.is_empty() { Ok(()) } else { write!(f, " ({})", self.columns) }
+    }
 }
 
 /// The files of traces that a command is given, and how to read them.
