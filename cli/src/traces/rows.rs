@@ -47,7 +47,8 @@ impl<R: Read> Rows<R> {
             if self.separator == b' ' {
                 self.row = self.row.iter().filter(|cell| !cell.is_empty()).collect();
             }
-            if !str::from_utf8(self.row.as_slice()).is_ok_and(|all| all.chars().all(is_blank)) {
+            let all = self.row.as_slice();
+            if all.iter().any(u8::is_ascii_graphic) || !utf8(all)?.chars().all(is_blank) {
                 return Ok(true);
             }
         }
@@ -71,7 +72,8 @@ impl<R: Read> Rows<R> {
     /// A cell, with one blank for each run of blanks inside it and none around it.
     pub fn cell(&self, column: usize) -> Result<Cow<'_, str>> {
         let raw = utf8(self.row.get(column).unwrap_or_default())?;
-        if !raw.contains(is_blank) {
+        let is_plain = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
+        if raw.as_bytes().split(|&byte| byte == b' ').all(is_plain) {
             return Ok(raw.into());
         }
         let is_row = |line: &str| line.contains(char::from(self.separator));
@@ -85,6 +87,15 @@ impl<R: Read> Rows<R> {
         let unquoted = quoted.and_then(|cell| Some(cell.strip_suffix('"')?.replace("\"\"", "\"")));
         let words = unquoted.as_deref().unwrap_or(raw).split(is_blank);
         Ok(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into())
+    }
+
+    /// Some cells, with `glue` between them.
+    pub fn joined(&self, columns: &[usize], glue: &str) -> Result<Cow<'_, str>> {
+        if let &[only] = columns {
+            return self.cell(only);
+        }
+        let cells = columns.iter().map(|&column| self.cell(column)).collect::<Result<Vec<_>>>()?;
+        Ok(cells.join(glue).into())
     }
 
     /// Every cell of the row.

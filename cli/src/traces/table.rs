@@ -99,13 +99,13 @@ impl Log {
 
     fn add(&mut self, row: &Rows<impl Read>, columns: &Columns, line: u64) -> Result<()> {
         let filled = |wanted: &[usize], glue: &str, advice: &str| {
-            let cells = wanted.iter().map(|&at| row.cell(at)).collect::<Result<Vec<_>>>()?;
-            let is_empty = !cells.is_empty() && cells.iter().all(|cell| cell.is_empty());
+            let joined = row.joined(wanted, glue)?;
+            let is_empty = !wanted.is_empty() && joined.len() == (wanted.len() - 1) * glue.len();
             ensure!(!is_empty, "the column `{}` is empty{advice}", columns.name(wanted));
-            Ok(cells.join(glue))
+            Ok(joined)
         };
         // No cell holds a tab, so no two cases can be joined to the same name.
-        let case = self.case(filled(&columns.case, "\t", "")?);
+        let case = self.case(&filled(&columns.case, "\t", "")?);
         let name = self.names.intern(&filled(&columns.event, "/", "")?)?;
         if !columns.time.is_empty() {
             self.times.push(&filled(
@@ -122,9 +122,11 @@ impl Log {
         Ok(())
     }
 
-    fn case(&mut self, name: String) -> u32 {
-        let name = if name.is_ascii() { name } else { canonical(&name) };
-        *self.case_numbers.entry(name).or_insert_with_key(|name| {
+    fn case(&mut self, name: &str) -> u32 {
+        if let Some(&case) = self.case_numbers.get(name) {
+            return case;
+        }
+        *self.case_numbers.entry(canonical(name)).or_insert_with_key(|name| {
             self.cases.push(Case { name: name.replace('\t', "/"), label: None });
             self.cases.len() as u32 - 1
         })

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 
+use crate::files::OutputFile;
 use crate::model::OutputArgs;
 use crate::traces::Traces;
 use crate::{console, denis, memory};
@@ -50,6 +51,9 @@ pub fn run(mut args: Args) -> Result<()> {
     let outputs = args.output.prepare(&args.traces.paths)?;
     args.traces.make_rereadable()?;
     if args.method == Method::Denis {
+        if let Some(path) = &args.denis.teaching_set {
+            outputs.keep_apart_from(&OutputFile::new(path, &[])?)?;
+        }
         let model = denis::learn(&args.denis, &args.traces, args.memory)?;
         console::note(format_args!("Learned {}.", model.size()));
         return outputs.write(&model);
