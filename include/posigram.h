@@ -55,6 +55,18 @@
 // T has all the words that were planned. More are welcome, and count as in phase two.
 #define POSIGRAM_DENIS_DONE 3
 
+// The other modes take turns until one succeeds.
+#define POSIGRAM_GRAMMAR_AUTO 0
+
+// Languages with at most one rule for each nonterminal and symbol.
+#define POSIGRAM_GRAMMAR_SIMPLE 1
+
+// Languages that would be simple if an end mark followed each word.
+#define POSIGRAM_GRAMMAR_TERMINATED 2
+
+// Languages with a unique-path grammar, which may be non-deterministic.
+#define POSIGRAM_GRAMMAR_GENERAL 3
+
 // How a call ended. A number keeps its meaning in every release.
 enum PosigramStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -185,6 +197,15 @@ typedef struct PosigramDenisTeacher PosigramDenisTeacher;
 
 // Draws words that a model accepts, by a seeded random walk.
 typedef struct PosigramGenerator PosigramGenerator;
+
+// Draws seeded words of a grammar.
+typedef struct PosigramGrammarGenerator PosigramGrammarGenerator;
+
+// Learns a context-free grammar by asking a teacher.
+//
+// Its words and its cache of answers outlast a call to learn, so after an error the call can be
+// made again. A learned grammar lies in its block, until the next call that adds or learns.
+typedef struct PosigramGrammarLearner PosigramGrammarLearner;
 
 // A view of a model's table, which lies in a learner's block or in the bytes that were loaded.
 //
@@ -357,6 +378,110 @@ typedef struct {
   // The suffix.
   uint32_t suffix;
 } PosigramDenisCell;
+
+// The name of a nonterminal.
+typedef uint16_t PosigramNonterminal;
+
+// A rule `A -> a`, `A -> a B` or `A -> a B C`.
+typedef struct {
+  // The nonterminal `A` that the rule rewrites.
+  PosigramNonterminal head;
+  // The symbol `a` that it starts with.
+  PosigramSymbol symbol;
+  // The nonterminal `B`, or none.
+  PosigramNonterminal first;
+  // The nonterminal `C`, or none. There is no `C` without a `B`.
+  PosigramNonterminal second;
+} PosigramRule;
+
+// A context-free grammar: a view of rules that are sorted by their fields, and distinct.
+//
+// Read the fields to save it, and fill them to load it. The rules may lie in flash; each call
+// checks them.
+typedef struct {
+  // The rules.
+  const PosigramRule *rules;
+  // Their number.
+  size_t count;
+  // Not zero if the language has the empty word, which no rule derives.
+  uint8_t empty_word;
+} PosigramGrammar;
+
+// Whom the grammar learner asks. Each callback gets `context`, and returns 1 for yes and 0 for
+// no. Any other value ends the learning with `POSIGRAM_TEACHER_FAILED`.
+//
+// What a callback is given is good until it returns. A word that it gives must last until the
+// next callback or the end of the learning, and must lie outside the learner's block.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // Anything that the callbacks need.
+  void *context;
+  // Is the word in the language? It is always required.
+  int (*is_member)(void *context, const PosigramSymbol *word, size_t length);
+  // Is there a word on which the hypothesis is wrong? If so, it sets `word` and `length`. It is
+  // required for `posigram_grammar_learn_exact`.
+  int (*counterexample)(void *context,
+                        const PosigramGrammar *hypothesis,
+                        const PosigramSymbol **word,
+                        size_t *length);
+  // Sets `word` and `length` to a random member, and returns 1. It is required for
+  // `posigram_grammar_learn_pac`.
+  int (*draw)(void *context, const PosigramSymbol **word, size_t *length);
+  // Are the rules in the same block of a partition? If it is given, the grammar has at most one
+  // rule from each block. It should compare nonterminals only with each other or the start.
+  int (*same_block)(void *context, const PosigramRule *a, const PosigramRule *b);
+} PosigramGrammarTeacher;
+
+// How to learn a grammar. Null, or zero in a field, means the default.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // `POSIGRAM_GRAMMAR_AUTO` or one of the modes after it.
+  uint32_t mode;
+  // The most membership queries. The default is 1,000,000.
+  uint64_t max_queries;
+  // The most attempts to build a hypothesis. The default is 2,000.
+  uint64_t max_rounds;
+  // The most steps of the learner's own work. The default is 2,000,000,000.
+  uint64_t max_steps;
+  // The share of examples that a grammar tested by sampling may reject, and of its own words
+  // that may be invalid. The default is 0.01.
+  double epsilon;
+  // The chance that it is worse than that. The default is 0.05.
+  double delta;
+  // Seeds the words that the learner generates for its tests.
+  uint64_t seed;
+  // Not zero to stop with `POSIGRAM_INCOMPLETE_SAMPLE` rather than add to the sample.
+  uint32_t fixed_sample;
+} PosigramGrammarOptions;
+
+// What the last call to learn spent and reached, whether or not it succeeded.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // The mode that ran last.
+  uint32_t mode;
+  // Membership queries that reached the teacher.
+  uint64_t membership_queries;
+  // Equivalence queries, or the tests that stood in for them.
+  uint64_t equivalence_queries;
+  // Random examples that were drawn.
+  uint64_t draws;
+  // Attempts to build a hypothesis.
+  uint64_t rounds;
+  // Steps of the learner's own work.
+  uint64_t steps;
+  // With probability 1 - delta, the grammar rejects at most this share of random examples.
+  double epsilon;
+  // The least block, in bytes, that would have held everything but the cache.
+  size_t peak_bytes;
+} PosigramGrammarReport;
+
+// The nonterminal that derives the language.
+#define POSIGRAM_START_NONTERMINAL 0
+
+
 
 #ifdef __cplusplus
 extern "C" {
@@ -633,6 +758,111 @@ PosigramStatus posigram_denis_decode(const PosigramSymbol *code,
                                      void *memory,
                                      size_t size,
                                      PosigramModel *model);
+
+// Makes a learner of a language over the symbols below `symbols`.
+//
+// The memory that it needs depends on the language: 16 KiB is ample for the likes of JSON. What
+// is left of the block caches answers.
+PosigramStatus posigram_grammar_learner_create(void *memory,
+                                               size_t size,
+                                               size_t symbols,
+                                               PosigramGrammarLearner **learner);
+
+// Adds a member of the language to the covering sample, whose parts suggest nonterminals. A few
+// short words serve best. None is needed unless `fixed_sample` is set.
+PosigramStatus posigram_grammar_learner_add_sample(PosigramGrammarLearner *learner,
+                                                   const PosigramSymbol *word,
+                                                   size_t length);
+
+// Adds a random example: a member of the language that the grammar must accept.
+PosigramStatus posigram_grammar_learner_add_example(PosigramGrammarLearner *learner,
+                                                    const PosigramSymbol *word,
+                                                    size_t length);
+
+// Learns until the teacher has no counterexample.
+PosigramStatus posigram_grammar_learn_exact(PosigramGrammarLearner *learner,
+                                            const PosigramGrammarTeacher *teacher,
+                                            const PosigramGrammarOptions *options,
+                                            PosigramGrammar *grammar);
+
+// Learns until the grammar passes a test on examples that the teacher draws, and on words of its
+// own. With probability 1 - delta it is then wrong on at most epsilon of each.
+PosigramStatus posigram_grammar_learn_pac(PosigramGrammarLearner *learner,
+                                          const PosigramGrammarTeacher *teacher,
+                                          const PosigramGrammarOptions *options,
+                                          PosigramGrammar *grammar);
+
+// The same from just the examples that were added, all of which the grammar accepts. The report
+// has the epsilon that they are enough for.
+PosigramStatus posigram_grammar_learn_from_examples(PosigramGrammarLearner *learner,
+                                                    const PosigramGrammarTeacher *teacher,
+                                                    const PosigramGrammarOptions *options,
+                                                    PosigramGrammar *grammar);
+
+// Fills in `report`, whose `size` must be set.
+PosigramStatus posigram_grammar_learner_report(const PosigramGrammarLearner *learner,
+                                               PosigramGrammarReport *report);
+
+// After `POSIGRAM_TEACHER_CONTRADICTS`, the word at fault, which the learner has dropped. At any
+// other time the status is `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_grammar_learner_disputed_word(const PosigramGrammarLearner *learner,
+                                                      PosigramSymbol *word,
+                                                      size_t capacity,
+                                                      size_t *length);
+
+// The random examples that make a complete sample with probability 1 - delta, for a target of at
+// most `nonterminals` when an example covers each with a probability of at least `coverage`.
+PosigramStatus posigram_grammar_sample_size(const PosigramGrammarOptions *options,
+                                            uint32_t nonterminals,
+                                            double coverage,
+                                            uint64_t *examples);
+
+// Makes a grammar of rules in any order. It sorts them in place, and points to them.
+PosigramStatus posigram_grammar_build(PosigramRule *rules,
+                                      size_t count,
+                                      uint8_t empty_word,
+                                      PosigramGrammar *grammar);
+
+// The bytes in which `posigram_grammar_accepts` can run any word of up to `length` symbols.
+//
+// Unless the grammar is simple this grows with the square of the length, and most words need far
+// less: start small, and double it on `POSIGRAM_BLOCK_TOO_SMALL`.
+PosigramStatus posigram_grammar_accepts_memory(const PosigramGrammar *grammar,
+                                               size_t length,
+                                               size_t *size);
+
+// Runs a word. `POSIGRAM_OK` if the grammar derives it, `POSIGRAM_REJECTED` if not.
+PosigramStatus posigram_grammar_accepts(const PosigramGrammar *grammar,
+                                        const PosigramSymbol *word,
+                                        size_t length,
+                                        void *memory,
+                                        size_t size);
+
+// The bytes that `posigram_grammar_tidy` needs.
+PosigramStatus posigram_grammar_tidy_memory(const PosigramGrammar *grammar, size_t *size);
+
+// Writes the same language in `memory`: without useless rules, with nonterminals that have the
+// same rules merged, and numbered breadth-first.
+PosigramStatus posigram_grammar_tidy(const PosigramGrammar *grammar,
+                                     void *memory,
+                                     size_t size,
+                                     PosigramGrammar *tidy);
+
+// Makes a generator in `memory`. The rules must outlive it.
+//
+// It takes `POSIGRAM_HANDLE_BYTES`, 8 bytes for each nonterminal, and 2 for each symbol of its
+// longest word. On `POSIGRAM_BLOCK_TOO_SMALL`, try twice the size.
+PosigramStatus posigram_grammar_generator_create(void *memory,
+                                                 size_t size,
+                                                 const PosigramGrammar *grammar,
+                                                 uint64_t seed,
+                                                 PosigramGrammarGenerator **generator);
+
+// Draws the next word. If it does not fit, the next call draws it again.
+PosigramStatus posigram_grammar_generator_next(PosigramGrammarGenerator *generator,
+                                               PosigramSymbol *word,
+                                               size_t capacity,
+                                               size_t *length);
 
 #ifdef __cplusplus
 }  // extern "C"

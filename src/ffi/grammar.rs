@@ -1,1 +1,5 @@
-//! The grammar learner, for C.
+//! Grammars and their learner, for C.
+
+pub mod learner;
+pub mod rules;
+pub mod teacher;
