@@ -61,7 +61,7 @@ write_basic_package_version_file(install/posigramConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)
 
 install(FILES ${libraries} TYPE LIB)
-install(FILES include/posigram.h include/posigram.hpp TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/posigram.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${PROJECT_BINARY_DIR}/posigramTargets.cmake DESTINATION ${config_folder})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/install/ DESTINATION ${config_folder})

@@ -23,12 +23,17 @@ pub struct PosigramMonitor {
     seal: usize,
 }
 
+/// No memory that is filled with one byte has this seal.
+fn index_seal(targets: *const State, cells: usize) -> usize {
+    (targets.addr() ^ cells).wrapping_add(0x5B)
+}
+
 impl PosigramMonitor {
     #[inline(always)]
     fn new(model: PosigramModel, Index { targets, states }: Index) -> Self {
         let (targets, cells) = (targets.as_ptr(), targets.len());
         let place = bytemuck::must_cast(Place::default());
-        Self { model, place, targets, cells, states, seal: !(targets.addr() ^ cells) }
+        Self { model, place, targets, cells, states, seal: index_seal(targets, cells) }
     }
 
     /// Follows an edge if the monitor is sound and its index has the edge.
@@ -36,7 +41,7 @@ impl PosigramMonitor {
     unsafe fn follow(this: *mut Self, symbol: Symbol) -> bool {
         check(this).is_ok() && {
             let Self { place, targets, cells, states, seal, .. } = unsafe { &mut *this };
-            !*seal == targets.addr() ^ *cells && {
+            *seal == index_seal(*targets, *cells) && {
                 let targets = unsafe { core::slice::from_raw_parts(*targets, *cells) };
                 let place: &mut Place = bytemuck::must_cast_mut(place);
                 place.follow(Index { targets, states: *states }, symbol)

@@ -1,0 +1,233 @@
+// Every function of the header, with null, misaligned, short and uninitialised arguments, and in
+// the wrong order.
+#include "abuse.hpp"
+
+#include <fstream>
+
+static uint32_t block[2048], other[2048], scratch[2048];
+static const PosigramSymbol WORD[] = {0, 1};
+static PosigramSymbol symbols[256];
+static size_t count;
+static bool flag;
+
+// The words over {0, 1} that end in 1.
+static PosigramModel example() {
+  static uint32_t table[7];
+  const uint8_t accepting[] = {0, 1};
+  const PosigramTransition edges[] = {{0, 0, 0}, {0, 1, 1}, {1, 0, 0}, {1, 1, 1}};
+  PosigramModel model;
+  ABUSE(posigram_model_build, accepting, 2, edges, 4, table, sizeof table, &model);
+  return model;
+}
+
+static void models(const PosigramModel *model) {
+  PosigramModel made;
+  PosigramEdge edges[2];
+  PosigramDifference difference;
+  ABUSE(posigram_model_states, model, &count);
+  ABUSE(posigram_model_is_accepting, model, 0, &flag);
+  ABUSE(posigram_model_edges, model, 0, edges, 2, &count);
+  ABUSE(posigram_model_accepts, model, WORD, 2);
+  ABUSE(posigram_model_minimize_memory, model, &count);
+  ABUSE(posigram_model_minimize, model, block, count, &made);
+  ABUSE(posigram_model_compare, model, &made, 1, scratch, 256, &difference);
+
+  PosigramName names[] = {{"a", 1}, {"b", 1}};
+  size_t size;
+  ABUSE(posigram_model_save, model, names, 2, other, 64, &size);
+  ABUSE(posigram_model_load, other, size, &made);
+  ABUSE(posigram_model_load_names, other, size, names, 2, &count);
+  names[1].text = nullptr;
+  EXPECT(POSIGRAM_NULL_POINTER, posigram_model_save(model, names, 2, block, 64, &size));
+
+  PosigramGenerator *generator;
+  ABUSE(posigram_generator_memory, model, &size);
+  ABUSE(posigram_generator_create, block, size, model, 1, &generator);
+  ABUSE(posigram_generator_next, generator, symbols, 256, &count);
+}
+
+static void monitors(const PosigramModel *model) {
+  PosigramMonitor monitor;
+  ABUSE(posigram_monitor_init, &monitor, model);
+  ABUSE(posigram_monitor_index_memory, model, &count);
+  ABUSE(posigram_monitor_init_indexed, &monitor, model, block, count);
+  ABUSE(posigram_monitor_push, &monitor, 0);
+  ABUSE(posigram_monitor_push_many, &monitor, WORD, 2, &count);
+  ABUSE(posigram_monitor_allowed, &monitor, symbols, 2, &count, &flag);
+  ABUSE(posigram_monitor_end, &monitor);
+}
+
+// A model whose table was written over gives wrong answers or a status, and does no harm.
+static void stale_models(const PosigramModel *model) {
+  for (uint32_t rubbish : {0u, 7u, 0x20007u, UINT32_MAX}) {
+    PosigramModel stale, made;
+    PosigramMonitor monitor;
+    PosigramGenerator *generator;
+    OK(posigram_model_minimize(model, block, sizeof block, &stale));
+    OK(posigram_monitor_init(&monitor, &stale));
+    OK(posigram_generator_create(other, sizeof other, &stale, 1, &generator));
+    std::fill(std::begin(block), std::end(block), rubbish);
+    EXPECT(POSIGRAM_REJECTED, posigram_monitor_push(&monitor, 1));
+    EXPECT(POSIGRAM_REJECTED, posigram_model_accepts(&stale, WORD, 2));
+    OK(posigram_generator_next(generator, symbols, 256, &count));
+    EXPECT(POSIGRAM_BAD_HANDLE, posigram_model_minimize(&stale, scratch, sizeof scratch, &made));
+  }
+}
+
+// A handle is refused if it is of another type, was copied elsewhere, or has been replaced.
+static void stale_handles(const PosigramModel *model) {
+  alignas(8) static uint32_t first[256], second[256];
+  PosigramGenerator *generator;
+  PosigramDenisTeacher *teacher;
+  OK(posigram_generator_create(first, sizeof first, model, 1, &generator));
+  EXPECT(POSIGRAM_BAD_HANDLE, posigram_denis_end_word(reinterpret_cast<PosigramDenis *>(generator)));
+  std::memcpy(second, first, sizeof first);
+  auto copy = reinterpret_cast<PosigramGenerator *>(second);
+  EXPECT(POSIGRAM_BAD_HANDLE, posigram_generator_next(copy, symbols, 256, &count));
+  EXPECT(POSIGRAM_BLOCK_TOO_SMALL, posigram_denis_teacher_create(first, 512, model, 1, &teacher));
+  EXPECT(POSIGRAM_BAD_HANDLE, posigram_generator_next(generator, symbols, 256, &count));
+}
+
+static PosigramDenisTeacher *denis_teachers(const PosigramModel *model) {
+  PosigramDenisTeacher *teacher;
+  PosigramDenisSet set;
+  PosigramDenisCell cells[16];
+  PosigramDenisFlaw flaw;
+  PosigramModel made;
+  ABUSE(posigram_denis_teacher_memory, model, &count);
+  ABUSE(posigram_denis_teacher_create, other, count, model, 1, &teacher);
+  ABUSE(posigram_denis_teacher_draw_simple, teacher, symbols, 256, &count);
+  ABUSE(posigram_denis_teacher_draw_blind, teacher, 2, symbols, 256, &count);
+  ABUSE(posigram_denis_teacher_set, teacher, &set);
+  ABUSE(posigram_denis_set_cells, &set, cells, 16, &count);
+  ABUSE(posigram_denis_set_word, &set, cells[count - 1].prefix, symbols, 8, &count);
+  ABUSE(posigram_denis_set_automaton_memory, &set, &count);
+  ABUSE_OPTIONAL(4, posigram_denis_set_automaton, &set, block, count, &made, &flaw);
+  ABUSE(posigram_denis_set_check_memory, &set, model, &count);
+  ABUSE_OPTIONAL(4, posigram_denis_set_check, &set, model, block, count, &flaw);
+  ABUSE(posigram_denis_encode, model, 2, symbols, 256, &count);
+  ABUSE(posigram_denis_decode, symbols, count, 2, block, 4 * count, &made);
+  const PosigramDenisPair pairs[] = {{WORD, 1, WORD, 2}, {nullptr, 0, WORD, 2}};
+  ABUSE(posigram_denis_set_build, pairs, 2, block, 512, &set, &count);
+  return teacher;
+}
+
+static void denis_learners(PosigramDenisTeacher *teacher) {
+  static PosigramDenis *denis;
+  const PosigramDenisSettings settings{sizeof settings, 2, 2, 0, 0, 0, 0.01, 1000, 2000};
+  PosigramDenisPlan plan{sizeof plan, 0, 0, 0, 0};
+  PosigramDenisProgress progress{sizeof progress, 0, 0, 0, 0, 0, 0};
+  PosigramDenisSet set;
+  PosigramDenisFlaw flaw;
+  PosigramModel model;
+  auto oracle = [](void *teacher, PosigramSymbol *word, size_t capacity, size_t *length) {
+    EXPECT(POSIGRAM_BUSY, posigram_denis_push(denis, WORD, 2));
+    auto source = static_cast<PosigramDenisTeacher *>(teacher);
+    PosigramStatus status = posigram_denis_teacher_draw_simple(source, word, capacity, length);
+    return status != POSIGRAM_OK && status != POSIGRAM_BUFFER_TOO_SMALL ? 1 : 0;
+  };
+  ABUSE(posigram_denis_plan, &settings, &plan);
+  ABUSE(posigram_denis_create, block, sizeof block, &settings, &denis);
+  EXPECT(POSIGRAM_WRONG_ORDER, posigram_denis_pairs(denis, &set));
+  EXPECT(POSIGRAM_WRONG_ORDER, posigram_denis_model(denis, &model, &flaw));
+  ABUSE(posigram_denis_push, denis, WORD, 2);
+  ABUSE(posigram_denis_push_symbol, denis, 1);
+  ABUSE(posigram_denis_end_word, denis);
+  ABUSE_OPTIONAL(2, posigram_denis_run, denis, oracle, teacher);
+  ABUSE(posigram_denis_progress, denis, &progress);
+  ABUSE(posigram_denis_pairs, denis, &set);
+  ABUSE_OPTIONAL(2, posigram_denis_model, denis, &model, &flaw);
+}
+
+static void grammars() {
+  PosigramRule rules[] = {{1, 1, UINT16_MAX, UINT16_MAX}, {0, 0, 1, UINT16_MAX}};
+  PosigramGrammar grammar, tidy;
+  PosigramGrammarGenerator *generator;
+  ABUSE(posigram_grammar_build, rules, 2, 0, &grammar);
+  ABUSE(posigram_grammar_accepts_memory, &grammar, 2, &count);
+  ABUSE(posigram_grammar_accepts, &grammar, WORD, 2, block, count);
+  ABUSE(posigram_grammar_tidy_memory, &grammar, &count);
+  ABUSE(posigram_grammar_tidy, &grammar, block, count, &tidy);
+  ABUSE(posigram_grammar_generator_create, other, 1024, &grammar, 1, &generator);
+  ABUSE(posigram_grammar_generator_next, generator, symbols, 2, &count);
+  for (int byte : {0xA5, 0xFF}) {
+    std::memset(&grammar, byte, sizeof grammar);
+    EXPECT(POSIGRAM_MISALIGNED, posigram_grammar_tidy_memory(&grammar, &count));
+  }
+}
+
+static void grammar_learners() {
+  static PosigramGrammarLearner *learner;
+  static bool honest = true;
+  PosigramGrammarTeacher teacher{sizeof teacher, nullptr, nullptr, nullptr, nullptr, nullptr};
+  PosigramGrammarOptions options{sizeof options, 0, 0, 0, 0, 0, 0, 0, 0};
+  PosigramGrammarReport report{sizeof report, 0, 0, 0, 0, 0, 0, 0, 0};
+  PosigramGrammar grammar;
+  uint64_t examples;
+  ABUSE(posigram_grammar_learner_create, block, sizeof block, 2, &learner);
+  ABUSE(posigram_grammar_learner_add_sample, learner, WORD, 2);
+  ABUSE(posigram_grammar_learner_add_example, learner, WORD, 2);
+  EXPECT(POSIGRAM_WRONG_ORDER, posigram_grammar_learner_disputed_word(learner, symbols, 2, &count));
+  EXPECT(POSIGRAM_NULL_POINTER, posigram_grammar_learn_exact(learner, &teacher, nullptr, &grammar));
+
+  // The language holds WORD alone.
+  teacher.is_member = [](void *, const PosigramSymbol *word, size_t length) -> int {
+    EXPECT(POSIGRAM_BUSY, posigram_grammar_learner_add_sample(learner, WORD, 2));
+    return honest && length == 2 && std::equal(word, word + 2, WORD);
+  };
+  teacher.counterexample = [](auto...) { return 0; };
+  teacher.draw = [](void *, const PosigramSymbol **word, size_t *length) {
+    return *word = WORD, *length = 2, 1;
+  };
+  OK(posigram_grammar_learner_create(block, sizeof block, 2, &learner));
+  OK(posigram_grammar_learner_add_example(learner, WORD, 2));
+  ABUSE_OPTIONAL(2, posigram_grammar_learn_exact, learner, &teacher, &options, &grammar);
+  ABUSE_OPTIONAL(2, posigram_grammar_learn_pac, learner, &teacher, &options, &grammar);
+  ABUSE_OPTIONAL(2, posigram_grammar_learn_from_examples, learner, &teacher, &options, &grammar);
+  ABUSE(posigram_grammar_learner_report, learner, &report);
+  ABUSE_OPTIONAL(0, posigram_grammar_sample_size, &options, 4, 0.1, &examples);
+
+  honest = false;
+  OK(posigram_grammar_learner_create(block, sizeof block, 2, &learner));
+  OK(posigram_grammar_learner_add_sample(learner, WORD, 2));
+  EXPECT(POSIGRAM_TEACHER_CONTRADICTS,
+         posigram_grammar_learn_exact(learner, &teacher, nullptr, &grammar));
+  ABUSE(posigram_grammar_learner_disputed_word, learner, symbols, 2, &count);
+}
+
+// The functions that return no status take no pointer.
+static void plain_functions() {
+  std::set<std::string> messages;
+  const std::string unknown = posigram_status_message(-1);
+  for (int32_t status = 0; posigram_status_message(status) != unknown; status++) {
+    CHECK(messages.insert(posigram_status_message(status)).second);
+  }
+  CHECK(messages.size() > POSIGRAM_OVERLAP && posigram_status_message(INT32_MAX) == unknown);
+  CHECK(posigram_model_build_memory(SIZE_MAX, SIZE_MAX) == SIZE_MAX);
+}
+
+static void nothing_was_left_out() {
+  std::ifstream header("include/posigram.h");
+  const std::string start = "PosigramStatus ";
+  size_t declared = 0;
+  for (std::string line; std::getline(header, line);) {
+    if (line.rfind(start + "posigram_", 0) != 0) continue;
+    std::string name = line.substr(start.size(), line.find('(') - start.size());
+    check_that(abused.count(name), name.c_str(), "is not tested", __FILE__, __LINE__);
+    declared++;
+  }
+  CHECK(declared == abused.size());
+}
+
+int main() {
+  const PosigramModel model = example();
+  models(&model);
+  monitors(&model);
+  stale_models(&model);
+  stale_handles(&model);
+  denis_learners(denis_teachers(&model));
+  grammars();
+  grammar_learners();
+  plain_functions();
+  nothing_was_left_out();
+}

@@ -1,0 +1,10 @@
+// Posigram for C++17: owning types over the C library. docs/cpp.md shows its use.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+#ifndef POSIGRAM_HPP
+#define POSIGRAM_HPP
+
+#include "posigram/denis.hpp"
+#include "posigram/grammar.hpp"
+#include "posigram/model.hpp"
+
+#endif

@@ -1,0 +1,57 @@
+// Denis's algorithms T and A. Include posigram.hpp.
+#ifndef POSIGRAM_DENIS_HPP
+#define POSIGRAM_DENIS_HPP
+
+#include "model.hpp"
+
+namespace posigram {
+
+// Learns a language of a bounded number of states from simple examples.
+class Denis {
+ public:
+  // The size field of `settings` is filled in here.
+  static Result<Denis> create(PosigramDenisSettings settings, size_t bytes) {
+    Denis denis(bytes);
+    settings = detail::sized(settings);
+    auto &handle = denis.handle_;
+    if (Status status = posigram_denis_create(handle.data(), bytes, &settings, &handle.pointer)) {
+      return status;
+    }
+    return denis;
+  }
+
+  // Takes one example.
+  Result<> feed(const Trace &word) { return posigram_denis_push(handle_, word.data(), word.size()); }
+
+  // Takes all the remaining examples from `oracle()`, which returns any range of symbols.
+  template <class Oracle>
+  Result<> run(Oracle &&oracle) {
+    for (uint64_t left = progress().remaining; left > 0; left--) {
+      if (Result<> fed = feed(oracle()); !fed.ok()) return fed;
+    }
+    return POSIGRAM_OK;
+  }
+
+  PosigramDenisProgress progress() const {
+    auto progress = detail::sized<PosigramDenisProgress>();
+    posigram_denis_progress(handle_, &progress);
+    return progress;
+  }
+
+  // The automaton of the pairs so far. If they are no teaching set, `flaw` says why.
+  Result<Model> model(PosigramDenisFlaw *flaw = nullptr) {
+    PosigramModel view;
+    if (Status status = posigram_denis_model(handle_, &view, flaw)) return status;
+    return Model::copy(view);
+  }
+
+  PosigramDenis *c() { return handle_; }
+
+ private:
+  explicit Denis(size_t bytes) : handle_(bytes) {}
+  detail::Handle<PosigramDenis> handle_;
+};
+
+}  // namespace posigram
+
+#endif
