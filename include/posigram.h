@@ -34,6 +34,12 @@
 // The most edges that a model can have.
 #define POSIGRAM_MAX_EDGES 100000000
 
+// The most edges that the default learner holds, counting one for each accepting state.
+#define MAX_LEARNED_EDGES 1000000
+
+// The most bytes of a block that the default learner uses.
+#define MAX_LEARNER_BYTES 2000000000
+
 // The longest name of a symbol in a saved model, in bytes of UTF-8.
 #define POSIGRAM_MAX_NAME_BYTES 65535
 
@@ -45,6 +51,12 @@
 
 // The version of the header: major × 1,000,000 + minor × 1,000 + patch.
 #define POSIGRAM_VERSION 1000
+
+// In the symbols given to `posigram_learner_feed_many`, the end of a trace.
+#define POSIGRAM_END_OF_TRACE 65535
+
+// An edge with a lower count than this rests on thin evidence.
+#define POSIGRAM_THIN_COUNT 10
 
 // T counts the prefixes and suffixes of the next word.
 #define POSIGRAM_DENIS_PHASE_ONE 1
@@ -207,6 +219,9 @@ typedef struct PosigramGrammarGenerator PosigramGrammarGenerator;
 // made again. A learned grammar lies in its block, until the next call that adds or learns.
 typedef struct PosigramGrammarLearner PosigramGrammarLearner;
 
+// The default learner.
+typedef struct PosigramLearner PosigramLearner;
+
 // A view of a model's table, which lies in a learner's block or in the bytes that were loaded.
 //
 // It can be copied freely, and is good for as long as the table is. Its fields are private.
@@ -269,6 +284,51 @@ typedef struct {
   size_t states;
   size_t seal;
 } PosigramMonitor;
+
+// What can be chosen. Zeroes, or a null pointer for the whole, give the defaults.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // Unless zero, where a trace stops says nothing, and the model accepts every prefix.
+  uint32_t open_ended;
+  // About the chance that one test tells a state from itself, from 1e-12 to 0.5. A lower value
+  // merges more. Zero means 0.05.
+  float risk;
+} PosigramLearnerSettings;
+
+// How far to trust a model.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // An estimate of the chance that the model rejects the next good trace.
+  float rejection_chance;
+  // How many edges have a count below `POSIGRAM_THIN_COUNT`.
+  size_t thin_edges;
+} PosigramLearnerTrust;
+
+// What a learner has been given, and what it has kept.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // 1 if the automaton outgrew the block, so that states were merged although they differ.
+  uint32_t crowded;
+  // The good traces that have ended.
+  uint64_t traces;
+  // The symbols in good traces.
+  uint64_t symbols;
+  // The traces labelled bad.
+  uint64_t bad_traces;
+  // The symbols and ends of traces of which at most a count remains. While this is zero, the
+  // model accepts every good trace.
+  uint64_t forgotten;
+  // The bytes of the block that hold evidence or that the latest work needed.
+  size_t memory_used;
+  // The bytes that `posigram_learner_save` would write.
+  size_t snapshot_size;
+} PosigramLearnerStats;
+
+// Takes the next piece of a snapshot. It returns zero, or anything else to stop.
+typedef int (*PosigramWrite)(void *context, const uint8_t *bytes, size_t size);
 
 // The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
 // out of range gives `POSIGRAM_INVALID_SETTING`.
@@ -618,6 +678,94 @@ PosigramStatus posigram_monitor_allowed(const PosigramMonitor *monitor,
                                         size_t capacity,
                                         size_t *count,
                                         bool *may_end);
+
+// The bytes in a block that has room for an automaton of `edges` edges, and that forgets nothing
+// of `traces` traces with `symbols` symbols in all, each below `alphabet`.
+//
+// A stream of any length can be learned in the block for no traces and ten symbols an edge.
+PosigramStatus posigram_learner_memory(size_t edges,
+                                       size_t alphabet,
+                                       size_t traces,
+                                       size_t symbols,
+                                       size_t *size);
+
+// Starts a learner in `memory`, which must have at least 2048 bytes. `settings` may be null.
+PosigramStatus posigram_learner_create(void *memory,
+                                       size_t size,
+                                       const PosigramLearnerSettings *settings,
+                                       PosigramLearner **learner);
+
+// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
+PosigramStatus posigram_learner_feed(PosigramLearner *learner,
+                                     const PosigramSymbol *trace,
+                                     size_t length);
+
+// Takes a stretch of good traffic, in which `POSIGRAM_END_OF_TRACE` ends each trace. It may stop
+// inside a trace. If a symbol is out of range, none is taken.
+PosigramStatus posigram_learner_feed_many(PosigramLearner *learner,
+                                          const PosigramSymbol *symbols,
+                                          size_t length);
+
+// Takes a trace that the model must reject. Bad traces are never forgotten: when they would fill
+// their share of the block, this gives `POSIGRAM_BLOCK_TOO_SMALL`. Inside a good trace it gives
+// `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_learner_feed_bad(PosigramLearner *learner,
+                                         const PosigramSymbol *trace,
+                                         size_t length);
+
+// Takes the next symbol of a good trace, after doing whatever work is due.
+PosigramStatus posigram_learner_push(PosigramLearner *learner, PosigramSymbol symbol);
+
+// Ends a good trace, after doing whatever work is due.
+PosigramStatus posigram_learner_end(PosigramLearner *learner);
+
+// Takes the next symbol at once. While work is pending it gives `POSIGRAM_BUSY` and does not take
+// the symbol: call `posigram_learner_step`, and offer the symbol again.
+PosigramStatus posigram_learner_try_push(PosigramLearner *learner, PosigramSymbol symbol);
+
+// Ends a good trace at once, or gives `POSIGRAM_BUSY` as `posigram_learner_try_push` does.
+PosigramStatus posigram_learner_try_end(PosigramLearner *learner);
+
+// Asks `posigram_learner_step` to make the model, so that `posigram_learner_model` then returns
+// at once. While other work is pending it gives `POSIGRAM_BUSY`.
+PosigramStatus posigram_learner_request_model(PosigramLearner *learner);
+
+// Does some of the pending work, and says whether any is left. A unit of `budget` is some tens of
+// thousands of instructions, and zero counts as one. It fails only in making a model, as
+// `posigram_learner_model` does, and no work is pending then.
+PosigramStatus posigram_learner_step(PosigramLearner *learner, uint32_t budget, bool *pending);
+
+// The model of all that has been fed. It lies in the learner's block, and is good until the
+// learner is next fed. To keep it, save it.
+//
+// It gives `POSIGRAM_AUTOMATON_DOES_NOT_FIT` if the block has no room for the edges that the
+// traces need, and `POSIGRAM_CONFLICTING_LABELS` if a trace is both good and bad.
+PosigramStatus posigram_learner_model(PosigramLearner *learner, PosigramModel *model);
+
+// Says how far to trust the model, which it makes first if need be.
+PosigramStatus posigram_learner_trust(PosigramLearner *learner, PosigramLearnerTrust *trust);
+
+// How often the good traces read `symbol` in a state of the model, which it makes first if need
+// be. For `POSIGRAM_END_OF_TRACE`, how many ended there.
+PosigramStatus posigram_learner_count(PosigramLearner *learner,
+                                      PosigramState state,
+                                      PosigramSymbol symbol,
+                                      uint32_t *count);
+
+// Says what the learner has been given, and what it has kept.
+PosigramStatus posigram_learner_stats(const PosigramLearner *learner, PosigramLearnerStats *stats);
+
+// Hands a snapshot of the learner to `write`, in pieces. While work is pending it gives
+// `POSIGRAM_BUSY`, and if `write` stops it, `POSIGRAM_WRITE_FAILED`.
+PosigramStatus posigram_learner_save(PosigramLearner *learner, PosigramWrite write, void *context);
+
+// Resumes from a snapshot, with its settings. Bytes after its end are ignored. In a block of the
+// same size, the learner goes on exactly as the saved one would have.
+PosigramStatus posigram_learner_restore(void *memory,
+                                        size_t size,
+                                        const uint8_t *snapshot,
+                                        size_t snapshot_size,
+                                        PosigramLearner **learner);
 
 // Works out the draws and the memory for these settings.
 PosigramStatus posigram_denis_plan(const PosigramDenisSettings *settings, PosigramDenisPlan *plan);

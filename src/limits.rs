@@ -17,6 +17,12 @@ pub const MAX_STATES: usize = 65535;
 /// The most edges that a model can have.
 pub const MAX_EDGES: usize = 100_000_000;
 
+/// The most edges that the default learner holds, counting one for each accepting state.
+pub const MAX_LEARNED_EDGES: usize = 1_000_000;
+
+/// The most bytes of a block that the default learner uses.
+pub const MAX_LEARNER_BYTES: usize = 2_000_000_000;
+
 /// The longest name of a symbol in a saved model, in bytes of UTF-8.
 pub const MAX_NAME_BYTES: usize = 65535;
 

@@ -1,1 +1,348 @@
 //! The default learner, for C.
+
+use core::ffi::{c_int, c_void};
+
+use super::arguments::{Growable, array, check_apart, output, read_options, write_report};
+use super::handle::{self, Handle};
+use super::model::PosigramModel;
+use super::{Outcome, Status, status};
+use crate::learner::{self, Learner, Settings};
+use crate::limits::check_symbol;
+use crate::{Error, State, Symbol};
+
+/// In the symbols given to `posigram_learner_feed_many`, the end of a trace.
+pub const POSIGRAM_END_OF_TRACE: u16 = 65535;
+
+/// An edge with a lower count than this rests on thin evidence.
+pub const POSIGRAM_THIN_COUNT: u32 = 10;
+
+const _: () = assert!(POSIGRAM_THIN_COUNT == learner::THIN_COUNT);
+
+/// What can be chosen. Zeroes, or a null pointer for the whole, give the defaults.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct PosigramLearnerSettings {
+    /// The size of this struct.
+    pub size: u32,
+    /// Unless zero, where a trace stops says nothing, and the model accepts every prefix.
+    pub open_ended: u32,
+    /// About the chance that one test tells a state from itself, from 1e-12 to 0.5. A lower value
+    /// merges more. Zero means 0.05.
+    pub risk: f32,
+}
+
+unsafe impl Growable for PosigramLearnerSettings {}
+
+/// What a learner has been given, and what it has kept.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct PosigramLearnerStats {
+    /// The size of this struct.
+    pub size: u32,
+    /// 1 if the automaton outgrew the block, so that states were merged although they differ.
+    pub crowded: u32,
+    /// The good traces that have ended.
+    pub traces: u64,
+    /// The symbols in good traces.
+    pub symbols: u64,
+    /// The traces labelled bad.
+    pub bad_traces: u64,
+    /// The symbols and ends of traces of which at most a count remains. While this is zero, the
+    /// model accepts every good trace.
+    pub forgotten: u64,
+    /// The bytes of the block that hold evidence or that the latest work needed.
+    pub memory_used: usize,
+    /// The bytes that `posigram_learner_save` would write.
+    pub snapshot_size: usize,
+}
+
+unsafe impl Growable for PosigramLearnerStats {}
+
+/// How far to trust a model.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct PosigramLearnerTrust {
+    /// The size of this struct.
+    pub size: u32,
+    /// An estimate of the chance that the model rejects the next good trace.
+    pub rejection_chance: f32,
+    /// How many edges have a count below `POSIGRAM_THIN_COUNT`.
+    pub thin_edges: usize,
+}
+
+unsafe impl Growable for PosigramLearnerTrust {}
+
+/// Takes the next piece of a snapshot. It returns zero, or anything else to stop.
+pub type PosigramWrite =
+    Option<unsafe extern "C" fn(context: *mut c_void, bytes: *const u8, size: usize) -> c_int>;
+
+/// The default learner.
+pub struct PosigramLearner(Learner<'static>);
+
+impl Handle for PosigramLearner {
+    const TAG: [u8; 4] = *b"lrnr";
+}
+
+unsafe fn change(
+    learner: *mut PosigramLearner,
+    body: impl FnOnce(&mut Learner<'static>) -> Outcome,
+) -> Status {
+    unsafe { handle::change(learner, |this| body(&mut this.0)) }
+}
+
+/// The bytes in a block that has room for an automaton of `edges` edges, and that forgets nothing
+/// of `traces` traces with `symbols` symbols in all, each below `alphabet`.
+///
+/// A stream of any length can be learned in the block for no traces and ten symbols an edge.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_memory(
+    edges: usize,
+    alphabet: usize,
+    traces: usize,
+    symbols: usize,
+    size: *mut usize,
+) -> Status {
+    status(|| unsafe {
+        output(size)?.write(Learner::memory_for(edges, alphabet, traces, symbols));
+        Ok(())
+    })
+}
+
+/// Starts a learner in `memory`, which must have at least 2048 bytes. `settings` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_create(
+    memory: *mut c_void,
+    size: usize,
+    settings: *const PosigramLearnerSettings,
+    learner: *mut *mut PosigramLearner,
+) -> Status {
+    let given = match unsafe { read_options(settings) } {
+        Ok(given) => given,
+        Err(refusal) => return refusal,
+    };
+    let risk = if given.risk.to_bits() == 0 { Settings::default().risk } else { given.risk };
+    let settings = Settings { open_ended: given.open_ended != 0, risk };
+    unsafe {
+        handle::create(memory, size, learner, |arena| {
+            Ok(PosigramLearner(Learner::in_arena(arena, settings)?))
+        })
+    }
+}
+
+/// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_feed(
+    learner: *mut PosigramLearner,
+    trace: *const Symbol,
+    length: usize,
+) -> Status {
+    unsafe { change(learner, |learner| Ok(learner.feed(array(trace, length)?)?)) }
+}
+
+/// Takes a stretch of good traffic, in which `POSIGRAM_END_OF_TRACE` ends each trace. It may stop
+/// inside a trace. If a symbol is out of range, none is taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_feed_many(
+    learner: *mut PosigramLearner,
+    symbols: *const Symbol,
+    length: usize,
+) -> Status {
+    unsafe {
+        change(learner, |learner| {
+            let symbols = array(symbols, length)?.iter().copied();
+            symbols.clone().filter(|&s| s != POSIGRAM_END_OF_TRACE).try_for_each(check_symbol)?;
+            for symbol in symbols {
+                if symbol == POSIGRAM_END_OF_TRACE { learner.end() } else { learner.push(symbol) }?;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Takes a trace that the model must reject. Bad traces are never forgotten: when they would fill
+/// their share of the block, this gives `POSIGRAM_BLOCK_TOO_SMALL`. Inside a good trace it gives
+/// `POSIGRAM_WRONG_ORDER`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_feed_bad(
+    learner: *mut PosigramLearner,
+    trace: *const Symbol,
+    length: usize,
+) -> Status {
+    unsafe { change(learner, |learner| Ok(learner.feed_bad(array(trace, length)?)?)) }
+}
+
+/// Takes the next symbol of a good trace, after doing whatever work is due.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_push(
+    learner: *mut PosigramLearner,
+    symbol: Symbol,
+) -> Status {
+    unsafe { change(learner, |learner| Ok(learner.push(symbol)?)) }
+}
+
+/// Ends a good trace, after doing whatever work is due.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_end(learner: *mut PosigramLearner) -> Status {
+    unsafe { change(learner, |learner| Ok(learner.end()?)) }
+}
+
+/// Takes the next symbol at once. While work is pending it gives `POSIGRAM_BUSY` and does not take
+/// the symbol: call `posigram_learner_step`, and offer the symbol again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_try_push(
+    learner: *mut PosigramLearner,
+    symbol: Symbol,
+) -> Status {
+    unsafe { change(learner, |learner| Ok(learner.try_push(symbol)?)) }
+}
+
+/// Ends a good trace at once, or gives `POSIGRAM_BUSY` as `posigram_learner_try_push` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_try_end(learner: *mut PosigramLearner) -> Status {
+    unsafe { change(learner, |learner| Ok(learner.try_end()?)) }
+}
+
+/// Asks `posigram_learner_step` to make the model, so that `posigram_learner_model` then returns
+/// at once. While other work is pending it gives `POSIGRAM_BUSY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_request_model(learner: *mut PosigramLearner) -> Status {
+    unsafe { change(learner, |learner| Ok(learner.request_model()?)) }
+}
+
+/// Does some of the pending work, and says whether any is left. A unit of `budget` is some tens of
+/// thousands of instructions, and zero counts as one. It fails only in making a model, as
+/// `posigram_learner_model` does, and no work is pending then.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_step(
+    learner: *mut PosigramLearner,
+    budget: u32,
+    pending: *mut bool,
+) -> Status {
+    unsafe {
+        change(learner, |learner| {
+            output(pending)?.write(learner.step(budget)?);
+            Ok(())
+        })
+    }
+}
+
+/// The model of all that has been fed. It lies in the learner's block, and is good until the
+/// learner is next fed. To keep it, save it.
+///
+/// It gives `POSIGRAM_AUTOMATON_DOES_NOT_FIT` if the block has no room for the edges that the
+/// traces need, and `POSIGRAM_CONFLICTING_LABELS` if a trace is both good and bad.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_model(
+    learner: *mut PosigramLearner,
+    model: *mut PosigramModel,
+) -> Status {
+    unsafe {
+        change(learner, |learner| {
+            output(model)?.write(learner.model()?.dfa().into());
+            Ok(())
+        })
+    }
+}
+
+/// Says how far to trust the model, which it makes first if need be.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_trust(
+    learner: *mut PosigramLearner,
+    trust: *mut PosigramLearnerTrust,
+) -> Status {
+    unsafe {
+        change(learner, |learner| {
+            let model = learner.model()?;
+            let (rejection_chance, thin_edges) = (model.rejection_chance(), model.thin_edges());
+            write_report(trust, PosigramLearnerTrust { size: 0, rejection_chance, thin_edges })
+        })
+    }
+}
+
+/// How often the good traces read `symbol` in a state of the model, which it makes first if need
+/// be. For `POSIGRAM_END_OF_TRACE`, how many ended there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_count(
+    learner: *mut PosigramLearner,
+    state: State,
+    symbol: Symbol,
+    count: *mut u32,
+) -> Status {
+    unsafe {
+        change(learner, |learner| {
+            let (count, model) = (output(count)?, learner.model()?);
+            if usize::from(state) >= model.dfa().states() {
+                return Err(Status::StateOutOfRange);
+            }
+            count.write(match symbol {
+                POSIGRAM_END_OF_TRACE => model.end_count(state),
+                _ => check_symbol(symbol).map(|()| model.count(state, symbol))?,
+            });
+            Ok(())
+        })
+    }
+}
+
+/// Says what the learner has been given, and what it has kept.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_stats(
+    learner: *const PosigramLearner,
+    stats: *mut PosigramLearnerStats,
+) -> Status {
+    unsafe {
+        handle::read(learner, |PosigramLearner(learner)| {
+            let known = learner.stats();
+            let report = PosigramLearnerStats {
+                size: 0,
+                crowded: known.crowded.into(),
+                traces: known.traces,
+                symbols: known.symbols,
+                bad_traces: known.bad_traces,
+                forgotten: known.forgotten,
+                memory_used: known.memory_used,
+                snapshot_size: learner.snapshot_size(),
+            };
+            write_report(stats, report)
+        })
+    }
+}
+
+/// Hands a snapshot of the learner to `write`, in pieces. While work is pending it gives
+/// `POSIGRAM_BUSY`, and if `write` stops it, `POSIGRAM_WRITE_FAILED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_save(
+    learner: *mut PosigramLearner,
+    write: PosigramWrite,
+    context: *mut c_void,
+) -> Status {
+    unsafe {
+        change(learner, |learner| {
+            let write = write.ok_or(Status::NullPointer)?;
+            Ok(learner.save(|bytes| match write(context, bytes.as_ptr(), bytes.len()) {
+                0 => Ok(()),
+                _ => Err(Error::WriteFailed),
+            })?)
+        })
+    }
+}
+
+/// Resumes from a snapshot, with its settings. Bytes after its end are ignored. In a block of the
+/// same size, the learner goes on exactly as the saved one would have.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_restore(
+    memory: *mut c_void,
+    size: usize,
+    snapshot: *const u8,
+    snapshot_size: usize,
+    learner: *mut *mut PosigramLearner,
+) -> Status {
+    let given = unsafe { array(snapshot, snapshot_size) };
+    match given.and_then(|snapshot| check_apart(snapshot, memory, size).map(|()| snapshot)) {
+        Err(refusal) => refusal,
+        Ok(snapshot) => unsafe {
+            handle::create(memory, size, learner, |arena| {
+                Ok(PosigramLearner(Learner::restore_in(arena, snapshot)?))
+            })
+        },
+    }
+}

@@ -1,0 +1,236 @@
+//! The futures of an edge: a tree of what followed a sample of its passages.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::graph::END;
+use super::layout::Indices;
+use super::log::Token;
+use super::weigh::Pair;
+use super::work::{BATCH, Workspace, is_chosen};
+use crate::memory::Cells;
+use crate::{State, Symbol};
+
+/// How many symbols of a future count.
+const DEPTH: usize = 8;
+
+/// A branch is followed while it has one in this many of the sample.
+const RAREST: usize = 100;
+
+/// One word that followed the edge. Cell 0 is the empty word, so as a link 0 means none.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Cell {
+    /// The word's last symbol.
+    pub symbol: Symbol,
+    /// How many futures start with the word.
+    pub count: u16,
+    pub child: u16,
+    pub sibling: u16,
+    /// Where the word leads from the edge's present target.
+    pub present: State,
+    /// Where it leads from the state under comparison.
+    pub rival: State,
+    /// How many traces that wait on the rival's side go on with the word.
+    pub waiting: u16,
+    pub depth: u8,
+    /// `WHOLE_ROW`, `PART_ROW`, or zero where the tree stops.
+    pub growth: u8,
+}
+
+/// The cell has a child for each symbol that followed.
+pub(super) const WHOLE_ROW: u8 = 1;
+/// More symbols followed than a row holds.
+pub(super) const PART_ROW: u8 = 2;
+
+pub(super) struct Futures<'a> {
+    pub cells: &'a mut [Cell],
+    /// For each future that is still being followed, its place in the log and its cell.
+    pub samples: Indices<'a>,
+    /// Room for the symbols at one cell, as both sides saw them.
+    pub row: &'a mut [Pair],
+}
+
+impl Futures<'_> {
+    /// The most passages in a sample.
+    pub(super) fn capacity(&self) -> usize {
+        self.samples.len() / 2
+    }
+
+    /// The most children of a cell.
+    pub(super) fn width(&self) -> usize {
+        self.row.len() * 3 / 4
+    }
+
+    pub(super) fn change(&mut self, cell: usize, change: impl FnOnce(&mut Cell)) {
+        if let Some(cell) = self.cells.get_mut(cell) {
+            change(cell);
+        }
+    }
+
+    /// The child of `parent` for `symbol`, or else how many children it has.
+    #[inline]
+    pub(super) fn child_of(&self, parent: Cell, symbol: Symbol) -> Result<usize, usize> {
+        let (mut index, mut children) = (usize::from(parent.child), 0);
+        while let Some(cell) = self.cells.get(index).filter(|_| index != 0) {
+            if cell.symbol == symbol {
+                return Ok(index);
+            }
+            (index, children) = (cell.sibling.into(), children + 1);
+        }
+        Err(children)
+    }
+
+    /// The same, made if need be and if there is room. `used` counts the cells.
+    #[inline]
+    pub(super) fn reach(
+        &mut self,
+        parent: usize,
+        symbol: Symbol,
+        used: &mut usize,
+    ) -> Option<usize> {
+        match self.child_of(self.cells.at(parent), symbol) {
+            Ok(child) => Some(child),
+            Err(children) if children < self.width() => {
+                let Cell { child: sibling, depth, .. } = self.cells.at(parent);
+                *self.cells.get_mut(*used)? =
+                    Cell { symbol, sibling, depth: depth + 1, ..Cell::zeroed() };
+                self.change(parent, |parent| parent.child = *used as u16);
+                *used += 1;
+                Some(*used - 1)
+            }
+            Err(_) => None,
+        }
+    }
+
+    fn put_sample(&mut self, index: usize, place: usize, cell: usize) {
+        self.samples.put(2 * index, place);
+        self.samples.put(2 * index + 1, cell);
+    }
+}
+
+/// The symbol at `place`, which moves past it, unless the record stops there.
+#[inline]
+pub(super) fn next_symbol(work: &Workspace, place: &mut usize) -> Option<Symbol> {
+    match work.read(place)? {
+        Token::Symbol(symbol) => Some(symbol),
+        Token::End => Some(END),
+        _ => None,
+    }
+}
+
+/// A walk along a fair sample of the passages over an edge.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Passages {
+    place: usize,
+    thinning: u8,
+    pub taken: usize,
+}
+
+impl Passages {
+    pub(super) fn new(work: &Workspace, edge: usize) -> Self {
+        let thinning = work.thinning_for(work.graph.edge(edge).logged() / 3 * 2);
+        Self { place: work.graph.first_passage(edge), thinning, taken: 0 }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        self.place == 0
+    }
+
+    /// Moves on by one passage, and gives its place if it is in the sample.
+    #[inline]
+    pub(super) fn advance(&mut self, work: &Workspace) -> Option<usize> {
+        let place = Some(self.place).filter(|&place| place != 0)?;
+        self.place = work.earlier.at(place);
+        is_chosen(place, self.thinning).then(|| {
+            self.taken += 1;
+            if self.taken == work.futures.capacity() {
+                self.place = 0;
+            }
+            place
+        })
+    }
+}
+
+/// Builds the tree, a level at a time, so that a small one is wide before it is deep.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gather {
+    passages: Passages,
+    /// Of the `followed` futures, `read` have been taken a level down, and `kept` of those go on.
+    followed: usize,
+    read: usize,
+    kept: usize,
+    /// The first cell of the newest level.
+    level: usize,
+    pub cells: usize,
+}
+
+impl Gather {
+    pub(super) fn new(work: &mut Workspace, edge: usize) -> Self {
+        work.futures.cells.put(0usize, Cell { growth: WHOLE_ROW, ..Cell::zeroed() });
+        Self {
+            passages: Passages::new(work, edge),
+            followed: 0,
+            read: 0,
+            kept: 0,
+            level: 1,
+            cells: 1,
+        }
+    }
+
+    pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
+        if !self.passages.is_done() {
+            for _ in 0..BATCH {
+                if let Some(place) = self.passages.advance(work) {
+                    work.futures.put_sample(self.followed, place, 0);
+                    self.followed += 1;
+                }
+            }
+            work.spent += BATCH / 2;
+        } else if self.read < self.followed {
+            let until = self.followed.min(self.read + BATCH / 2);
+            work.spent += 2 * (until - self.read);
+            (self.read..until).for_each(|sample| self.follow(work, sample));
+            self.read = until;
+        } else {
+            (self.followed, self.read, self.kept) = (self.kept, 0, 0);
+            return !self.open_level(work);
+        }
+        false
+    }
+
+    /// Takes one future a symbol further.
+    #[inline]
+    fn follow(&mut self, work: &mut Workspace, sample: usize) {
+        let samples = &work.futures.samples;
+        let (mut place, parent) = (samples.at(2 * sample), samples.at(2 * sample + 1));
+        if work.futures.cells.at(parent).growth == 0 {
+            return;
+        }
+        let Some(symbol) = next_symbol(work, &mut place) else { return };
+        let futures = &mut work.futures;
+        let Some(child) = futures.reach(parent, symbol, &mut self.cells) else {
+            return futures.change(parent, |parent| parent.growth = PART_ROW);
+        };
+        futures.change(child, |child| child.count += 1);
+        futures.put_sample(self.kept, place, child);
+        self.kept += 1;
+    }
+
+    /// Chooses the newest cells that get children, and says whether there are any.
+    fn open_level(&mut self, work: &mut Workspace) -> bool {
+        let mut room = work.futures.cells.len() - self.cells;
+        let widest = usize::from(work.graph.sizes.widest).min(work.futures.width());
+        let mut opened = false;
+        for cell in work.futures.cells.get_mut(self.level..self.cells).unwrap_or_default() {
+            let count = usize::from(cell.count);
+            let worthy = count * RAREST >= self.passages.taken && usize::from(cell.depth) < DEPTH;
+            if worthy && cell.symbol != END && count.min(widest) <= room {
+                (cell.growth, opened) = (WHOLE_ROW, true);
+                room -= count.min(widest);
+            }
+        }
+        work.spent += 1 + (self.cells - self.level) / 2;
+        self.level = self.cells;
+        opened
+    }
+}

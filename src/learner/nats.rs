@@ -1,0 +1,127 @@
+//! Logarithms in fixed point.
+//!
+//! The learner takes millions of them. Integers give the same bits on every target, and cost a
+//! core without a floating-point unit a small part of what `libm` would.
+
+use crate::memory::Cells;
+
+/// A natural logarithm, in units of 1 / [`NAT`].
+pub(super) type Nats = i32;
+
+/// The logarithm of e.
+pub(super) const NAT: Nats = 1 << 16;
+
+pub(super) const LN_2: Nats = 45426;
+
+/// A weight of one. Weights are counts that may have a fraction.
+pub(super) const WHOLE: u32 = 1 << 8;
+
+/// The logarithm of [`WHOLE`].
+pub(super) const LN_WHOLE: Nats = 8 * LN_2;
+
+/// ln(1 + i/128).
+const LOGS: [u16; 129] = {
+    let mut table = [0; 129];
+    let mut i = 0;
+    while i < table.len() {
+        // The series of 2 atanh(r), where (1 + r) / (1 - r) is the argument.
+        let r = i as f64 / (256 + i) as f64;
+        let (mut sum, mut power, mut odd) = (0., r, 1.);
+        while odd < 20. {
+            (sum, power, odd) = (sum + power / odd, power * r * r, odd + 2.);
+        }
+        table[i] = (2. * sum * NAT as f64 + 0.5) as u16;
+        i += 1;
+    }
+    table
+};
+
+/// exp(-i/8), in units of 2^-15.
+const DECAYS: [u16; 89] = {
+    let mut table = [0; 89];
+    let (mut i, mut value) = (0, 32768.);
+    while i < table.len() {
+        table[i] = (value + 0.5) as u16;
+        (i, value) = (i + 1, value * 0.882_496_902_584_595);
+    }
+    table
+};
+
+/// Reads a table between two entries. The low 16 bits of `place` are the fraction.
+fn interpolate(table: &[u16], place: u32) -> i32 {
+    let index = (place >> 16) as usize;
+    let (low, high) = (i32::from(table.at(index)), i32::from(table.at(index + 1)));
+    low + (((high - low) * (place & 0xFFFF) as i32 + 0x8000) >> 16)
+}
+
+/// The logarithm of `x`, where zero counts as one.
+pub(super) fn ln(x: u32) -> Nats {
+    let zeros = x.max(1).leading_zeros();
+    (31 - zeros) as Nats * LN_2 + interpolate(&LOGS, x << zeros << 1 >> 9)
+}
+
+/// exp(-x) for x ≥ 0, in units of 2^-15.
+pub(super) fn decay(x: Nats) -> u32 {
+    if (0..11 * NAT).contains(&x) { interpolate(&DECAYS, x as u32 * 8) as u32 } else { 0 }
+}
+
+/// ln(1 + exp(x)).
+pub(super) fn softplus(x: Nats) -> Nats {
+    match decay(x.abs()) {
+        0 => x.max(0),
+        rest => x.max(0) + ln((1 << 15) + rest) - 15 * LN_2,
+    }
+}
+
+/// ln((w + 1)(w + 2)…(w + n)) for a weight w, taken as an integral.
+pub(super) fn rising(weight: u32, n: u32) -> i64 {
+    match n {
+        0 => 0,
+        1 => i64::from(ln(weight + WHOLE) - LN_WHOLE),
+        _ => {
+            let area = |x: u32| i64::from(x) * i64::from(ln(x) - LN_WHOLE - NAT);
+            let from = weight + WHOLE / 2;
+            (area(from + n * WHOLE) - area(from)) >> 8
+        }
+    }
+}
+
+/// -ln(x) for a probability, read from its bits so that no floating-point routine is linked.
+pub(super) fn surprise_of(probability: f32) -> Nats {
+    let bits = probability.to_bits();
+    (150 - (bits >> 23) as Nats) * LN_2 - ln(bits & 0x7F_FFFF | 0x80_0000)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_near(got: impl Into<i64>, expected: f64, tolerance: f64) {
+        let got = got.into() as f64 / f64::from(NAT);
+        assert!((got - expected).abs() <= tolerance, "{got} is not {expected}");
+    }
+
+    #[test]
+    fn agrees_with_libm() {
+        for x in (1..5000).chain((1..=u32::MAX).step_by(999_983)) {
+            assert_near(ln(x), libm::log(x.into()), 5e-5);
+        }
+        for x in (-20 * NAT..20 * NAT).step_by(1234) {
+            assert_near(softplus(x), libm::log1p(libm::exp(f64::from(x) / f64::from(NAT))), 2e-3);
+        }
+        for p in [1., 0.5, 0.05, 1e-9] {
+            assert_near(surprise_of(p), -libm::log(p.into()), 1e-4);
+        }
+    }
+
+    #[test]
+    fn rising_products_agree_with_the_gamma_function() {
+        for weight in [0, 1, 100, 256, 5000, 1 << 20] {
+            for n in [0, 1, 2, 7, 300, 2048] {
+                let w = f64::from(weight) / f64::from(WHOLE) + 1.;
+                let expected = libm::lgamma(w + f64::from(n)) - libm::lgamma(w);
+                assert_near(rising(weight, n), expected, 0.25);
+            }
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The statistics: what two rows of counts say about being one state.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::nats::{LN_2, LN_WHOLE, NAT, Nats, WHOLE, decay, ln, rising, softplus};
+
+/// What may tell two states apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Lens {
+    /// The continuations that they allow, and also how often each is taken. This finds states
+    /// that differ only far ahead, but splits a state that clients use in different ways.
+    #[default]
+    Rates,
+    /// Only the continuations that they allow.
+    Support,
+}
+
+/// How often each side has seen one symbol.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Pair {
+    pub ours: u32,
+    pub theirs: u32,
+}
+
+/// The symbols at one place. The totals and `unlisted` cover those for which there was no room.
+pub(super) struct Row<'a> {
+    pub pairs: &'a [Pair],
+    pub totals: Pair,
+    pub unlisted: u32,
+    pub depth: u8,
+}
+
+/// A surprise counts in full up to about this many nats, and beyond that as its logarithm. Real
+/// sources are not Markov: a symbol can be far rarer on one path to a state than on another.
+const TEMPER: u32 = 10;
+
+/// The log odds with which each of three gamblers bets that a symbol is seen on one side only.
+/// The first expects unrelated states, and the others a few differences near the root.
+const BOLD: Nats = 55000;
+const WARY: Nats = -91000;
+const TIMID: Nats = -255000;
+const BOLD_DEPTH: Nats = 0;
+/// How much the odds fall with each symbol of depth.
+const PER_DEPTH: Nats = 79000;
+const HALF: Nats = 0;
+const SKEW: i32 = 16;
+
+/// The log odds of the bet that the rates at the root differ.
+const RATES_DIFFER: Nats = -55000;
+/// Rates are never trusted more than if they came from this many visits.
+const STEADINESS: u32 = 4000;
+/// Rates that differ are expected to differ as samples do with this many visits to each symbol.
+const SPREAD: u32 = 5;
+/// The cost of an edge that the state does not have yet, beyond naming its symbol.
+const NEW_EDGE: Nats = 110000;
+const PAD: u32 = 256;
+
+/// The evidence so far about merging an edge's futures into a state.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Evidence {
+    /// The logarithm of each gambler's wealth. For one state, none expects to gain.
+    wealth: [Nats; 3],
+    /// The same for bets against equal rates.
+    pub rates: Nats,
+    /// The log likelihood of the futures under the state.
+    pub fit: i64,
+}
+
+impl Evidence {
+    /// How strongly the continuations differ.
+    pub(super) fn support(&self) -> Nats {
+        self.wealth[0].max(self.wealth[1]).max(self.wealth[2])
+    }
+
+    /// Bets on each symbol of `row` being seen on one side only.
+    pub(super) fn bet_on_support(&mut self, row: &Row) {
+        let Pair { ours, theirs } = row.totals;
+        if ours == 0 || theirs == 0 {
+            return;
+        }
+        let depth = Nats::from(row.depth);
+        let odds = [BOLD - BOLD_DEPTH * depth, WARY - PER_DEPTH * depth, TIMID - PER_DEPTH * depth];
+        let stakes = (row.pairs.len() as u32 + row.unlisted).min(4096) as Nats;
+        let mut gains = odds.map(|odds| -softplus(odds) * stakes);
+        let mut chances = None;
+        for pair in row.pairs.iter().filter(|pair| pair.ours == 0 || pair.theirs == 0) {
+            let chances = *chances.get_or_insert_with(|| row.chances());
+            let surprise = match pair.ours {
+                0 => surprise(pair.theirs, theirs, chances.ours),
+                _ => surprise(pair.ours, ours, chances.theirs),
+            };
+            for (gain, odds) in gains.iter_mut().zip(odds) {
+                *gain += softplus(odds + surprise - HALF);
+            }
+        }
+        for (wealth, gain) in self.wealth.iter_mut().zip(gains) {
+            *wealth = wealth.saturating_add(gain);
+        }
+    }
+
+    /// Adds the likelihood of our side of `row`, and under [`Lens::Rates`] bets on the rates.
+    /// `alphabet` is the logarithm of the number of symbols.
+    pub(super) fn weigh_fit(&mut self, row: &Row, lens: Lens, alphabet: Nats) {
+        let symbols = row.pairs.len() as u32 + row.unlisted;
+        let padded = row.totals.theirs.saturating_add(symbols * PAD / WHOLE).max(1);
+        let novel = row.pairs.iter().filter(|pair| pair.theirs == 0).count() as i64;
+        self.fit -= novel * i64::from(alphabet + NEW_EDGE + ln(PAD) - LN_WHOLE);
+        if lens == Lens::Support {
+            // Each known symbol weighs the logarithm of its count: nearly the same as the others.
+            let weight = |theirs: u32| ln(theirs + 1) as u32 >> 8;
+            let degree = (symbols - novel as u32).clamp(1, 4096);
+            let total = degree * weight(row.totals.theirs / degree) + WHOLE;
+            let unseen = Share::new(total >> 8, padded);
+            self.fit += row.urn(total, |theirs| match theirs {
+                0 => unseen.of(0),
+                _ => Weight::new(weight(theirs)),
+            });
+            return;
+        }
+        let strength = if padded > 60 * STEADINESS {
+            STEADINESS
+        } else {
+            padded * STEADINESS / (padded + STEADINESS)
+        }
+        .max(1);
+        let steady = Share::new(strength, padded);
+        let same = row.urn(strength * WHOLE, |theirs| steady.of(theirs));
+        self.fit += same;
+        if row.totals.theirs > 0 && row.totals.ours > 1 {
+            let symbols = symbols.min(4096);
+            let loose = Share::new(SPREAD * symbols, padded);
+            let total = symbols * (SPREAD * WHOLE + WHOLE / 2);
+            let other = row.urn(total, |theirs| Weight::new(loose.of(theirs).value + WHOLE / 2));
+            let odds = RATES_DIFFER - PER_DEPTH * Nats::from(row.depth);
+            let ratio = (other - same).clamp(-99 * i64::from(NAT), 99 * i64::from(NAT)) as Nats;
+            self.rates = self.rates.saturating_add(softplus(odds + ratio) - softplus(odds));
+        }
+    }
+}
+
+impl Row<'_> {
+    /// The log probability of drawing our side from a Pólya urn whose weights follow their side.
+    fn urn(&self, total: u32, weight: impl Fn(u32) -> Weight) -> i64 {
+        let draw = |weight: Weight, n: u32| i64::from(weight.log) + rising(weight.value, n - 1);
+        let (mut sum, mut draws) = (0, 0);
+        for pair in self.pairs.iter().filter(|pair| pair.ours > 0) {
+            sum += draw(weight(pair.theirs), pair.ours);
+            draws += pair.ours;
+        }
+        if draws == 0 { 0 } else { sum - draw(Weight::new(total), draws) }
+    }
+
+    /// How many fair chances each side had to see a symbol.
+    ///
+    /// A side whose traffic crowds into one symbol had fewer than its visits. The symbols that
+    /// both have seen tell by how much: their typical ratio falls short of their total ratio.
+    fn chances(&self) -> Pair {
+        let (mut shared, mut sums, mut typical) = (0, Pair::zeroed(), 0);
+        for pair in self.pairs.iter().filter(|pair| pair.ours > 0 && pair.theirs > 0) {
+            shared += 1;
+            sums = Pair { ours: sums.ours + pair.ours, theirs: sums.theirs + pair.theirs };
+        }
+        let ratio = ln(sums.ours) - ln(sums.theirs);
+        for pair in self.pairs.iter().filter(|pair| pair.ours > 0 && pair.theirs > 0) {
+            // Half a count more on the smaller side, and its like on the other, calm small counts.
+            let (ours, theirs) = (ln(pair.ours), ln(pair.theirs) + ratio);
+            let calm = ratio.max(0) - LN_2;
+            typical += softplus(ours - calm) - softplus(theirs - calm);
+        }
+        let skew = typical.checked_div(shared).unwrap_or(0) / 16 * SKEW;
+        let shrink = |visits: u32, by: Nats| {
+            ((u64::from(visits) * u64::from(decay(by.max(0)))) >> 15) as u32
+        };
+        Pair { ours: shrink(self.totals.ours, -skew), theirs: shrink(self.totals.theirs, skew) }
+    }
+}
+
+/// The tempered surprise that a symbol was seen `count` times in `visits`, and never in `chances`.
+///
+/// Untempered, it is -ln of the hypergeometric probability that all fell on one side.
+pub(super) fn surprise(count: u32, visits: u32, chances: u32) -> Nats {
+    let (few, many) = (count.min(chances), count.max(chances));
+    let all = visits.saturating_add(chances).min(u32::MAX / 2 - 1) * 2 + 1 - few;
+    let each = ln(all) - ln(all.saturating_sub(many.saturating_mul(2)));
+    let nats = (u64::from(few) * each.max(0) as u64).min(1 << 31) as u32;
+    TEMPER as Nats * (ln(nats + TEMPER * NAT as u32) - ln(TEMPER * NAT as u32))
+}
+
+/// A weight in an urn. Its logarithm is exact even when the value rounds to zero.
+#[derive(Clone, Copy)]
+struct Weight {
+    value: u32,
+    log: Nats,
+}
+
+impl Weight {
+    fn new(value: u32) -> Self {
+        Self { value, log: ln(value) - LN_WHOLE }
+    }
+}
+
+/// Scales counts, each with one added, so that they sum to a given weight.
+#[derive(Clone, Copy)]
+struct Share {
+    factor: u32,
+    shift: u32,
+    log: Nats,
+}
+
+impl Share {
+    /// From counts that sum to `total`, to weights that sum to `strength`, which is under 2^16.
+    fn new(strength: u32, total: u32) -> Self {
+        let shift = 17u32.saturating_sub(total.leading_zeros());
+        let factor = (strength.min(0xFFFF) << 16).checked_div(total >> shift).unwrap_or(0);
+        Self { factor, shift, log: ln(strength) - ln(total) }
+    }
+
+    fn of(self, count: u32) -> Weight {
+        let value = ((u64::from(count) * 256 + u64::from(PAD)) * u64::from(self.factor)
+            >> 16
+            >> self.shift) as u32;
+        Weight {
+            value,
+            log: if count < 1 << 23 { ln(count * 256 + PAD) - LN_WHOLE } else { ln(count) }
+                + self.log,
+        }
+    }
+}

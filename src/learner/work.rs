@@ -1,0 +1,76 @@
+//! What the jobs of construction share.
+//!
+//! Each job is a small value that remembers how far it has come. Its `step` does a bounded amount
+//! of work in a [`Workspace`], and says when it is done.
+
+use super::futures::Futures;
+use super::graph::{Graph, Sizes};
+use super::layout::{Indices, Layout};
+use super::log::Token;
+use super::nats::Nats;
+use crate::Result;
+
+/// How many light items, such as tokens or edges, one step of a job handles.
+pub(super) const BATCH: usize = 64;
+
+/// What outlasts a step, beside the block and the job.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Context {
+    pub layout: Layout,
+    pub sizes: Sizes,
+    /// The bytes used in the log.
+    pub logged: usize,
+    pub open_ended: bool,
+    /// The evidence that refutes a merge.
+    pub threshold: Nats,
+}
+
+pub(super) struct Workspace<'a> {
+    pub graph: Graph<'a>,
+    /// The used part of the log.
+    pub log: &'a [u8],
+    /// For the place after each listed passage, that of the one before it over the same edge.
+    pub earlier: Indices<'a>,
+    pub futures: Futures<'a>,
+    pub open_ended: bool,
+    pub threshold: Nats,
+    /// The work done. A unit is about the cost of running one symbol through the graph.
+    pub spent: usize,
+}
+
+impl<'a> Workspace<'a> {
+    pub(super) fn open(block: &'a mut [u32], context: &'a mut Context) -> Result<Self> {
+        let layout = context.layout;
+        let (graph, log, mut arena) = layout.graph(block, &mut context.sizes)?;
+        Ok(Self {
+            graph,
+            log: log.get(..context.logged).unwrap_or_default(),
+            futures: layout.futures(&mut arena)?,
+            earlier: layout.indices(&mut arena, layout.log + 1)?,
+            open_ended: context.open_ended,
+            threshold: context.threshold,
+            spent: 0,
+        })
+    }
+
+    /// The token at `at`, which moves past it.
+    #[inline]
+    pub(super) fn read(&self, at: &mut usize) -> Option<Token> {
+        Token::read(self.log, at)
+    }
+
+    /// The thinning that leaves a sample's worth of `passages`.
+    pub(super) fn thinning_for(&self, passages: u32) -> u8 {
+        let samples = self.futures.capacity() as u32;
+        (0..30).find(|thinning| passages >> thinning <= samples).unwrap_or(30)
+    }
+}
+
+/// Whether the passage at `place` is among one in 2^`thinning`.
+///
+/// The choice looks random, so that a sample is fair even when the traces come sorted.
+#[inline]
+pub(super) fn is_chosen(place: usize, thinning: u8) -> bool {
+    let mixed = (place as u32).wrapping_mul(0x9E37_79B1);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B) <= u32::MAX.wrapping_shr(thinning.into())
+}
