@@ -1,9 +1,9 @@
 //! The names of symbols, and how they are spelled where a blank would separate them.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
-use posigram::Symbol;
 use posigram::limits::MAX_SYMBOL;
+use posigram::{Dfa, ModelFile, Symbol};
 use unicode_normalization::UnicodeNormalization;
 
 /// The longest name, in bytes of UTF-8. Escaped, it still fits a string of Graphviz or of C99.
@@ -28,18 +28,29 @@ pub struct Symbols {
 
 impl Symbols {
     /// Numbers `names` in the order given. They must differ.
-    pub fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+    pub fn from_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut symbols = Self::default();
         for (rank, name) in names.into_iter().enumerate() {
+            let name = name.as_ref();
             ensure!(usize::from(symbols.intern(name)?) == rank, "two symbols are named `{name}`");
         }
         Ok(symbols)
     }
 
-    /// `count` symbols, each called by its number.
-    pub fn numerals(count: usize) -> Result<Self> {
-        let names: Vec<_> = (0..count).map(|number| number.to_string()).collect();
-        Self::from_names(names.iter().map(String::as_str))
+    /// The names that a binary model was saved with, which may be none.
+    pub fn of_file(file: &ModelFile) -> Result<Self> {
+        let names = file.names().map(str::from_utf8).collect::<Result<Vec<_>, _>>();
+        Self::from_names(names.context("a symbol's name is not UTF-8")?)
+    }
+
+    /// A binary model of `dfa` with these names.
+    pub fn to_file(&self, dfa: Dfa) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        ModelFile::save(dfa, self.names(), |part| {
+            bytes.extend_from_slice(part);
+            Ok(())
+        })?;
+        Ok(bytes)
     }
 
     /// The symbol called `name`, which gets the next number if it is new.

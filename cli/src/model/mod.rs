@@ -15,7 +15,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use posigram::dfa::Builder;
 use posigram::limits::MAX_STATES;
-use posigram::{Dfa, Error, ModelFile, State, Symbol};
+use posigram::{Dfa, Error, ModelFile, State, Symbol, learner};
 use serde_json::Value;
 
 pub use self::output::{OutputArgs, Outputs};
@@ -137,6 +137,19 @@ impl Model {
         Self { symbols, rows, rejection_estimate: None }
     }
 
+    /// A copy of what the default learner has learned, with its traffic.
+    pub fn learned(learned: learner::Model, symbols: Symbols) -> Self {
+        let mut model = Self::new(learned.dfa(), symbols);
+        for (row, state) in model.rows.iter_mut().zip(0..=State::MAX) {
+            row.ends = Some(learned.end_count(state).into()).filter(|&ends| ends > 0);
+            for edge in &mut row.edges {
+                let count = learned.count(state, edge.symbol);
+                (edge.count, edge.thin) = (Some(count.into()), count < learner::THIN_COUNT);
+            }
+        }
+        Self { rejection_estimate: Some(learned.rejection_chance()), ..model }
+    }
+
     /// Lends the library's table of this model to `work`.
     pub fn with_dfa<T>(&self, work: impl FnOnce(Dfa) -> Result<T>) -> Result<T> {
         let mut block = memory::block(Builder::memory_for(self.rows.len(), self.edges().count()))?;
@@ -157,6 +170,13 @@ impl Model {
     /// Its size in words: "8 states, 18 edges".
     pub fn size(&self) -> String {
         format!("{}, {}", count(self.rows.len(), "state"), count(self.edges().count(), "edge"))
+    }
+
+    /// The same automaton with each symbol called by its number, as on a device that has no names.
+    pub fn named_by_number(self) -> Result<Self> {
+        let highest = self.edges().map(|(_, edge)| edge.symbol).max();
+        let numbers = highest.into_iter().flat_map(|highest| 0..=highest);
+        Ok(Self { symbols: Symbols::from_names(numbers.map(|number| number.to_string()))?, ..self })
     }
 
     /// The same automaton over `symbols`, which gains the names that it lacks.
@@ -203,15 +223,9 @@ impl Model {
         Ok(smaller.unwrap_or(self))
     }
 
-    /// A device need not save names. Its symbols are then called by their numbers.
     fn from_file(file: ModelFile) -> Result<Self> {
-        let names = file.names().map(str::from_utf8).collect::<Result<Vec<_>, _>>();
-        let symbols = Symbols::from_names(names.context("a symbol's name is not UTF-8")?)?;
-        let mut model = Self::new(file.dfa(), symbols);
-        if model.symbols.is_empty() {
-            let highest = model.edges().map(|(_, edge)| edge.symbol).max();
-            model.symbols = Symbols::numerals(highest.map_or(0, |last| usize::from(last) + 1))?;
-        }
-        Ok(model)
+        let symbols = Symbols::of_file(&file)?;
+        let model = Self::new(file.dfa(), symbols);
+        if model.symbols.is_empty() { model.named_by_number() } else { Ok(model) }
     }
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use posigram::ModelFile;
 
 use super::{Model, dot, header, json, listing, mermaid};
 use crate::console;
@@ -85,14 +84,24 @@ impl Outputs {
         Ok(())
     }
 
-    /// Writes `model` everywhere. A picture that fails does not cost the other files.
+    /// Writes `model` everywhere.
     pub fn write(&self, model: &Model) -> Result<()> {
+        self.write_files(model)?;
+        self.print(model)
+    }
+
+    /// Writes the files. A picture that fails does not cost the others.
+    pub fn write_files(&self, model: &Model) -> Result<()> {
         let written = self.files.iter().map(|(file, format, stem)| {
             file.write(
                 render(model, *format, stem).with_context(|| format!("cannot write {file}"))?,
             )
         });
-        written.collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        written.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Writes what goes to standard output, if anything does.
+    pub fn print(&self, model: &Model) -> Result<()> {
         if let Some(format) = self.printed {
             console::print(render(model, format, "model")?)?;
         }
@@ -122,13 +131,6 @@ fn render(model: &Model, format: Format, stem: &str) -> Result<Vec<u8>> {
         Format::Pdf => dot::draw(model, "pdf")?,
         Format::Mmd => mermaid::write(model)?.into(),
         Format::H => header::write(model, stem).into(),
-        Format::Dfa => model.with_dfa(|dfa| {
-            let mut bytes = Vec::new();
-            ModelFile::save(dfa, model.symbols.names(), |part| {
-                bytes.extend_from_slice(part);
-                Ok(())
-            })?;
-            Ok(bytes)
-        })?,
+        Format::Dfa => model.with_dfa(|dfa| model.symbols.to_file(dfa))?,
     })
 }

@@ -1,6 +1,10 @@
 //! `posigram learn`.
 
-use anyhow::{Result, bail, ensure};
+mod contradictions;
+mod default;
+mod state;
+
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::files::OutputFile;
@@ -36,6 +40,9 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", value_parser = memory::parse_size)]
     memory: Option<usize>,
 
+    #[command(flatten)]
+    default: default::Args,
+
     /// The learning method
     #[arg(long, default_value = "default")]
     method: Method,
@@ -49,15 +56,24 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<()> {
     let outputs = args.output.prepare(&args.traces.paths)?;
-    args.traces.make_rereadable()?;
-    if args.method == Method::Denis {
-        if let Some(path) = &args.denis.teaching_set {
-            outputs.keep_apart_from(&OutputFile::new(path, &[])?)?;
-        }
-        let model = denis::learn(&args.denis, &args.traces, args.memory)?;
-        console::note(format_args!("Learned {}.", model.size()));
-        return outputs.write(&model);
+    for path in args.default.state.iter().chain(&args.denis.teaching_set) {
+        outputs.keep_apart_from(&OutputFile::new(path, &args.traces.paths)?)?;
     }
-    ensure!(!args.denis.any_given(), "the flags of Denis's method need --method denis");
-    bail!("the default learner is not in this build")
+    match args.method {
+        Method::Default => {
+            ensure!(!args.denis.any_given(), "the flags of Denis's method need --method denis");
+            args.traces.make_rereadable()?;
+            default::run(&args.default, &args.traces, args.memory, &outputs)
+        }
+        Method::Denis => {
+            ensure!(
+                !args.default.any_given(),
+                "--method denis has no --open-ended, --risk or --state"
+            );
+            args.traces.make_rereadable()?;
+            let model = denis::learn(&args.denis, &args.traces, args.memory)?;
+            console::note(format_args!("Learned {}.", model.size()));
+            outputs.write(&model)
+        }
+    }
 }

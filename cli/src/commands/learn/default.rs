@@ -1,0 +1,221 @@
+//! Learning with the default learner.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use indicatif::HumanCount;
+use posigram::learner::{Learner, Settings, Stats};
+use posigram::{Error, Symbol};
+
+use super::contradictions::BadTraces;
+use super::state;
+use crate::console::{self, count};
+use crate::files;
+use crate::memory::{self, show_size};
+use crate::model::{Model, Outputs};
+use crate::symbols::{Symbols, excerpt};
+use crate::traces::{Label, Piece, Traces};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Where a trace stops says nothing: accept every start of an accepted trace
+    #[arg(long)]
+    open_ended: bool,
+
+    /// Resume from FILE if it exists, and afterwards save there all that the learner knows
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+
+    /// About the chance that a test splits a state by mistake; a lower one merges more [default:
+    /// 0.05]
+    #[arg(long, value_parser = parse_risk, allow_negative_numbers = true)]
+    risk: Option<f32>,
+}
+
+impl Args {
+    pub fn any_given(&self) -> bool {
+        self.open_ended || self.state.is_some() || self.risk.is_some()
+    }
+
+    /// `base`, with what the flags say.
+    fn settings(&self, base: Settings) -> Settings {
+        Settings {
+            open_ended: self.open_ended || base.open_ended,
+            risk: self.risk.unwrap_or(base.risk),
+        }
+    }
+
+    /// A new or resumed learner, and the names of its symbols unless it comes from a device.
+    fn start<'a>(&self, block: &'a mut [u32]) -> Result<(Learner<'a>, Option<Symbols>)> {
+        if let Some(path) = &self.state {
+            let failure = || format!("cannot resume from {}", path.display());
+            if let Some(saved) = state::read(path).with_context(failure)? {
+                let (learner, names) = state::resume(block, &saved).with_context(failure)?;
+                let settings @ Settings { open_ended, risk } = learner.settings();
+                ensure!(self.settings(settings) == settings, {
+                    let (failure, with) = (failure(), if open_ended { "with" } else { "without" });
+                    format!("{failure}: it was begun {with} --open-ended and with --risk {risk}")
+                });
+                return Ok((learner, names));
+            }
+        }
+        let learner = Learner::new(block, self.settings(Settings::default())).map_err(advise)?;
+        Ok((learner, Some(Symbols::default())))
+    }
+}
+
+fn parse_risk(text: &str) -> Result<f32, String> {
+    let (least, most) = (Settings::LEAST_RISK, Settings::MOST_RISK);
+    let risk = text.parse().ok().filter(|risk| (least..=most).contains(risk));
+    risk.ok_or_else(|| format!("it must be a number from {least:e} to {most}"))
+}
+
+pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Outputs) -> Result<()> {
+    let mut block = memory::block(memory.unwrap_or(memory::CEILING))?;
+    let (mut learner, names) = args.start(&mut block)?;
+    let has_names = names.is_some();
+    let mut symbols = names.unwrap_or_default();
+
+    let numbers = (!has_names).then(Vec::new);
+    let mut feeder = Feeder {
+        learner: &mut learner,
+        numbers,
+        bad: Vec::new(),
+        bad_traces: BadTraces::default(),
+        unknown: 0,
+    };
+    let readings = traces.for_each_piece(&mut symbols, |piece| feeder.take(piece))?;
+    let Feeder { bad_traces, unknown, .. } = feeder;
+    for (path, reading) in traces.paths.iter().zip(readings) {
+        console::note(format_args!("{}: {reading}", files::input_name(path)));
+    }
+    ensure!(
+        learner.stats().symbols + learner.stats().traces > 0,
+        "there is no good trace to learn from"
+    );
+    bad_traces.check(traces, &mut symbols, learner.settings().open_ended)?;
+
+    let progress = console::spinner("learning");
+    let model = Model::learned(learner.model().map_err(advise)?, symbols);
+    let model = if has_names { model } else { model.named_by_number()? };
+    drop(progress);
+    report(&model, learner.stats(), unknown);
+
+    // A run that fails can be repeated without counting its traces twice, and a closed pipe, which
+    // is no failure, loses nothing.
+    outputs.write_files(&model)?;
+    if let Some(path) = &args.state {
+        state::write(path, &learner, has_names.then_some(&model.symbols))?;
+    }
+    outputs.print(&model)
+}
+
+/// Passes each piece of a trace on as its label says.
+struct Feeder<'a, 'b> {
+    learner: &'a mut Learner<'b>,
+    /// For a device's learner: the number that each symbol's name spells.
+    numbers: Option<Vec<Symbol>>,
+    /// The bad trace so far. The learner takes it whole.
+    bad: Vec<Symbol>,
+    bad_traces: BadTraces,
+    unknown: u64,
+}
+
+impl Feeder<'_, '_> {
+    fn take(&mut self, piece: Piece) -> Result<()> {
+        match piece.label {
+            Label::Good => {
+                let symbols = for_learner(&mut self.numbers, piece.symbols, piece.names)?;
+                if piece.last {
+                    return self.learner.feed(&symbols).map_err(advise);
+                }
+                symbols.iter().try_for_each(|&symbol| self.learner.push(symbol)).map_err(advise)?;
+            }
+            Label::Bad => {
+                self.bad.extend_from_slice(piece.symbols);
+                if piece.last {
+                    self.bad_traces.add(&self.bad, piece.place);
+                    let symbols = for_learner(&mut self.numbers, &self.bad, piece.names)?;
+                    self.learner.feed_bad(&symbols).map_err(advise)?;
+                    self.bad.clear();
+                }
+            }
+            Label::Unknown => self.unknown += u64::from(piece.last),
+        }
+        Ok(())
+    }
+}
+
+/// `symbols` as they are or, for a device's learner, as the numbers that their names spell.
+fn for_learner<'a>(
+    numbers: &mut Option<Vec<Symbol>>,
+    symbols: &'a [Symbol],
+    names: &Symbols,
+) -> Result<Cow<'a, [Symbol]>> {
+    let Some(numbers) = numbers else { return Ok(symbols.into()) };
+    for name in names.names().skip(numbers.len()) {
+        numbers.push(name.parse().with_context(|| {
+            format!(
+                "a device's snapshot has no names, so `{}` must be a symbol's number",
+                excerpt(name)
+            )
+        })?);
+    }
+    Ok(symbols.iter().map(|&symbol| numbers[usize::from(symbol)]).collect())
+}
+
+/// An error of the learner, with what to do about it.
+pub fn advise(error: Error) -> anyhow::Error {
+    match error {
+        Error::BlockTooSmall { needed } => {
+            anyhow!("the memory is too small; pass --memory {}KiB or more", needed.div_ceil(1024))
+        }
+        Error::AutomatonDoesNotFit => anyhow!("{error}; pass a larger --memory"),
+        _ => error.into(),
+    }
+}
+
+fn report(model: &Model, stats: Stats, unknown: u64) {
+    let mut given =
+        format!("{} of {}", count(stats.traces, "good trace"), count(stats.symbols, "event"));
+    if stats.bad_traces > 0 {
+        given += &format!(", and {}", count(stats.bad_traces, "bad trace"));
+    }
+    let skipped = if unknown > 0 {
+        format!("; skipped {} labelled unknown", HumanCount(unknown))
+    } else {
+        String::new()
+    };
+    console::note(format_args!("Learned {} from {given}{skipped}.", model.size()));
+
+    let forgotten = match stats.forgotten {
+        0 => "nothing was forgotten".to_owned(),
+        events => format!("of {} at most a count is left", count(events, "event")),
+    };
+    console::note(format_args!("Memory: {} used; {forgotten}.", show_size(stats.memory_used)));
+
+    let thin = count(model.edges().filter(|(_, edge)| edge.thin).count(), "thin edge");
+    let chance = model.rejection_estimate.unwrap_or(1.0);
+    let odds = match chance {
+        0.001.. => format!("{:.1}%", 100.0 * chance),
+        _ => format!("1 in {}", HumanCount(chance.recip() as u64)),
+    };
+    console::note(format_args!(
+        "Trust: {thin}; the chance that the next good trace is rejected is about {odds}."
+    ));
+
+    if stats.crowded {
+        console::note(
+            "warning: the automaton outgrew the memory, so states were merged that differ, \
+             and the model accepts too much; pass a larger --memory",
+        );
+    }
+    if let Some((one, other)) = model.symbols.lookalikes() {
+        let (one, other) = (excerpt(one), excerpt(other));
+        console::note(format_args!(
+            "note: `{one}` and `{other}` look alike, and count as two symbols"
+        ));
+    }
+}
