@@ -44,7 +44,7 @@ impl LearnArgs {
     }
 
     /// The settings for one letter and one draw in each phase, checked before any trace is read.
-    fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self) -> Result<Settings> {
         let max_states = self.max_states.context(
             "--method denis needs --max-states N, the most states that the automaton can have",
         )?;
@@ -144,7 +144,7 @@ impl Sample<'_> {
 }
 
 /// Gives phase one N1 of the `total` words or half of them, whichever is less.
-fn share_out(total: u64, settings: Settings) -> Result<Plan> {
+pub fn share_out(total: u64, settings: Settings) -> Result<Plan> {
     if total < 2 {
         bail!("--method denis needs a good trace for each of its two phases, and found {total}");
     }
