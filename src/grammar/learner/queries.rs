@@ -15,12 +15,15 @@ impl Run<'_, '_> {
     /// Whether [`WORD`] is a member. It is written as the mode has it, with any end mark.
     pub(super) fn ask_marked(&mut self) -> Result<bool> {
         self.step(self.store.len(WORD))?;
+        self.unmarked_length().map_or(Ok(false), |length| self.ask_prefix(length))
+    }
+
+    /// The length of [`WORD`] without its end mark, if it has just the mark that the mode wants.
+    pub(super) fn unmarked_length(&self) -> Option<usize> {
         match self.store.get(WORD) {
-            word if self.report.mode != Mode::Terminated => self.ask_prefix(word.len()),
-            [word @ .., END] if !word.is_empty() && !word.contains(&END) => {
-                self.ask_prefix(word.len())
-            }
-            _ => Ok(false),
+            word if self.report.mode != Mode::Terminated => Some(word.len()),
+            [word @ .., END] if !word.is_empty() && !word.contains(&END) => Some(word.len()),
+            _ => None,
         }
     }
 

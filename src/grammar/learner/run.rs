@@ -60,6 +60,8 @@ pub(super) struct Run<'r, 'a> {
     pub(super) refuter: WordId,
     /// Whether the partition has ruled out a rule in this round.
     pub(super) clashed: bool,
+    /// Whether the present test by sampling has found a counterexample.
+    pub(super) refuted: bool,
     /// Whether the examples that are held out have yet to be looked at.
     pub(super) holding_out: bool,
     /// Whether the hypothesis has the empty word.
@@ -81,6 +83,7 @@ impl<'r, 'a> Run<'r, 'a> {
             shape: Shape::default(),
             refuter: EMPTY,
             clashed: false,
+            refuted: false,
             holding_out: false,
             empty_word: false,
             store,

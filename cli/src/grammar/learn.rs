@@ -1,0 +1,259 @@
+//! `posigram grammar`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{ArgGroup, ValueEnum};
+use posigram::Error;
+use posigram::grammar::{Accuracy, Budget, Grammar, Learner, Mode, Report, Settings};
+
+use super::file;
+use super::oracle::{OnePerTrace, Oracle, Resident};
+use super::teacher::{Example, Teacher};
+use crate::console::{self, count};
+use crate::files::OutputFile;
+use crate::memory;
+use crate::symbols::{Symbols, excerpt};
+use crate::traces::{Label, Traces};
+
+const EXAMPLES: &str = "\
+Examples:
+  posigram grammar valid.txt --oracle 'python3 oracle.py' -o format.json
+  posigram grammar valid.txt --oracle-each 'xmllint --noout \"$1\"'
+  posigram grammar valid.txt --format chars --separator '' --oracle-each 'sh -n'";
+
+/// The arguments of `posigram grammar`.
+#[derive(clap::Args, Debug)]
+#[command(after_help = EXAMPLES, group(ArgGroup::new("judge").required(true)))]
+pub struct Args {
+    /// A shell command that keeps running: it reads a trace a line, and answers each with 1 or 0
+    #[arg(long, value_name = "COMMAND", group = "judge")]
+    oracle: Option<String>,
+
+    /// A shell command that is run for each trace, and exits with 0 if it is valid. The trace is
+    /// on its standard input, and in the file "$1"
+    #[arg(long, value_name = "COMMAND", group = "judge")]
+    oracle_each: Option<String>,
+
+    /// Write the grammar to this .bnf or .json file, and not as BNF to standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Vec<PathBuf>,
+
+    /// What the oracle gets between two symbols
+    #[arg(long, value_name = "TEXT", default_value = " ")]
+    separator: String,
+
+    /// How long to wait for one answer
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+
+    /// The share of valid traces that the grammar may reject, and of its own that may be invalid
+    #[arg(long, default_value_t = Accuracy::default().epsilon, value_parser = share)]
+    epsilon: f64,
+
+    /// The chance that it is worse than that
+    #[arg(long, default_value_t = Accuracy::default().delta, value_parser = share)]
+    delta: f64,
+
+    /// Seeds the traces on which the grammar is tested
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+
+    /// The class of languages to search
+    #[arg(long, value_enum, default_value_t = Class::Auto)]
+    mode: Class,
+
+    /// Give up after so many questions to the oracle, besides the examples
+    #[arg(long, value_name = "N", default_value_t = Budget::default().queries)]
+    max_queries: u64,
+
+    /// Give up after so many attempts at a grammar
+    #[arg(long, value_name = "N", default_value_t = Budget::default().rounds)]
+    max_rounds: u64,
+
+    /// Give up after so many steps of the learner's own work
+    #[arg(long, value_name = "N", default_value_t = Budget::default().steps)]
+    max_steps: u64,
+
+    /// The learner's block, such as 16KiB. It holds the examples too
+    #[arg(long, value_name = "SIZE", value_parser = memory::parse_size)]
+    memory: Option<usize>,
+
+    #[command(flatten)]
+    examples: Traces,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Class {
+    /// Try the others in turn
+    Auto,
+    /// The next symbol always decides the rule
+    Simple,
+    /// The same, given a mark at the end, as in infix expressions
+    Terminated,
+    /// Unique-path grammars, which may be non-deterministic
+    General,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&share| share > 0.0 && share < 1.0)
+        .ok_or("write a number between 0 and 1")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds, from 0.001 to 1000000")
+}
+
+/// Runs `posigram grammar`.
+pub fn run(args: Args) -> Result<()> {
+    let prepare = |path: &PathBuf| {
+        Ok((file::writer_for(path)?, OutputFile::new(path, &args.examples.paths)?))
+    };
+    let outputs: Vec<_> = args.output.iter().map(prepare).collect::<Result<_>>()?;
+    let mut symbols = Symbols::default();
+    let examples = args.read_examples(&mut symbols)?;
+
+    let mut block = memory::block(args.block_size())?;
+    let mut learner = Learner::new(&mut block, symbols.len()).context("--memory is too small")?;
+    for example in &examples {
+        learner.add_example(&example.trace).map_err(|_| {
+            anyhow!(
+                "{}: the examples do not fit in the learner's memory; raise --memory",
+                example.place
+            )
+        })?;
+    }
+
+    let mut teacher = Teacher::new(args.start_oracle()?, &symbols, &args.separator);
+    teacher.verify(&examples)?;
+    let outcome =
+        learner.learn_from_examples(&mut teacher, args.accuracy(), &args.settings()).err();
+    let tally = teacher.finish()?;
+    if let Some(error) = outcome {
+        return Err(anyhow!(args.explain(error, &learner, &symbols)));
+    }
+
+    let grammar = learner.grammar()?;
+    if outputs.is_empty() {
+        console::print(file::bnf(grammar, &symbols))?;
+    }
+    outputs.iter().try_for_each(|(write, output)| output.write(write(grammar, &symbols)))?;
+    args.summarise(grammar, learner.report(), examples.len(), tally.questions);
+    if tally.rejections == 0 {
+        console::note("warning: the oracle called every trace valid; does it read them?");
+    }
+    Ok(())
+}
+
+impl Args {
+    /// The good traces. A file with labels may have others, of which the oracle is the judge.
+    fn read_examples(&self, symbols: &mut Symbols) -> Result<Vec<Example>> {
+        let mut examples = Vec::new();
+        self.examples.for_each(symbols, |trace| {
+            if trace.label == Label::Good {
+                examples.push(Example {
+                    trace: trace.symbols.to_vec(),
+                    place: trace.place.to_string(),
+                });
+            }
+            Ok(())
+        })?;
+        ensure!(!examples.is_empty(), "there is no good trace to learn from");
+        Ok(examples)
+    }
+
+    fn start_oracle(&self) -> Result<Box<dyn Oracle>> {
+        Ok(match &self.oracle_each {
+            Some(script) => Box::new(OnePerTrace::new(script, self.timeout)?),
+            None => Box::new(Resident::start(
+                self.oracle.as_ref().context("there is no oracle")?,
+                self.timeout,
+            )?),
+        })
+    }
+
+    fn block_size(&self) -> usize {
+        self.memory.unwrap_or(memory::CEILING)
+    }
+
+    fn accuracy(&self) -> Accuracy {
+        Accuracy { epsilon: self.epsilon, delta: self.delta, seed: self.seed }
+    }
+
+    fn settings(&self) -> Settings<'static> {
+        let mode = match self.mode {
+            Class::Auto => Mode::Auto,
+            Class::Simple => Mode::Simple,
+            Class::Terminated => Mode::Terminated,
+            Class::General => Mode::General,
+        };
+        let budget =
+            Budget { queries: self.max_queries, rounds: self.max_rounds, steps: self.max_steps };
+        Settings { mode, budget, ..Settings::default() }
+    }
+
+    /// Why no grammar was learned, and what to do about it.
+    fn explain(&self, error: Error, learner: &Learner, symbols: &Symbols) -> String {
+        const BEYOND: &str = "The language may be beyond this learner; shorter examples and \
+                              fewer distinct symbols make it easier";
+        let report = learner.report();
+        match error {
+            Error::BudgetSpent => {
+                let (spent, flag) = if report.membership_queries == self.max_queries {
+                    (count(self.max_queries, "question"), "--max-queries")
+                } else if report.steps == self.max_steps {
+                    (count(self.max_steps, "step"), "--max-steps")
+                } else {
+                    (count(self.max_rounds, "round"), "--max-rounds")
+                };
+                format!("no grammar was found within the budget of {spent} ({flag}). {BEYOND}")
+            }
+            Error::TablesDoNotFit => {
+                let size = memory::show_size(self.block_size());
+                format!("no grammar was found within {size} of memory (--memory). {BEYOND}")
+            }
+            Error::IncompleteSample => format!("no grammar of this mode fits the oracle. {BEYOND}"),
+            Error::NotSimple => format!("{error}; leave out --mode"),
+            Error::TeacherContradicts => {
+                let trace = symbols.line(learner.disputed_word().unwrap_or_default());
+                format!(
+                    "the oracle has changed an answer, about `{}` or a part of it",
+                    excerpt(&trace)
+                )
+            }
+            _ => error.to_string(),
+        }
+    }
+
+    fn summarise(&self, grammar: Grammar, report: Report, examples: usize, questions: u64) {
+        console::note(format_args!(
+            "{} and {}, from {} and {} to the oracle",
+            count(grammar.nonterminals(), "nonterminal"),
+            count(grammar.rules().len(), "rule"),
+            count(examples, "example"),
+            count(questions, "question"),
+        ));
+        let reached = round_up(report.epsilon);
+        console::note(format_args!(
+            "but for a risk of δ = {}, it rejects at most ε = {reached} of traces like the \
+             examples, and at most {} of its own are invalid",
+            self.delta, self.epsilon,
+        ));
+        if report.epsilon > self.epsilon {
+            console::note(format_args!(
+                "all examples were used, but they are too few for ε = {}: the ε reached is {reached}",
+                self.epsilon
+            ));
+        }
+    }
+}
+
+/// A bound to two significant digits.
+fn round_up(bound: f64) -> f64 {
+    let scale = 10f64.powi(1 - bound.log10().floor() as i32);
+    (bound * scale).ceil() / scale
+}
