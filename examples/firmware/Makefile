@@ -1,0 +1,37 @@
+# Builds a program for a board, as target/firmware/BOARD/PROGRAM.elf:
+#
+#     make -C examples/firmware BOARD=microbit learn
+
+BOARD = microbit
+ROOT = ../..
+OUT = $(ROOT)/target/firmware/$(BOARD)
+
+include boards/$(BOARD)/board.mk
+
+LIBRARY = $(ROOT)/target/$(TARGET)/embedded/libposigram.a
+SHARED = c/start.c c/wire.c c/ram.c c/model.c c/meter.c boards/$(BOARD)/board.c
+
+CARGO = toolchain=$$($(ROOT)/scripts/targets $(TARGET)) && RUSTUP_TOOLCHAIN=$$toolchain cargo
+CARGO_FLAGS = -q --target $(TARGET) --target-dir $(ROOT)/target
+CFLAGS = -std=c11 -Os -g -Wall -Wextra -Wpedantic -Wconversion -Werror -ffreestanding \
+	-ffunction-sections -fdata-sections -Ic -I$(ROOT)/include -include $(OUT)/metered.h
+LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexecstack,-e,start
+
+learn monitor denis: %: $(OUT)/%.elf
+
+$(OUT)/%.elf: c/%.c $(LIBRARY) $(OUT)/metered.h $(wildcard c/* boards/*.h boards/$(BOARD)/*)
+	$(CC) $(CFLAGS) $(LDFLAGS) $< $(SHARED) $(LIBRARY) -o $@
+
+# Cargo knows whether the library is up to date.
+$(LIBRARY): FORCE
+	$(CARGO) rustc $(CARGO_FLAGS) --manifest-path $(ROOT)/bindings/c/Cargo.toml \
+		--crate-type staticlib --profile embedded
+
+# For each function that gives a status, a macro that puts its calls under a meter.
+$(OUT)/metered.h: $(ROOT)/include/posigram.h Makefile
+	mkdir -p $(OUT)
+	echo '#include "meter.h"' >$@
+	sed -n 's/^PosigramStatus \([a-z0-9_]*\)(.*/#define \1(...) METERED("\1", \1(__VA_ARGS__))/p' \
+		$< >>$@
+
+.PHONY: learn monitor denis FORCE

@@ -1,0 +1,45 @@
+// The BBC micro:bit: an nRF51822, with a Cortex-M0 and 16 KiB of RAM.
+
+#include "../cortex-m.h"
+
+#define UART_START_RX REGISTER(0x40002000)
+#define UART_START_TX REGISTER(0x40002008)
+#define UART_RX_READY REGISTER(0x40002108)
+#define UART_TX_READY REGISTER(0x4000211C)
+#define UART_ENABLE REGISTER(0x40002500)
+#define UART_RX REGISTER(0x40002518)
+#define UART_TX REGISTER(0x4000251C)
+
+#define TIMER_START REGISTER(0x40008000)
+#define TIMER_CAPTURE REGISTER(0x40008040)
+#define TIMER_BIT_MODE REGISTER(0x40008508)
+#define TIMER_PRESCALER REGISTER(0x40008510)
+#define TIMER_CAPTURED REGISTER(0x40008540)
+
+enum { UART_ENABLED = 4, TIMER_32_BITS = 3 };
+
+void board_init(void) {
+    UART_ENABLE = UART_ENABLED;
+    UART_START_RX = 1;
+    UART_START_TX = 1;
+    TIMER_BIT_MODE = TIMER_32_BITS;
+    TIMER_PRESCALER = 0;
+    TIMER_START = 1;
+}
+
+uint8_t board_read(void) {
+    while (!UART_RX_READY) {}
+    UART_RX_READY = 0;
+    return (uint8_t)UART_RX;
+}
+
+void board_write(uint8_t byte) {
+    UART_TX = byte;
+    while (!UART_TX_READY) {}
+    UART_TX_READY = 0;
+}
+
+uint32_t board_ticks(void) {
+    TIMER_CAPTURE = 1;
+    return TIMER_CAPTURED;
+}

@@ -1,0 +1,2 @@
+TARGET = thumbv6m-none-eabi
+CC = arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb

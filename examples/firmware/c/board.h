@@ -1,0 +1,33 @@
+// All that the firmware needs of a board.
+
+#ifndef BOARD_H
+#define BOARD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+void board_init(void);
+
+// Waits for the next byte from the UART.
+uint8_t board_read(void);
+
+void board_write(uint8_t byte);
+
+// A clock that runs up, and may wrap. Only the meter reads it.
+uint32_t board_ticks(void);
+
+_Noreturn void board_reset(void);
+
+// Where a board goes after a reset, and after a fault of the processor.
+_Noreturn void start(void);
+_Noreturn void fault(void);
+
+// The program, which `start` runs.
+void firmware(void);
+
+// From the linker: the stack, the RAM that nothing else uses, and the flash that holds a
+// snapshot or a model.
+extern uint32_t stack_start[], stack_end[], free_start[], free_end[];
+extern const uint8_t store_start[], store_end[];
+
+#endif

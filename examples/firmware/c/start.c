@@ -1,0 +1,25 @@
+// From reset to the firmware, and back.
+
+#include "board.h"
+#include "meter.h"
+#include "wire.h"
+
+extern const uint32_t data_image[];
+extern uint32_t data_start[], data_end[];
+
+void start(void) {
+    const uint32_t *image = data_image;
+    for (uint32_t *word = data_start; word < free_start; word++) {
+        *word = word < data_end ? *image++ : 0;
+    }
+    board_init();
+    firmware();
+    meter_report();
+    say("done", 0, NULL);
+    board_reset();
+}
+
+void fault(void) {
+    say("fault", 0, NULL);
+    board_reset();
+}

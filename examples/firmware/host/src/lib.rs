@@ -1,0 +1,8 @@
+//! The other end of the UART: it builds [`firmware`] for a [`board`], runs it under QEMU with an
+//! [`input`], and reads its [`report`].
+
+pub mod board;
+pub mod costs;
+pub mod firmware;
+pub mod input;
+pub mod report;

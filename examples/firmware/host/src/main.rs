@@ -1,0 +1,223 @@
+//! `examples/firmware/run`.
+
+mod traffic;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, ValueEnum};
+use posigram::learner::Learner;
+use posigram_board::board::Board;
+use posigram_board::costs;
+use posigram_board::firmware::{Firmware, Program};
+use posigram_board::input::Input;
+use posigram_board::report::{Learned, Report};
+use posigram_cli::console::{count, note};
+use posigram_cli::files::OutputFile;
+use posigram_cli::model::{Model, OutputArgs};
+use posigram_cli::symbols::Symbols;
+use posigram_cli::traces::Traces;
+use posigram_cli::{denis, memory, state};
+
+use crate::traffic::Traffic;
+
+/// With nothing to watch, so many of the learned traces are sent again, to time the monitor.
+const REPLAYED: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    /// Statistical state merging
+    Default,
+    /// Denis's algorithms T and A
+    Denis,
+}
+
+/// Sends traces through the UART of an emulated board, and prints the model that it learns as JSON
+///
+/// Flash, RAM, stack and instruction counts go to standard error. The exit status is 1 if the
+/// board rejects a trace that it watches, and 2 after an error.
+#[derive(Parser)]
+#[command(name = "examples/firmware/run", bin_name = "examples/firmware/run")]
+#[command(mut_arg("outputs", |arg| arg.default_value("-").help(
+    "Write the model to OUT, in a format of `posigram convert`; `-` prints JSON"
+)))]
+struct Args {
+    board: Board,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// The size of the learner's block
+    #[arg(long, value_name = "SIZE", default_value = "12KiB", value_parser = memory::parse_size)]
+    memory: usize,
+
+    /// After learning, watch these traces
+    #[arg(long, value_name = "FILE")]
+    watch: Vec<PathBuf>,
+
+    /// Watch the rest of TRACES once the chance of rejecting a good trace is down to this
+    #[arg(long, value_name = "CHANCE", value_parser = parse_chance, allow_negative_numbers = true)]
+    trust: Option<f32>,
+
+    /// Where a trace stops says nothing: accept every start of an accepted trace
+    #[arg(long)]
+    open_ended: bool,
+
+    /// Resume from FILE if it exists, and save the board's snapshot there, as `posigram learn` does
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+
+    /// Run the firmware that is written in Rust
+    #[arg(long)]
+    rust: bool,
+
+    /// Learn nothing: put MODEL in the flash of a firmware that only watches, and watch TRACES
+    #[arg(long, conflicts_with_all =
+        ["memory", "watch", "trust", "open_ended", "state", "rust", "method", "outputs", "print"])]
+    model: Option<PathBuf>,
+
+    /// The learning method
+    #[arg(long, default_value = "default")]
+    method: Method,
+
+    /// Also list each function's instructions, stack and flash
+    #[arg(short, long)]
+    verbose: bool,
+
+    #[command(flatten)]
+    traces: Traces,
+
+    #[command(flatten)]
+    denis: denis::LearnArgs,
+}
+
+fn parse_chance(text: &str) -> Result<f32, &'static str> {
+    let chance = text.parse().ok().filter(|&chance| chance > 0.0 && chance < 1.0);
+    chance.ok_or("it must be a number between 0 and 1, such as 0.001")
+}
+
+fn main() -> ExitCode {
+    ExitCode::from(match run(Args::parse()) {
+        Ok(rejected) => u8::from(rejected > 0),
+        Err(error) => {
+            note(format_args!("error: {error:#}"));
+            2
+        }
+    })
+}
+
+/// Gives the number of traces that were rejected.
+fn run(mut args: Args) -> Result<usize> {
+    let is_denis = args.method == Method::Denis;
+    ensure!(is_denis || !args.denis.any_given(), "the flags of Denis's method need --method denis");
+    ensure!(args.denis.teaching_set.is_none(), "the firmware does not send its teaching set");
+    ensure!(
+        !is_denis || !(args.rust || args.open_ended || args.trust.is_some() || args.state.is_some()),
+        "--method denis has no --rust, --open-ended, --trust or --state"
+    );
+    match args.model.take() {
+        Some(path) => watch(&args, Model::load(&path)?),
+        None => learn(args),
+    }
+}
+
+fn watch(args: &Args, model: Model) -> Result<usize> {
+    let stored = model.with_dfa(|dfa| Symbols::default().to_file(dfa))?;
+    let mut traffic = Traffic::over(model.symbols);
+    traffic.read_any(&args.traces)?;
+    let firmware = Firmware::build(Program::Monitor, args.board)?;
+    let input = Input::monitor(stored.len()).traffic(&[], &traffic.traces);
+    let report = firmware.run(&input, &stored)?;
+    conclude(args, &firmware, &report, &traffic, 0)
+}
+
+fn learn(mut args: Args) -> Result<usize> {
+    let inputs = [&*args.traces.paths, &args.watch].concat();
+    let outputs = args.output.prepare(&inputs)?;
+    if let Some(path) = &args.state {
+        outputs.keep_apart_from(&OutputFile::new(path, &inputs)?)?;
+    }
+    let (snapshot, symbols) = resume(&args)?;
+    let mut traffic = Traffic::over(symbols);
+    traffic.read_good(&args.traces)?;
+    let (symbols, good) = (traffic.symbols.clone(), traffic.traces.len());
+    ensure!(good > 0 || !snapshot.is_empty(), "there is no good trace to learn from");
+    args.traces.paths = args.watch.clone();
+    traffic.read_any(&args.traces)?;
+
+    let (program, settings) = match args.method {
+        Method::Denis => {
+            let alphabet = symbols.len().max(1);
+            let settings = posigram::denis::Settings { alphabet, ..args.denis.settings()? };
+            let plan = denis::share_out(good as u64, settings)?;
+            (Program::Denis, Input::denis(args.memory, settings.max_states, alphabet, &plan))
+        }
+        Method::Default => {
+            let program = if args.rust { Program::Rust } else { Program::Learn };
+            (program, Input::learner(args.memory, args.open_ended, args.trust))
+        }
+    };
+    let (learned, mut watched) = traffic.traces.split_at(good);
+    if args.watch.is_empty() {
+        watched = &learned[..good.min(REPLAYED)];
+    }
+    let firmware = Firmware::build(program, args.board)?;
+    let mut report = firmware.run(&settings.traffic(learned, watched), &snapshot)?;
+
+    let rejection_estimate = report.learned.map(|learned| learned.rejection_chance);
+    let model = Model { symbols, rows: std::mem::take(&mut report.rows), rejection_estimate };
+    describe(&model, good, report.learned);
+    outputs.write_files(&model)?;
+    if let Some(path) = &args.state {
+        let mut block = memory::block(args.memory)?;
+        state::write(path, &Learner::restore(&mut block, &report.snapshot)?, Some(&model.symbols))?;
+    }
+    outputs.print(&model)?;
+    conclude(&args, &firmware, &report, &traffic, args.memory)
+}
+
+/// The file of `--state`, to be put in flash, and the names of its symbols.
+fn resume(args: &Args) -> Result<(Vec<u8>, Symbols)> {
+    let Some(path) = &args.state else { return Ok(Default::default()) };
+    let read = || {
+        let Some(saved) = state::read(path)? else { return Ok(Default::default()) };
+        let mut block = memory::block(args.memory)?;
+        let (learner, names) = state::resume(&mut block, &saved)?;
+        let is_open_ended = learner.settings().open_ended;
+        ensure!(is_open_ended || !args.open_ended, "it was begun without --open-ended");
+        let names = names.context("it has no names for its symbols")?;
+        Ok((saved, names))
+    };
+    read().with_context(|| format!("cannot resume from {}", path.display()))
+}
+
+fn describe(model: &Model, offered: usize, learned: Option<Learned>) {
+    let traces = learned.map_or(offered, |learned| learned.traces);
+    note(format_args!("Learned {} from {}.", model.size(), count(traces, "trace")));
+    if learned.is_some_and(|learned| learned.has_forgotten) {
+        note("The block filled up, so some evidence was reduced to counts.");
+    }
+    if learned.is_some_and(|learned| learned.is_crowded) {
+        note("warning: the automaton outgrew the block, and the model accepts too much");
+    }
+}
+
+/// Tells of the rejected traces and of the costs, and gives the number of the former.
+fn conclude(
+    args: &Args,
+    firmware: &Firmware,
+    report: &Report,
+    traffic: &Traffic,
+    block: usize,
+) -> Result<usize> {
+    let rejections = report.rejected.iter();
+    let rejections: Vec<_> =
+        rejections.filter_map(|&(trace, good)| traffic.rejection(trace, good)).collect();
+    report.notes.iter().chain(&rejections).for_each(note);
+    costs::summary(firmware, report, block)?.iter().for_each(note);
+    if args.verbose {
+        costs::details(firmware, report)?.iter().for_each(note);
+    }
+    Ok(rejections.len())
+}

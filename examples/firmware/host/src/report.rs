@@ -1,0 +1,164 @@
+//! What a board sends to the host: lines of a word and hexadecimal numbers.
+
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+
+use anyhow::{Context, Result, bail, ensure};
+use posigram::ffi::{Status, posigram_status_message};
+use posigram::learner::THIN_COUNT;
+use posigram_cli::model::{Edge, Row};
+
+use crate::board::Board;
+
+/// All that a board said in a run that ended well.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The states of the model.
+    pub rows: Vec<Row>,
+    /// What the default learner says of itself.
+    pub learned: Option<Learned>,
+    pub snapshot: Vec<u8>,
+    /// The bytes in the monitor's index, or zero.
+    pub index: usize,
+    /// The number of each rejected trace, and how many of its symbols were good.
+    pub rejected: Vec<(usize, usize)>,
+    /// The calls of each function of the library. Only the C firmware has meters.
+    pub meters: BTreeMap<String, Meter>,
+    /// Lines that are meant for people.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Learned {
+    /// The traces that it took in this run.
+    pub traces: usize,
+    pub rejection_chance: f32,
+    pub has_forgotten: bool,
+    pub is_crowded: bool,
+}
+
+/// The cost of some calls: bytes of stack, and instructions.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Meter {
+    pub calls: u64,
+    pub stack: u32,
+    pub worst: f64,
+    pub total: f64,
+}
+
+impl Meter {
+    pub fn mean(self) -> f64 {
+        self.total / self.calls as f64
+    }
+
+    /// The calls of both.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            calls: self.calls + other.calls,
+            stack: self.stack.max(other.stack),
+            worst: self.worst.max(other.worst),
+            total: self.total + other.total,
+        }
+    }
+}
+
+impl Report {
+    /// Reads the lines of a run, or gives the reason for which `board` stopped.
+    pub fn parse(text: &str, board: Board) -> Result<Self> {
+        let text = text.trim_end();
+        let (lines, last) = text.rsplit_once('\n').unwrap_or(("", text));
+        ensure!(last == "done", "{board} stopped: {}", reason(last));
+        let mut report = Self::default();
+        for line in lines.lines() {
+            report.take(line, board).with_context(|| format!("{board} said `{line}`"))?;
+        }
+        report.discount_the_meter();
+        Ok(report)
+    }
+
+    /// The calls of all functions whose names contain `part`, if there were any.
+    pub fn meter(&self, part: &str) -> Option<Meter> {
+        let meters = self.meters.iter().filter(|(name, _)| name.contains(part));
+        meters.map(|(_, &meter)| meter).reduce(Meter::and)
+    }
+
+    fn take(&mut self, line: &str, board: Board) -> Result<()> {
+        if let Some(note) = line.strip_prefix("# ") {
+            self.notes.push(note.to_owned());
+            return Ok(());
+        }
+        let (word, numbers) = split(line)?;
+        let count = |count: u32| Some(count.into()).filter(|&count| count > 0);
+        match (word, &*numbers) {
+            ("snapshot", bytes) => self.snapshot.extend(bytes.iter().map(|&byte| byte as u8)),
+            ("learned", &[traces, chance, forgotten, crowded]) => {
+                self.learned = Some(Learned {
+                    traces: traces as usize,
+                    rejection_chance: f32::from_bits(chance),
+                    has_forgotten: forgotten != 0,
+                    is_crowded: crowded != 0,
+                });
+            }
+            ("state", &[accepting, ends]) => {
+                self.rows.push(Row { accepting: accepting != 0, ends: count(ends), edges: vec![] });
+            }
+            ("edge", &[symbol, target, passages]) => {
+                let count = self.learned.map(|_| passages.into());
+                let thin = count.is_some() && passages < THIN_COUNT;
+                let (symbol, target) = (symbol.try_into()?, target.try_into()?);
+                let row = self.rows.last_mut().context("there is no state yet")?;
+                row.edges.push(Edge { symbol, target, count, thin });
+            }
+            ("index", &[size]) => self.index = size as usize,
+            ("rejected", &[trace, good]) => self.rejected.push((trace as usize, good as usize)),
+            (function, &[calls, stack, worst, high, low]) => {
+                let instructions = |ticks: u64| ticks as f64 / board.ticks_per_instruction();
+                let worst = instructions(worst.into());
+                let total = instructions(u64::from(high) << 32 | u64::from(low));
+                let meter = self.meters.entry(function.to_owned()).or_default();
+                *meter = meter.and(Meter { calls: calls.into(), stack, worst, total });
+            }
+            _ => bail!("that is no known message"),
+        }
+        Ok(())
+    }
+
+    /// Takes off each call what it costs to time nothing.
+    fn discount_the_meter(&mut self) {
+        let overhead = self.meters.remove("nothing").map_or(0.0, Meter::mean);
+        for meter in self.meters.values_mut() {
+            meter.worst -= overhead;
+            meter.total -= overhead * meter.calls as f64;
+        }
+    }
+}
+
+/// The word and the numbers of a line. Those of a slice come from defmt as `[1, 2]`.
+fn split(line: &str) -> Result<(&str, Vec<u32>)> {
+    let mut parts = line.split([' ', '[', ',', ']']).filter(|part| !part.is_empty());
+    let word = parts.next().unwrap_or_default();
+    Ok((word, parts.map(|number| u32::from_str_radix(number, 16)).collect::<Result<_, _>>()?))
+}
+
+/// The last line of a run that failed, in words.
+fn reason(line: &str) -> String {
+    match split(line).as_ref().map(|(word, numbers)| (*word, &**numbers)) {
+        Ok(("status", &[status])) => explain(status as i32),
+        Ok(("room", &[bytes])) => format!("its RAM has room for a --memory of {bytes} at most"),
+        Ok(("fault", [])) => "its processor met a fault".to_owned(),
+        _ => format!("its last words were `{line}`"),
+    }
+}
+
+fn explain(status: i32) -> String {
+    // SAFETY: the message is static and terminated.
+    let message = unsafe { CStr::from_ptr(posigram_status_message(status)) }.to_string_lossy();
+    let is_among = |statuses: &[Status]| statuses.iter().any(|&known| known as i32 == status);
+    if is_among(&[Status::BlockTooSmall, Status::AutomatonDoesNotFit]) {
+        format!("{message}; pass a larger --memory")
+    } else if is_among(&[Status::BufferTooSmall]) {
+        "too little RAM is left to send the model; pass a smaller --memory".to_owned()
+    } else {
+        message.into_owned()
+    }
+}
