@@ -13,6 +13,7 @@ pub mod grammar;
 pub mod language;
 pub mod memory;
 pub mod model;
+pub mod state;
 pub mod symbols;
 pub mod text;
 pub mod traces;

@@ -40,3 +40,14 @@ pub fn with_block<T>(mut work: impl FnMut(&mut [u32]) -> posigram::Result<T>) ->
         }
     }
 }
+
+/// An error of a learner, with the flag to change if it lacks memory.
+pub fn advise(error: Error) -> anyhow::Error {
+    match error {
+        Error::BlockTooSmall { needed } => {
+            anyhow!("the memory is too small; pass --memory {}KiB or more", needed.div_ceil(1024))
+        }
+        Error::AutomatonDoesNotFit => anyhow!("{error}; pass a larger --memory"),
+        _ => error.into(),
+    }
+}

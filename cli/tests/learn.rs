@@ -100,7 +100,8 @@ fn one_open_ended_trace_teaches_a_loop() {
 #[test]
 fn memory_is_bounded_and_its_lack_is_reported() {
     let folder = sample();
-    let run = folder.run("learn smtp.txt --memory 4KiB -o m.json").ok().says("at most a count");
+    let run =
+        folder.run("learn smtp.txt --memory 4KiB -o m.json").ok().says("forgot the detail of");
     assert!(!run.err.contains("nothing was forgotten"));
     folder.run("learn smtp.txt --memory 100").fails("pass --memory");
     folder.run("learn smtp.txt --memory lots").fails("16KiB");

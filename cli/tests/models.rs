@@ -129,7 +129,7 @@ fn pictures_bundle_parallel_edges_and_draw_traffic_thicker() {
     let chart = folder.run("convert m.json --print mmd").ok().out;
     assert!(chart.contains("s0 -->|\"HELO\"| s1\n  linkStyle 1 stroke-width:4.0px"), "{chart}");
     assert!(
-        chart.contains("s1 -->|\"NOOP, RSET\"| s1\n  linkStyle 2 stroke-width:1.7px"),
+        chart.contains("s1 -->|\"NOOP, RSET\"| s1\n  linkStyle 3 stroke-width:1.7px"),
         "{chart}"
     );
     if has_graphviz() {
@@ -137,6 +137,29 @@ fn pictures_bundle_parallel_edges_and_draw_traffic_thicker() {
         assert_eq!(svg.matches("<title>s1&#45;&gt;s1</title>").count(), 1);
         assert!(svg.contains("NOOP, RSET") && svg.contains("stroke-width=\"4\""), "{svg}");
     }
+}
+
+#[test]
+fn rare_paths_can_be_left_out_of_pictures_only() {
+    let model = r#"{"start": 0, "accept": [1, 2], "edges": [[0, "often", 1, 50], [0, "seldom", 2, 1], [2, "loop", 2, 99]]}"#;
+    let folder = Folder::with(&[("m.json", model)]);
+    let chart = folder.run("convert m.json --min-count 2 --print mmd -o m.dot").ok().out;
+    assert!(chart.contains("often") && chart.contains("2 edges on paths taken fewer than 2"));
+    assert!(!chart.contains("seldom") && !chart.contains("loop") && !chart.contains("s2"));
+    folder.run("diff m.json m.dot").ok();
+}
+
+#[test]
+fn a_long_picture_repeats_its_exit_and_a_huge_one_is_refused() {
+    let ladder = |rungs: usize| {
+        let rung = |at| [json!([at, "on", at + 1]), json!([at, "stop", "exit"])];
+        let edges: Vec<_> = (0..rungs).flat_map(rung).collect();
+        json!({"start": 0, "accept": ["exit"], "edges": edges}).to_string()
+    };
+    let folder = Folder::with(&[("long.json", &ladder(20)), ("huge.json", &ladder(251))]);
+    let chart = folder.run("convert long.json --print mmd").ok().out;
+    assert_eq!(chart.matches("(((2)))").count(), 20);
+    folder.run("convert huge.json -o m.svg").fails("501 arrows").says("--min-count");
 }
 
 #[test]

@@ -8,10 +8,11 @@ use crate::model::{Model, OutputArgs};
 
 const EXAMPLES: &str = "\
 Examples:
-  posigram convert model.json -o model.svg             draw it
-  posigram convert model.json -o monitor.h             a monitor for any C compiler
-  posigram convert model.json --complete -o model.dot  for AALpy or LearnLib
-  posigram convert model.dfa                           print its table";
+  posigram convert model.json -o model.svg                 draw it
+  posigram convert model.json --min-count 50 -o model.svg  draw only its busy paths
+  posigram convert model.json -o monitor.h                 a monitor for any C compiler
+  posigram convert model.json --complete -o model.dot      for AALpy or LearnLib
+  posigram convert model.dfa                               print its table";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

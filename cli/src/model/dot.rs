@@ -6,40 +6,42 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Model;
-use super::picture::{Look, Picture};
+use super::picture::{Arrow, Circle, Look, Picture, has_long_names, is_small};
 use crate::console;
 
 /// The invisible node whose edge marks the start, as AALpy and LearnLib call it.
 pub const START: &str = "__start0";
 
-const STYLE: &str = r##"  graph [nodesep=0.3, ranksep=0.35, pad=0.1];
-  node [shape=circle, fontname="Helvetica", fontsize=12, margin=0.02, width=0.4, style=filled, fillcolor="#e8eef7", color="#33475b"];
-  edge [fontname="Helvetica", fontsize=11, arrowsize=0.7, color="#33475b"];
+const STYLE: &str = r##"  graph [nodesep=0.3, ranksep=0.35, pad=0.1, fontname="Helvetica"];
+  node [shape=circle, fontname="Helvetica", fontsize=10, fontcolor="#5b6b7b", margin=0.02, width=0.36, style=filled, fillcolor="#e8eef7", color="#33475b"];
+  edge [fontname="Helvetica", fontsize=12, arrowsize=0.7, color="#33475b"];
 "##;
 
-/// One statement a line and one edge a symbol, as the readers of other tools need.
+/// One statement a line, one node a state and one edge a symbol, as other tools' readers need.
 pub fn write(model: &Model) -> String {
-    let picture = Picture::new(model);
-    let mut body = String::new();
+    let heaviest = model.edges().filter_map(|(_, edge)| edge.count).max();
+    let mut body: String = (0..model.rows.len()).map(|at| node(model, Circle::of(at))).collect();
     for (state, edge) in model.edges() {
-        let (label, look) = (escape(&model.symbols.label(edge.symbol)), picture.look(&[edge]));
-        body += &format!("  s{state} -> s{} [label=\"{label}\"{}];\n", edge.target, style(look));
+        let (from, to) = (Circle::of(state), Circle::of(edge.target.into()));
+        let label = escape(&model.symbols.label(edge.symbol));
+        body += &arrow(from, to, &label, Look::new(&[edge], heaviest));
     }
-    graph(model, &picture, &body)
+    // Across the page, the long labels of parallel edges are stacked instead of side by side.
+    graph(is_small(model) || has_long_names(model), &body)
 }
 
-/// Has Graphviz draw the model as `format`, such as `svg`.
-pub fn draw(model: &Model, format: &str) -> Result<Vec<u8>> {
-    let picture = Picture::new(model);
-    let mut body = String::new();
-    for arrow in picture.arrows()? {
-        let label: String =
-            arrow.lines.iter().map(|line| format!(" {} \\l", escape(line))).collect();
-        let (from, to, style) = (arrow.from, arrow.to, style(arrow.look));
-        body += &format!("  s{from} -> s{to} [label=\"{label}\"{style}];\n");
+/// Has Graphviz draw the picture as `format`, such as `svg`.
+pub fn draw(model: &Model, picture: &Picture, format: &str) -> Result<Vec<u8>> {
+    let mut body: String = picture.circles.iter().map(|&circle| node(model, circle)).collect();
+    for Arrow { from, to, lines, look } in &picture.arrows {
+        let label: String = lines.iter().map(|line| format!(" {} \\l", escape(line))).collect();
+        body += &arrow(*from, *to, &label, *look);
+    }
+    if let Some(caption) = &picture.caption {
+        body += &format!("  label=\"{caption}\";\n");
     }
     let mut source = tempfile::tempfile().context("cannot make a temporary file for Graphviz")?;
-    source.write_all(graph(model, &picture, &body).as_bytes())?;
+    source.write_all(graph(picture.runs_across, &body).as_bytes())?;
     source.rewind()?;
     let _progress = console::spinner("Graphviz is drawing");
     let drawn = match Command::new("dot").arg(format!("-T{format}")).stdin(source).output() {
@@ -54,20 +56,29 @@ pub fn draw(model: &Model, format: &str) -> Result<Vec<u8>> {
     Ok(drawn.stdout)
 }
 
-fn graph(model: &Model, picture: &Picture, edges: &str) -> String {
-    let direction = if picture.runs_across() { "LR" } else { "TB" };
-    let mut text = format!("digraph model {{\n  rankdir={direction};\n{STYLE}");
-    for (state, row) in model.rows.iter().enumerate() {
-        let shape = if row.accepting { ", shape=doublecircle" } else { "" };
-        text += &format!("  s{state} [label=\"{state}\"{shape}];\n");
-    }
-    text += &format!("  {START} [label=\"\", shape=none, style=invis, width=0, height=0];\n");
-    text + &format!("  {START} -> s0 [label=\"\"];\n{edges}}}\n")
+fn graph(runs_across: bool, body: &str) -> String {
+    let direction = if runs_across { "LR" } else { "TB" };
+    format!(
+        "digraph model {{\n  rankdir={direction};\n{STYLE}{body}  \
+         {START} [label=\"\", shape=none, style=invis, width=0, height=0];\n  \
+         {START} -> s0 [label=\"\"];\n}}\n"
+    )
 }
 
-fn style(look: Look) -> String {
-    let dashes = if look.thin { ", style=dashed" } else { "" };
-    look.width.map_or(String::new(), |width| format!(", penwidth={width:.1}")) + dashes
+fn node(model: &Model, circle: Circle) -> String {
+    let shape = if model.rows[circle.state].accepting { ", shape=doublecircle" } else { "" };
+    format!("  {circle} [label=\"{}\"{shape}];\n", circle.state)
+}
+
+/// Heavy traffic is thick, dark, short and straight.
+fn arrow(from: Circle, to: Circle, label: &str, look: Look) -> String {
+    let mut style = String::from(if look.thin { ", style=dashed" } else { "" });
+    if let Some((weight, width)) = look.weight.zip(look.width()) {
+        let pull = if to.beside.is_some() { 1.0 } else { 2.0 + 30.0 * weight };
+        let shade = if weight < 0.15 { ", color=\"#8a99a8\"" } else { "" };
+        style += &format!(", penwidth={width:.1}, weight={pull:.0}{shade}");
+    }
+    format!("  {from} -> {to} [label=\"{label}\"{style}];\n")
 }
 
 /// Makes `label` plain text inside quotes, and changes no more than it must, since AALpy takes

@@ -1,28 +1,27 @@
 //! Automata as Mermaid flowcharts, which many sites draw inside Markdown.
 
-use anyhow::Result;
-
 use super::Model;
-use super::picture::Picture;
+use super::picture::{Arrow, Picture};
 
-pub fn write(model: &Model) -> Result<String> {
-    let picture = Picture::new(model);
-    let mut text = format!("flowchart {}\n", if picture.runs_across() { "LR" } else { "TB" });
-    for (state, row) in model.rows.iter().enumerate() {
-        let (open, close) = if row.accepting { ("(((", ")))") } else { ("((", "))") };
-        text += &format!("  s{state}{open}{state}{close}\n");
+pub fn write(model: &Model, picture: &Picture) -> String {
+    let mut text = format!("flowchart {}\n", if picture.runs_across { "LR" } else { "TB" });
+    for circle in &picture.circles {
+        let state = circle.state;
+        let (open, close) = if model.rows[state].accepting { ("(((", ")))") } else { ("((", "))") };
+        text += &format!("  {circle}{open}{state}{close}\n");
     }
-    text += "  start[\" \"] --> s0\n  style start fill:none,stroke:none\n";
+    let caption = picture.caption.as_deref().map_or(" ".into(), escape);
+    text += &format!("  start[\"{caption}\"] --> s0\n  style start fill:none,stroke:none\n");
     // Styles refer to links by their rank, and the start's is 0.
-    for (link, arrow) in (1..).zip(picture.arrows()?) {
-        let lines: Vec<_> = arrow.lines.iter().map(|line| escape(line)).collect();
-        let shaft = if arrow.look.thin { "-.->" } else { "-->" };
-        text += &format!("  s{} {shaft}|\"{}\"| s{}\n", arrow.from, lines.join("<br>"), arrow.to);
-        if let Some(width) = arrow.look.width {
+    for (link, Arrow { from, to, lines, look }) in (1..).zip(&picture.arrows) {
+        let lines: Vec<_> = lines.iter().map(|line| escape(line)).collect();
+        let shaft = if look.thin { "-.->" } else { "-->" };
+        text += &format!("  {from} {shaft}|\"{}\"| {to}\n", lines.join("<br>"));
+        if let Some(width) = look.width() {
             text += &format!("  linkStyle {link} stroke-width:{width:.1}px\n");
         }
     }
-    Ok(text)
+    text
 }
 
 /// A label passes through Mermaid's own syntax, Markdown and HTML, so nearly all punctuation

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
+use super::picture::Picture;
 use super::{Model, dot, header, json, listing, mermaid};
 use crate::console;
 use crate::files::{self, OutputFile};
@@ -47,12 +48,17 @@ pub struct OutputArgs {
     /// Print the model in this format; `-o -` is short for `--print json`
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
     print: Option<Format>,
+
+    /// Leave the edges that were taken fewer than N times out of pictures
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    min_count: u64,
 }
 
 impl OutputArgs {
     /// Checks the outputs, before any long work. None may be one of `inputs`.
     pub fn prepare(&self, inputs: &[PathBuf]) -> Result<Outputs> {
-        let mut outputs = Outputs { files: Vec::new(), printed: self.print };
+        let mut outputs =
+            Outputs { files: Vec::new(), printed: self.print, min_count: self.min_count };
         if self.outputs.is_empty() {
             outputs.printed.get_or_insert(Format::Txt);
         }
@@ -75,6 +81,7 @@ pub struct Outputs {
     /// Each with the stem of its name.
     files: Vec<(OutputFile, Format, String)>,
     printed: Option<Format>,
+    min_count: u64,
 }
 
 impl Outputs {
@@ -94,7 +101,8 @@ impl Outputs {
     pub fn write_files(&self, model: &Model) -> Result<()> {
         let written = self.files.iter().map(|(file, format, stem)| {
             file.write(
-                render(model, *format, stem).with_context(|| format!("cannot write {file}"))?,
+                self.render(model, *format, stem)
+                    .with_context(|| format!("cannot write {file}"))?,
             )
         });
         written.collect::<Vec<_>>().into_iter().collect()
@@ -103,9 +111,24 @@ impl Outputs {
     /// Writes what goes to standard output, if anything does.
     pub fn print(&self, model: &Model) -> Result<()> {
         if let Some(format) = self.printed {
-            console::print(render(model, format, "model")?)?;
+            console::print(self.render(model, format, "model")?)?;
         }
         Ok(())
+    }
+
+    fn render(&self, model: &Model, format: Format, stem: &str) -> Result<Vec<u8>> {
+        let picture = || Picture::new(model, self.min_count);
+        Ok(match format {
+            Format::Txt => listing::write(model).into(),
+            Format::Json => json::write(model).into(),
+            Format::Dot => dot::write(model).into(),
+            Format::Svg => dot::draw(model, &picture()?, "svg")?,
+            Format::Png => dot::draw(model, &picture()?, "png")?,
+            Format::Pdf => dot::draw(model, &picture()?, "pdf")?,
+            Format::Mmd => mermaid::write(model, &picture()?).into(),
+            Format::H => header::write(model, stem).into(),
+            Format::Dfa => model.with_dfa(|dfa| model.symbols.to_file(dfa))?,
+        })
     }
 }
 
@@ -118,19 +141,5 @@ fn format_of(path: &Path) -> Result<Format> {
             path.display(),
             known.join(" ")
         )
-    })
-}
-
-fn render(model: &Model, format: Format, stem: &str) -> Result<Vec<u8>> {
-    Ok(match format {
-        Format::Txt => listing::write(model).into(),
-        Format::Json => json::write(model).into(),
-        Format::Dot => dot::write(model).into(),
-        Format::Svg => dot::draw(model, "svg")?,
-        Format::Png => dot::draw(model, "png")?,
-        Format::Pdf => dot::draw(model, "pdf")?,
-        Format::Mmd => mermaid::write(model)?.into(),
-        Format::H => header::write(model, stem).into(),
-        Format::Dfa => model.with_dfa(|dfa| model.symbols.to_file(dfa))?,
     })
 }

@@ -6,7 +6,6 @@
 pub mod reading;
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -25,7 +24,7 @@ pub fn is_installed(tool: &mut Command) -> bool {
     assert!(works || std::env::var_os("CI").is_none(), "CI needs {tool:?}");
     if !works {
         // Not through `eprintln!`, whose output the test runner hides.
-        writeln!(std::io::stderr(), "skipped a test, since {tool:?} fails").unwrap();
+        posigram_cli::console::note(format_args!("skipped a test, since {tool:?} fails"));
     }
     works
 }

@@ -3,19 +3,18 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use indicatif::HumanCount;
+use posigram::Symbol;
 use posigram::learner::{Learner, Settings, Stats};
-use posigram::{Error, Symbol};
 
 use super::contradictions::BadTraces;
-use super::state;
 use crate::console::{self, count};
-use crate::files;
-use crate::memory::{self, show_size};
+use crate::memory::{self, advise, show_size};
 use crate::model::{Model, Outputs};
 use crate::symbols::{Symbols, excerpt};
 use crate::traces::{Label, Piece, Traces};
+use crate::{files, state};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -166,17 +165,6 @@ fn for_learner<'a>(
     Ok(symbols.iter().map(|&symbol| numbers[usize::from(symbol)]).collect())
 }
 
-/// An error of the learner, with what to do about it.
-pub fn advise(error: Error) -> anyhow::Error {
-    match error {
-        Error::BlockTooSmall { needed } => {
-            anyhow!("the memory is too small; pass --memory {}KiB or more", needed.div_ceil(1024))
-        }
-        Error::AutomatonDoesNotFit => anyhow!("{error}; pass a larger --memory"),
-        _ => error.into(),
-    }
-}
-
 fn report(model: &Model, stats: Stats, unknown: u64) {
     let mut given =
         format!("{} of {}", count(stats.traces, "good trace"), count(stats.symbols, "event"));
@@ -192,7 +180,10 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
 
     let forgotten = match stats.forgotten {
         0 => "nothing was forgotten".to_owned(),
-        events => format!("of {} at most a count is left", count(events, "event")),
+        events => format!(
+            "forgot the detail of {}, so the model may reject some of these traces",
+            count(events, "event")
+        ),
     };
     console::note(format_args!("Memory: {} used; {forgotten}.", show_size(stats.memory_used)));
 

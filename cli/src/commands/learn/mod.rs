@@ -2,7 +2,6 @@
 
 mod contradictions;
 mod default;
-mod state;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
