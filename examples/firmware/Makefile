@@ -22,7 +22,13 @@ learn monitor denis: %: $(OUT)/%.elf
 $(OUT)/%.elf: c/%.c $(LIBRARY) $(OUT)/metered.h $(wildcard c/* boards/*.h boards/$(BOARD)/*)
 	$(CC) $(CFLAGS) $(LDFLAGS) $< $(SHARED) $(LIBRARY) -o $@
 
-# Cargo knows whether the library is up to date.
+# Cargo knows what is up to date.
+rust:
+	mkdir -p $(OUT)
+	export DEFMT_LOG=info && \
+		$(CARGO) build $(CARGO_FLAGS) --manifest-path rust/Cargo.toml --profile firmware
+	ln -sf ../../$(TARGET)/firmware/posigram-firmware $(OUT)/rust.elf
+
 $(LIBRARY): FORCE
 	$(CARGO) rustc $(CARGO_FLAGS) --manifest-path $(ROOT)/bindings/c/Cargo.toml \
 		--crate-type staticlib --profile embedded
@@ -34,4 +40,4 @@ $(OUT)/metered.h: $(ROOT)/include/posigram.h Makefile
 	sed -n 's/^PosigramStatus \([a-z0-9_]*\)(.*/#define \1(...) METERED("\1", \1(__VA_ARGS__))/p' \
 		$< >>$@
 
-.PHONY: learn monitor denis FORCE
+.PHONY: learn monitor denis rust FORCE

@@ -19,5 +19,3 @@ SECTIONS {
 
 data_image = LOADADDR(.data);
 free_end = ORIGIN(RAM) + LENGTH(RAM);
-store_start = ORIGIN(STORE);
-store_end = ORIGIN(STORE) + LENGTH(STORE);

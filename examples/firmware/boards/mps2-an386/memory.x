@@ -3,3 +3,6 @@ MEMORY {
     STORE : ORIGIN = 0x00100000, LENGTH = 3M
     RAM   : ORIGIN = 0x20000000, LENGTH = 4M
 }
+
+store_start = ORIGIN(STORE);
+store_end = ORIGIN(STORE) + LENGTH(STORE);

@@ -4,3 +4,6 @@ MEMORY {
     STORE : ORIGIN = 0x80100000, LENGTH = 3M
     RAM   : ORIGIN = 0x80400000, LENGTH = 4M
 }
+
+store_start = ORIGIN(STORE);
+store_end = ORIGIN(STORE) + LENGTH(STORE);

@@ -40,6 +40,10 @@ pub struct Firmware {
 impl Firmware {
     /// Builds what is out of date.
     pub fn build(program: Program, board: Board) -> Result<Self> {
+        ensure!(
+            (program, board) != (Program::Rust, Board::Virt),
+            "the Rust firmware runs on microbit and mps2-an386 only"
+        );
         let name = match program {
             Program::Learn => "learn",
             Program::Monitor => "monitor",

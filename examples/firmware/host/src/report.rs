@@ -146,7 +146,7 @@ fn reason(line: &str) -> String {
         Ok(("status", &[status])) => explain(status as i32),
         Ok(("room", &[bytes])) => format!("its RAM has room for a --memory of {bytes} at most"),
         Ok(("fault", [])) => "its processor met a fault".to_owned(),
-        _ => format!("its last words were `{line}`"),
+        _ => format!("its last line was `{line}`"),
     }
 }
 

@@ -1,0 +1,103 @@
+//! The UART, the flash and the reset. A product would take these from its chip's HAL.
+
+pub use uart::{BLOCK_BYTES, init, read, write};
+
+/// The address of a register that the board has.
+#[derive(Clone, Copy)]
+struct Register(usize);
+
+impl Register {
+    fn get(self) -> u32 {
+        // SAFETY: only this module makes registers, and only of the UART.
+        unsafe { (self.0 as *const u32).read_volatile() }
+    }
+
+    fn set(self, value: u32) {
+        // SAFETY: as in `get`.
+        unsafe { (self.0 as *mut u32).write_volatile(value) }
+    }
+}
+
+#[cfg(board = "microbit")]
+mod uart {
+    use super::Register;
+
+    /// The RAM that the board can spare for the learner.
+    pub const BLOCK_BYTES: usize = 12 << 10;
+
+    const START_RX: Register = Register(0x4000_2000);
+    const START_TX: Register = Register(0x4000_2008);
+    const RX_READY: Register = Register(0x4000_2108);
+    const TX_READY: Register = Register(0x4000_211C);
+    const ENABLE: Register = Register(0x4000_2500);
+    const RX: Register = Register(0x4000_2518);
+    const TX: Register = Register(0x4000_251C);
+    const ENABLED: u32 = 4;
+
+    pub fn init() {
+        ENABLE.set(ENABLED);
+        START_RX.set(1);
+        START_TX.set(1);
+    }
+
+    pub fn read() -> u8 {
+        await_event(RX_READY);
+        RX.get() as u8
+    }
+
+    pub fn write(byte: u8) {
+        TX.set(byte.into());
+        await_event(TX_READY);
+    }
+
+    fn await_event(event: Register) {
+        while event.get() == 0 {}
+        event.set(0);
+    }
+}
+
+#[cfg(board = "mps2-an386")]
+mod uart {
+    use super::Register;
+
+    /// The RAM that the board can spare for the learner.
+    pub const BLOCK_BYTES: usize = 3 << 20;
+
+    const DATA: Register = Register(0x4000_4000);
+    const STATE: Register = Register(0x4000_4004);
+    const CONTROL: Register = Register(0x4000_4008);
+    const DIVIDER: Register = Register(0x4000_4010);
+    const TX: u32 = 1;
+    const RX: u32 = 2;
+
+    pub fn init() {
+        DIVIDER.set(25_000_000 / 115_200);
+        CONTROL.set(TX | RX);
+    }
+
+    pub fn read() -> u8 {
+        while STATE.get() & RX == 0 {}
+        DATA.get() as u8
+    }
+
+    pub fn write(byte: u8) {
+        while STATE.get() & TX != 0 {}
+        DATA.set(byte.into());
+    }
+}
+
+/// The part of the flash that holds a snapshot, unless it is blank.
+pub fn store() -> Option<&'static [u8]> {
+    unsafe extern "C" {
+        static store_start: u8;
+        static store_end: u8;
+    }
+    let (start, end) = (&raw const store_start, &raw const store_end);
+    // SAFETY: `memory.x` puts these around flash that nothing writes to.
+    let store = unsafe { core::slice::from_raw_parts(start, end.addr() - start.addr()) };
+    (!matches!(store.first(), Some(0x00 | 0xFF))).then_some(store)
+}
+
+pub fn reset() -> ! {
+    cortex_m::peripheral::SCB::sys_reset()
+}
