@@ -541,7 +541,8 @@ typedef struct {
 // The nonterminal that derives the language.
 #define POSIGRAM_START_NONTERMINAL 0
 
-
+// Stands in a rule where it has no nonterminal.
+#define POSIGRAM_NO_NONTERMINAL 65535
 
 #ifdef __cplusplus
 extern "C" {

@@ -13,7 +13,7 @@ pub type Nonterminal = u16;
 pub const START: Nonterminal = 0;
 
 /// Stands in a rule where it has no nonterminal.
-pub const NONE: Nonterminal = Nonterminal::MAX;
+pub const NONE: Nonterminal = 0xFFFF;
 
 /// The length of the shortest word of a nonterminal that has none. True lengths stop short of it.
 pub(super) const ENDLESS: u32 = u32::MAX;

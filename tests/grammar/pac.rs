@@ -144,3 +144,12 @@ fn epsilon_and_delta_must_be_shares() {
     assert_eq!(ROUGH.covering_sample_size(0, 0.5), Err(Error::InvalidSetting));
     assert_eq!(ROUGH.covering_sample_size(3, 0.0), Err(Error::InvalidSetting));
 }
+
+#[test]
+fn one_long_example_is_cut_down_to_what_it_teaches() {
+    let target = Target::parse("S=[A; A=kB; B=vC; C=]/,A", "");
+    let (rules, report) =
+        from_examples(&target, &[target.word(&format!("[{}kv]", "kv,".repeat(200)))]);
+    assert!(target.is_language_of(&rules));
+    assert!(report.membership_queries < 5_000, "{report:?}");
+}

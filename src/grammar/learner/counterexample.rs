@@ -1,12 +1,12 @@
-//! Where a counterexample comes from, and how it becomes test words.
+//! Where a counterexample comes from.
 
-use super::hypothesis::{DRAFT, HYPOTHESIS};
-use super::queries::{END, WORD};
+use super::hypothesis::HYPOTHESIS;
+use super::queries::WORD;
 use super::records::{COUNTEREXAMPLES, EXAMPLES, HELD_OUT, MEMBER, Record, Records, USED};
 use super::run::Judge;
 use super::store::{List, Place};
 use super::{Mode, Run, check_word};
-use crate::grammar::{Grammar, Nonterminal, Recognizer, START};
+use crate::grammar::Grammar;
 use crate::{Error, Result, Symbol};
 
 /// The word that the hypothesis gets wrong.
@@ -45,12 +45,17 @@ impl Run<'_, '_> {
             }
         };
         if found {
-            let accepted = self.accepts(CULPRIT, 0..self.store.len(CULPRIT))?;
-            let flags = if accepted { 0 } else { MEMBER };
-            let record = COUNTEREXAMPLES.push_from(self.store, flags, CULPRIT)?;
-            self.confirm(COUNTEREXAMPLES, record)?;
+            self.store_counterexample()?;
         }
         Ok(found)
+    }
+
+    /// Stores [`CULPRIT`] with the label that the hypothesis does not give it, and confirms that.
+    pub(super) fn store_counterexample(&mut self) -> Result<()> {
+        let accepted = self.accepts(CULPRIT, 0..self.store.len(CULPRIT))?;
+        let flags = if accepted { 0 } else { MEMBER };
+        let record = COUNTEREXAMPLES.push_from(self.store, flags, CULPRIT)?;
+        self.confirm(COUNTEREXAMPLES, record)
     }
 
     /// The shortest stored word that the hypothesis gets wrong.
@@ -89,63 +94,5 @@ impl Run<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    /// Adds to the test words the shortest part of [`CULPRIT`] on which a nonterminal is wrong.
-    pub(super) fn learn_from_counterexample(&mut self) -> Result<()> {
-        if self.store.len(CULPRIT) == 0 {
-            self.empty_word = true;
-            return Ok(());
-        }
-        if self.report.mode == Mode::Terminated {
-            self.store.push(CULPRIT, END)?;
-        }
-        let total = self.store.len(CULPRIT);
-        for length in 1..=total {
-            for start in 0..=total - length {
-                if self.is_misjudged(start..start + length)? {
-                    self.store.clear(WORD);
-                    self.store.append(WORD, CULPRIT, start..start + length)?;
-                    // The draft is right on every test word, unless an answer has changed.
-                    let new = self.store.add_test_words(WORD)?;
-                    return if new { self.fit_table() } else { Err(Error::TeacherContradicts) };
-                }
-            }
-        }
-        Err(Error::TeacherContradicts)
-    }
-
-    /// Whether some nonterminal of the draft is wrong on `part` of [`CULPRIT`], given that each is
-    /// right on the shorter parts.
-    fn is_misjudged(&mut self, part: core::ops::Range<usize>) -> Result<bool> {
-        let mut next = Some(START);
-        while let Some(name) = next {
-            self.step(part.len())?;
-            if let Some(derived) = self.derives(name, part.clone())? {
-                let middle = |run: &mut Self| run.store.append(WORD, CULPRIT, part.clone());
-                self.surround(self.context(name), middle)?;
-                if self.ask_marked()? != derived {
-                    return Ok(true);
-                }
-            }
-            next = self.store.get(DRAFT).iter().map(|rule| rule.head).find(|&head| head > name);
-        }
-        Ok(false)
-    }
-
-    /// Whether `name` derives `part` of [`CULPRIT`]. It is `None` if the cell is 0 whatever the
-    /// oracle says, because `name` derives a shorter prefix.
-    fn derives(
-        &mut self,
-        name: Nonterminal,
-        part: core::ops::Range<usize>,
-    ) -> Result<Option<bool>> {
-        let general = self.report.mode == Mode::General;
-        self.store.with_scratch(DRAFT, CULPRIT, |draft, culprit, block| {
-            let mut recognizer = Recognizer::starting_at(name, draft, block)?;
-            let read = recognizer.read(culprit.get(part.clone()).unwrap_or_default())?;
-            let complete = recognizer.may_end();
-            Ok((read || !complete || general).then_some(read && complete))
-        })
     }
 }

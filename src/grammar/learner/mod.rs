@@ -18,6 +18,7 @@ mod run;
 mod sampling;
 mod search;
 mod settings;
+mod shrink;
 mod store;
 mod table;
 mod teacher;
@@ -203,9 +204,7 @@ impl<'a> Learner<'a> {
     ///
     /// The learner has dropped it, and has forgotten all answers.
     pub fn disputed_word(&self) -> Option<&[Symbol]> {
-        let word = self.store.get(CULPRIT);
-        let word = word.strip_suffix(&[queries::END]).unwrap_or(word);
-        (self.outcome == Err(Error::TeacherContradicts)).then_some(word)
+        (self.outcome == Err(Error::TeacherContradicts)).then(|| self.store.get(CULPRIT))
     }
 
     fn add(&mut self, word: &[Symbol], flags: u16) -> Result<()> {

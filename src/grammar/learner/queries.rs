@@ -45,9 +45,9 @@ impl Run<'_, '_> {
         Ok(answer)
     }
 
-    /// Appends the end mark to [`WORD`], if the mode has one.
-    pub(super) fn mark_end(&mut self) -> Result<()> {
-        if self.report.mode == Mode::Terminated { self.store.push(WORD, END) } else { Ok(()) }
+    /// Appends the end mark to `word`, if the mode has one.
+    pub(super) fn mark_end(&mut self, word: List<Symbol>) -> Result<()> {
+        if self.report.mode == Mode::Terminated { self.store.push(word, END) } else { Ok(()) }
     }
 
     pub(super) fn step(&mut self, steps: usize) -> Result<()> {

@@ -4,7 +4,7 @@ use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
 use super::cache::Cache;
-use super::queries::{END, spend};
+use super::queries::{END, WORD, spend};
 use super::records::{COUNTEREXAMPLES, EXAMPLES, RANDOM};
 use super::search::Outcome;
 use super::store::Store;
@@ -60,7 +60,7 @@ pub(super) struct Run<'r, 'a> {
     pub(super) refuter: WordId,
     /// Whether the partition has ruled out a rule in this round.
     pub(super) clashed: bool,
-    /// Whether the present test by sampling has found a counterexample.
+    /// Whether the words that are being examined have given a counterexample yet.
     pub(super) refuted: bool,
     /// Whether the examples that are held out have yet to be looked at.
     pub(super) holding_out: bool,
@@ -210,7 +210,7 @@ impl<'r, 'a> Run<'r, 'a> {
         while let Some(example) = next {
             if !example.is(RANDOM) {
                 self.confirm(EXAMPLES, example)?;
-                self.mark_end()?;
+                self.mark_end(WORD)?;
                 self.add_to_sample()?;
             }
             next = EXAMPLES.next(self.store, next);
