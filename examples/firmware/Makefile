@@ -13,9 +13,12 @@ SHARED = c/start.c c/wire.c c/ram.c c/model.c c/meter.c boards/$(BOARD)/board.c
 
 CARGO = toolchain=$$($(ROOT)/scripts/targets $(TARGET)) && RUSTUP_TOOLCHAIN=$$toolchain cargo
 CARGO_FLAGS = -q --target $(TARGET) --target-dir $(ROOT)/target
+RUST_FIRMWARE = $(CARGO_FLAGS) --manifest-path rust/Cargo.toml --profile firmware
 CFLAGS = -std=c11 -Os -g -Wall -Wextra -Wpedantic -Wconversion -Werror -ffreestanding \
 	-ffunction-sections -fdata-sections -Ic -I$(ROOT)/include -include $(OUT)/metered.h
 LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexecstack,-e,start
+
+export DEFMT_LOG = info
 
 learn monitor denis: %: $(OUT)/%.elf
 
@@ -25,9 +28,11 @@ $(OUT)/%.elf: c/%.c $(LIBRARY) $(OUT)/metered.h $(wildcard c/* boards/*.h boards
 # Cargo knows what is up to date.
 rust:
 	mkdir -p $(OUT)
-	export DEFMT_LOG=info && \
-		$(CARGO) build $(CARGO_FLAGS) --manifest-path rust/Cargo.toml --profile firmware
+	$(CARGO) build $(RUST_FIRMWARE)
 	ln -sf ../../$(TARGET)/firmware/posigram-firmware $(OUT)/rust.elf
+
+lint:
+	$(CARGO) clippy $(RUST_FIRMWARE) -- -D warnings
 
 $(LIBRARY): FORCE
 	$(CARGO) rustc $(CARGO_FLAGS) --manifest-path $(ROOT)/bindings/c/Cargo.toml \
@@ -40,4 +45,4 @@ $(OUT)/metered.h: $(ROOT)/include/posigram.h Makefile
 	sed -n 's/^PosigramStatus \([a-z0-9_]*\)(.*/#define \1(...) METERED("\1", \1(__VA_ARGS__))/p' \
 		$< >>$@
 
-.PHONY: learn monitor denis rust FORCE
+.PHONY: learn monitor denis rust lint FORCE

@@ -19,23 +19,22 @@ pub fn summary(firmware: &Firmware, report: &Report, block: usize) -> Result<Vec
     let mut lines = Vec::new();
     let mut add = |label: &str, text: String| lines.push(format!("{label:<8} {text}"));
 
-    let flash = format!("{} bytes in the firmware", firmware.flash()?);
-    match firmware.library_flash()? {
-        Some(library) => add("Flash", format!("{library} bytes of Posigram, {flash}")),
-        None => add("Flash", flash),
+    let (flash, variables) = (firmware.flash()?, firmware.variables()?);
+    if let Some(library) = firmware.library_flash()? {
+        add("Flash", format!("{library} bytes of Posigram, {flash} in the whole firmware"));
+        let lent = [(block, "the learner"), (report.index, "the monitor's index")];
+        let lent = lent.iter().filter(|(bytes, _)| *bytes > 0);
+        let lent: String = lent.map(|(bytes, to)| format!("{bytes} bytes for {to}, ")).collect();
+        add("RAM", format!("{lent}{variables} bytes for the firmware and its meters"));
+    } else {
+        add("Flash", format!("{flash} bytes in the whole firmware"));
+        add("RAM", format!("{variables} bytes of variables, of which the learner had {block}"));
     }
-
-    let parts = [
-        (block, "for the learner"),
-        (report.index, "for the monitor's index"),
-        (firmware.variables()? as usize, "for variables"),
-    ];
-    let parts = parts.iter().filter(|(bytes, _)| *bytes > 0);
-    let parts: Vec<_> = parts.map(|(bytes, purpose)| format!("{bytes} bytes {purpose}")).collect();
-    add("RAM", parts.join(", "));
 
     if let Some((name, meter)) = report.meters.iter().max_by_key(|(_, meter)| meter.stack) {
         add("Stack", format!("{} bytes, in {name}", meter.stack));
+    } else if let Some(stack) = report.stack {
+        add("Stack", format!("{stack} bytes in the whole firmware"));
     }
     for (label, part) in CALLS {
         if let Some(meter @ Meter { calls, worst, .. }) = report.meter(part) {

@@ -5,18 +5,20 @@ mod traffic;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
+use posigram::learner::Learner;
 use posigram_board::board::Board;
 use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::Input;
 use posigram_board::report::{Learned, Report};
 use posigram_cli::console::{count, note};
+use posigram_cli::files::OutputFile;
 use posigram_cli::model::{Model, OutputArgs};
 use posigram_cli::symbols::Symbols;
 use posigram_cli::traces::Traces;
-use posigram_cli::{denis, memory};
+use posigram_cli::{denis, memory, state};
 
 use crate::traffic::Traffic;
 
@@ -62,13 +64,17 @@ struct Args {
     #[arg(long)]
     open_ended: bool,
 
+    /// Resume from FILE if it exists, and save the board's snapshot there, as `posigram learn` does
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+
     /// Run the firmware that is written in Rust
     #[arg(long)]
     rust: bool,
 
     /// Learn nothing: put MODEL in the flash of a firmware that only watches, and watch TRACES
     #[arg(long, conflicts_with_all =
-        ["memory", "watch", "trust", "open_ended", "rust", "method", "outputs", "print"])]
+        ["memory", "watch", "trust", "open_ended", "state", "rust", "method", "outputs", "print"])]
     model: Option<PathBuf>,
 
     /// The learning method
@@ -107,7 +113,8 @@ fn run(mut args: Args) -> Result<usize> {
     ensure!(is_denis || !args.denis.any_given(), "the flags of Denis's method need --method denis");
     ensure!(args.denis.teaching_set.is_none(), "the firmware does not send its teaching set");
     ensure!(
-        !is_denis || !(args.rust || args.open_ended || args.trust.is_some()),
+        !is_denis
+            || !(args.rust || args.open_ended || args.trust.is_some() || args.state.is_some()),
         "--method denis has no --rust, --open-ended, --trust or --state"
     );
     match args.model.take() {
@@ -129,7 +136,10 @@ fn watch(args: &Args, model: Model) -> Result<usize> {
 fn learn(mut args: Args) -> Result<usize> {
     let inputs = [&*args.traces.paths, &args.watch].concat();
     let outputs = args.output.prepare(&inputs)?;
-    let (snapshot, symbols) = (Vec::new(), Symbols::default());
+    if let Some(path) = &args.state {
+        outputs.keep_apart_from(&OutputFile::new(path, &inputs)?)?;
+    }
+    let (snapshot, symbols) = resume(&args)?;
     let mut traffic = Traffic::over(symbols);
     traffic.read_good(&args.traces)?;
     let (symbols, good) = (traffic.symbols.clone(), traffic.traces.len());
@@ -160,8 +170,27 @@ fn learn(mut args: Args) -> Result<usize> {
     let model = Model { symbols, rows: std::mem::take(&mut report.rows), rejection_estimate };
     describe(&model, good, report.learned);
     outputs.write_files(&model)?;
+    if let Some(path) = &args.state {
+        let mut block = memory::block(args.memory)?;
+        state::write(path, &Learner::restore(&mut block, &report.snapshot)?, Some(&model.symbols))?;
+    }
     outputs.print(&model)?;
     conclude(&args, &firmware, &report, &traffic, args.memory)
+}
+
+/// The file of `--state`, to be put in flash, and the names of its symbols.
+fn resume(args: &Args) -> Result<(Vec<u8>, Symbols)> {
+    let Some(path) = &args.state else { return Ok(Default::default()) };
+    let read = || {
+        let Some(saved) = state::read(path)? else { return Ok(Default::default()) };
+        let mut block = memory::block(args.memory)?;
+        let (learner, names) = state::resume(&mut block, &saved)?;
+        let is_open_ended = learner.settings().open_ended;
+        ensure!(is_open_ended || !args.open_ended, "it was begun without --open-ended");
+        let names = names.context("it has no names for its symbols")?;
+        Ok((saved, names))
+    };
+    read().with_context(|| format!("cannot resume from {}", path.display()))
 }
 
 fn describe(model: &Model, offered: usize, learned: Option<Learned>) {

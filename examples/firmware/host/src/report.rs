@@ -24,6 +24,8 @@ pub struct Report {
     pub rejected: Vec<(usize, usize)>,
     /// The calls of each function of the library. Only the C firmware has meters.
     pub meters: BTreeMap<String, Meter>,
+    /// The stack that the whole firmware used. The Rust firmware tells this instead.
+    pub stack: Option<u32>,
     /// Lines that are meant for people.
     pub notes: Vec<String>,
 }
@@ -109,6 +111,7 @@ impl Report {
                 let row = self.rows.last_mut().context("there is no state yet")?;
                 row.edges.push(Edge { symbol, target, count, thin });
             }
+            ("stack", &[size]) => self.stack = Some(size),
             ("index", &[size]) => self.index = size as usize,
             ("rejected", &[trace, good]) => self.rejected.push((trace as usize, good as usize)),
             (function, &[calls, stack, worst, high, low]) => {
@@ -146,7 +149,7 @@ fn reason(line: &str) -> String {
         Ok(("status", &[status])) => explain(status as i32),
         Ok(("room", &[bytes])) => format!("its RAM has room for a --memory of {bytes} at most"),
         Ok(("fault", [])) => "its processor met a fault".to_owned(),
-        _ => format!("its last line was `{line}`"),
+        _ => line.strip_prefix("error ").map_or(format!("it last said `{line}`"), str::to_owned),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The UART, the flash and the reset. A product would take these from its chip's HAL.
+//! The UART, the flash, the stack and the reset. A product would take most from its chip's HAL.
 
 pub use uart::{BLOCK_BYTES, init, read, write};
 
@@ -96,6 +96,19 @@ pub fn store() -> Option<&'static [u8]> {
     // SAFETY: `memory.x` puts these around flash that nothing writes to.
     let store = unsafe { core::slice::from_raw_parts(start, end.addr() - start.addr()) };
     (!matches!(store.first(), Some(0x00 | 0xFF))).then_some(store)
+}
+
+/// The most bytes of stack that have been used, by the paint that is left from the start.
+pub fn stack_used() -> usize {
+    unsafe extern "C" {
+        static _stack_start: u32;
+    }
+    let mut mark = cortex_m_rt::heap_start();
+    // SAFETY: the stack may grow down to the heap, which is empty. This frame ends the search.
+    while unsafe { mark.read_volatile() } == cortex_m_rt::STACK_PAINT_VALUE {
+        mark = mark.wrapping_add(1);
+    }
+    (&raw const _stack_start).addr() - mark.addr()
 }
 
 pub fn reset() -> ! {

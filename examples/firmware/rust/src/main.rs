@@ -27,7 +27,10 @@ fn main() -> ! {
     let (size, open_ended, enough) = (wire::number(), wire::number() != 0, wire::number());
     let settings = Settings { open_ended, ..Settings::default() };
     match RAM.get_mut(..size as usize / 4).map(|block| run(block, settings, enough)) {
-        Some(Ok(())) => info!("done"),
+        Some(Ok(())) => {
+            info!("stack {:x}", board::stack_used());
+            info!("done");
+        }
         Some(Err(error)) => error!("error {}", error),
         None => error!("room {:x}", BLOCK_BYTES),
     }

@@ -1,0 +1,9 @@
+//! The firmware on every board, against the command on the host. `examples/firmware/test` runs
+//! these, after building the command.
+
+mod bounds;
+mod folder;
+mod input;
+mod learning;
+mod rebooting;
+mod watching;
