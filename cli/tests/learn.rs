@@ -114,6 +114,7 @@ fn flags_that_cannot_work_are_refused() {
     for risk in ["0", "0.9", "-1", "nan"] {
         folder.run(&format!("learn smtp.txt --risk {risk}")).fails("from 1e-12 to 0.5");
     }
+    folder.run("learn smtp.txt --event verb").fails("no file was read as a table");
     folder.run("learn smtp.txt --max-states 9").fails("--method denis");
     folder.run("learn smtp.txt --method denis --max-states 9 --open-ended").fails("--open-ended");
     folder.run("learn smtp.txt --state smtp.txt").fails("is also an input");
@@ -124,7 +125,7 @@ fn flags_that_cannot_work_are_refused() {
 }
 
 #[test]
-fn names_that_look_alike_get_a_note() {
+fn names_that_look_alike_get_a_warning() {
     let folder = Folder::with(&[("t.txt", "HELO QUIT\nHELO quit\n")]);
     folder.run("learn t.txt").ok().says("`QUIT` and `quit` look alike");
 }

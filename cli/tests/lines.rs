@@ -103,6 +103,7 @@ fn what_only_looks_like_another_format_gets_a_question() {
         ("who,what\n1,log in\n1,log out\n2,log in\n2,pay\n", "--format csv"),
         ("who\twhat\n1\tin\n1\tout\n2\tin\n2\tout\n", "--format csv"),
         ("2024-05-01 10:00:01 open\n2024-05-01 10:00:02 close\n", "raw log"),
+        ("A\tlog in now\t2024-05-01T10:00Z\nA\tlog out now\t2024-05-01T10:01Z\n", "raw log"),
         ("May  1 10:00:01 host open\nMay  1 10:00:02 host close\n", "raw log"),
         ("{\"case\": 1, \"event\": \"a\"}\n", "JSON"),
     ];

@@ -13,7 +13,8 @@ use crate::console;
 pub const START: &str = "__start0";
 
 const STYLE: &str = r##"  graph [nodesep=0.3, ranksep=0.35, pad=0.1, fontname="Helvetica"];
-  node [shape=circle, fontname="Helvetica", fontsize=10, fontcolor="#5b6b7b", margin=0.02, width=0.36, style=filled, fillcolor="#e8eef7", color="#33475b"];
+  node [shape=circle, fontname="Helvetica", fontsize=10, fontcolor="#5b6b7b", margin=0.02, width=0.36];
+  node [style=filled, fillcolor="#e8eef7", color="#33475b"];
   edge [fontname="Helvetica", fontsize=12, arrowsize=0.7, color="#33475b"];
 "##;
 

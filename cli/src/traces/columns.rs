@@ -170,8 +170,11 @@ pub struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     pub fn choose(names: &'a [String], options: &Options) -> Result<Self> {
-        let event =
-            EVENT.require(names, &options.event, "pass --format rows if each row is a trace")?;
+        let event = EVENT.require(
+            names,
+            &options.event,
+            "pass --format rows or lines if each row is a trace",
+        )?;
         let mut columns = Self { names, event, case: Vec::new(), time: Vec::new(), label: None };
         if !options.no_case {
             let or = "pass --no-case if the table is one recording";

@@ -101,8 +101,9 @@ impl Head {
         {
             "this looks like a table: pass --format csv if each row is an event, \
              or --format rows if each row is a trace"
-        } else if mostly(lines, |line| line.iter().take(3).any(|word| is_stamp(word))) {
-            "this looks like a raw log, with times: make a table of it, with a case and an event column"
+        } else if mostly(lines, |line| line.iter().take(12).any(|word| is_stamp(word))) {
+            "this looks like a raw log, with times: make a table of it, \
+             with a case and an event column"
         } else if has_comment(lines) {
             "a line that begins with `#` looks like a comment, which would be learned: take it out"
         } else if is_one_a_line(lines) {

@@ -204,6 +204,11 @@ impl Traces {
             let found = readings.iter().any(|reading| reading.cuts > 0);
             ensure!(found, "the symbol `{}` of --split-on is in no trace", excerpt(marker));
         }
+        let has_table = readings.iter().any(|reading| reading.format == Format::Csv);
+        ensure!(
+            has_table || !self.options.describe_a_table(),
+            "columns are named, but no file was read as a table; pass --format csv if one is"
+        );
         Ok(readings)
     }
 

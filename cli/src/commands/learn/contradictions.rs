@@ -38,7 +38,10 @@ impl BadTraces {
             }
             for &symbol in piece.symbols {
                 if open_ended && let Some(bad) = self.0.get(&hasher.finish()) {
-                    bail!("with --open-ended each start of this trace is good, but {bad} labels one bad");
+                    bail!(
+                        "with --open-ended each start of this trace is good, \
+                         but {bad} labels one bad"
+                    );
                 }
                 hasher.write_u16(symbol);
             }

@@ -72,7 +72,8 @@ fn parse_risk(text: &str) -> Result<f32, String> {
 }
 
 pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Outputs) -> Result<()> {
-    let mut block = memory::block(memory.unwrap_or(memory::CEILING))?;
+    let mut block =
+        memory::block(memory.unwrap_or(memory::CEILING)).context("pass a smaller --memory")?;
     let (mut learner, names) = args.start(&mut block)?;
     let has_names = names.is_some();
     let mut symbols = names.unwrap_or_default();
@@ -206,7 +207,7 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
     if let Some((one, other)) = model.symbols.lookalikes() {
         let (one, other) = (excerpt(one), excerpt(other));
         console::note(format_args!(
-            "note: `{one}` and `{other}` look alike, and count as two symbols"
+            "warning: `{one}` and `{other}` look alike, and count as two symbols"
         ));
     }
 }
