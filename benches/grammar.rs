@@ -4,8 +4,6 @@
 #[path = "../tests/grammar/support/mod.rs"]
 mod support;
 
-use std::time::Instant;
-
 use posigram::Result;
 use posigram::grammar::{Accuracy, Mode, Report, Rule, Settings};
 use support::targets::{CLASSICS, random_simple_targets};
@@ -22,7 +20,7 @@ fn main() -> Result<()> {
         );
     }
 
-    println!("\n| Teacher | Finished | Exact | Membership | Bytes | Rules | Seconds |");
+    println!("\n| Teacher | Finished | Exact | Membership | Bytes | Rules |");
     let simple = in_mode(Mode::Simple);
     summarise("Exact, complete sample", |target| target.learn(&simple, ROOMY));
     summarise("Exact, no sample", |target| target.unsampled().learn(&simple, ROOMY));
@@ -48,7 +46,6 @@ fn approximately(target: &Target, examples: Option<usize>) -> Result<(Vec<Rule>,
 
 /// Prints a row for the random simple grammars. A pair is a median and a 95th percentile.
 fn summarise(name: &str, learn: impl Fn(&Target) -> Result<(Vec<Rule>, Report)>) {
-    let start = Instant::now();
     let finish = |target: Target| {
         let (rules, report) = learn(&target).ok()?;
         Some((target.is_language_of(&rules), rules.len(), report))
@@ -60,12 +57,11 @@ fn summarise(name: &str, learn: impl Fn(&Target) -> Result<(Vec<Rule>, Report)>)
         format!("{} / {}", figures[figures.len() / 2], figures[figures.len() * 95 / 100])
     };
     println!(
-        "| {name} | {} | {} | {} | {} | {} | {:.0} |",
+        "| {name} | {} | {} | {} | {} | {} |",
         runs.len(),
         runs.iter().filter(|run| run.0).count(),
         spread(|run| run.2.membership_queries as usize),
         spread(|run| run.2.peak_bytes),
         spread(|run| run.1),
-        start.elapsed().as_secs_f64(),
     );
 }

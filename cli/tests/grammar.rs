@@ -157,7 +157,7 @@ fn limits_and_bad_options_name_their_flag() {
         ("--max-rounds 2", "budget of 2 rounds (--max-rounds)"),
         ("--max-steps 50", "budget of 50 steps (--max-steps)"),
         ("--memory 700", "(--memory)"),
-        ("--memory 100", "--memory is too small"),
+        ("--memory 100", "pass --memory 1KiB or more"),
         ("--epsilon 1", "between 0 and 1"),
         ("--timeout nan", "number of seconds"),
         ("-o g.dot", ".bnf or .json"),

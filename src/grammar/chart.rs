@@ -45,6 +45,8 @@ pub(super) struct Chart<'a> {
     used_returns: usize,
     /// The number of symbols that were offered.
     tick: u32,
+    /// The returns that were made or followed.
+    pub(super) work: u64,
 }
 
 /// What one symbol has added so far. It counts only once the whole of it fits.
@@ -68,7 +70,7 @@ impl<'a> Chart<'a> {
         let (calls, returns) = block.split_at_mut_checked(block.len() / SHARES)?;
         let (calls, returns) = (Arena::new(calls).rest(), Arena::new(returns).rest());
         *calls.first_mut()? = Call::new(start);
-        Some(Self { calls, returns, present: 0..1, used_returns: 0, tick: 0 })
+        Some(Self { calls, returns, present: 0..1, used_returns: 0, tick: 0, work: 0 })
     }
 
     /// The nonterminals that can read the next symbol.
@@ -116,6 +118,7 @@ impl<'a> Chart<'a> {
         then: Nonterminal,
         caller: u32,
     ) -> Option<()> {
+        self.work = self.work.saturating_add(1);
         if next == NONE {
             let call = self.calls.get_mut(caller as usize)?;
             if call.finished_at != self.tick {

@@ -106,6 +106,14 @@ impl<'a> Recognizer<'a> {
         self.may_end
     }
 
+    /// The steps that a chart has taken, which ambiguity can make cubic in the length of a word.
+    pub(super) fn work(&self) -> u64 {
+        match &self.memory {
+            Memory::Stack(_) => 0,
+            Memory::Chart(chart) => chart.work,
+        }
+    }
+
     /// Reads symbols up to the first that is not allowed, and returns whether there was none.
     pub(super) fn read(&mut self, symbols: &[Symbol]) -> Result<bool> {
         for &symbol in symbols {

@@ -3,7 +3,7 @@
 use posigram::Error;
 use posigram::grammar::{Grammar, Mode, Settings};
 
-use crate::support::targets::{CLASSICS, classic, random_simple_targets};
+use crate::support::targets::{CLASSICS, classic, random_regular_targets, random_simple_targets};
 use crate::support::{ROOMY, Target, Tutor, block, in_mode};
 
 /// Asserts that `target` is learned in `mode`, and returns the mode that did it.
@@ -48,6 +48,14 @@ fn random_simple_grammars_are_learned_from_a_complete_sample() {
         let (rules, _) = target.learn(&settings, ROOMY).unwrap();
         assert!(Grammar::from_sorted(&rules).unwrap().is_simple());
         assert!(target.is_language_of(&rules), "{target:?}");
+    }
+}
+
+#[test]
+fn regular_languages_are_learned_in_terminated_and_in_general_mode() {
+    for target in random_regular_targets() {
+        assert_learned(&target, Mode::Terminated);
+        assert_learned(&target, Mode::General);
     }
 }
 

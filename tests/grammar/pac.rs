@@ -1,7 +1,9 @@
 //! Learning from random examples and membership queries.
 
-use posigram::Error;
-use posigram::grammar::{Accuracy, Grammar, Learner, Mode, Report, Rule, Settings};
+use posigram::grammar::{
+    Accuracy, Grammar, Learner, Mode, Oracle, Report, Rule, Settings, Teacher,
+};
+use posigram::{Error, Result};
 
 use crate::support::targets::{CLASSICS, classic, random_simple_targets};
 use crate::support::{ROOMY, Target, Tutor, Word, block, derives, generate, in_mode};
@@ -52,11 +54,30 @@ fn both_sides_keep_within_epsilon() {
 
 #[test]
 fn a_grammar_that_accepts_every_example_but_too_much_is_caught() {
-    // The first guess that fits `abb` is S → a S S | b, of which this language is a part.
-    let target = Target::parse("S=aBS/b; B=b", "");
-    let (rules, report) = from_examples(&target, &generate(target.grammar(), 1, 100));
-    assert!(target.is_language_of(&rules));
-    assert!(report.equivalence_queries > 1);
+    /// Is content with any hypothesis that fits the examples.
+    struct Lenient<'t>(Tutor<'t>);
+
+    impl Oracle for Lenient<'_> {
+        fn is_member(&mut self, word: &[u16]) -> Result<bool> {
+            self.0.is_member(word)
+        }
+    }
+
+    impl Teacher for Lenient<'_> {
+        fn counterexample(&mut self, _: Grammar) -> Result<Option<&[u16]>> {
+            Ok(None)
+        }
+    }
+
+    let target = classic("anbn").unsampled();
+    let (mut block, examples) = (block(ROOMY), generate(target.grammar(), 1, 100));
+    let mut learner = target.learner(&mut block).unwrap();
+    examples.iter().for_each(|word| learner.add_example(word).unwrap());
+    let lax = learner.learn_exact(&mut Lenient(Tutor::new(&target)), &Settings::default()).unwrap();
+    assert!(rejected(target.grammar(), lax) == 0.0 && rejected(lax, target.grammar()) > 0.5);
+
+    assert!(target.is_language_of(&from_examples(&target, &examples).0));
+    assert!(target.is_language_of(&from_source(&target, &Settings::default()).0));
 }
 
 #[test]
@@ -152,4 +173,12 @@ fn one_long_example_is_cut_down_to_what_it_teaches() {
         from_examples(&target, &[target.word(&format!("[{}kv]", "kv,".repeat(200)))]);
     assert!(target.is_language_of(&rules));
     assert!(report.membership_queries < 5_000, "{report:?}");
+}
+
+#[test]
+fn what_stands_in_one_place_is_tried_in_others() {
+    // No example has anything but `n` as the second value of an object.
+    let target = classic("json");
+    let examples = ["{s:n,s:n}", "[{},[],s]"].map(|text| target.word(text));
+    assert!(target.is_language_of(&from_examples(&target, &examples).0));
 }

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use posigram::grammar::{Grammar, Mode, NONE, Rule, Settings};
 use posigram::{Error, Result};
 
-use crate::support::targets::classic;
+use crate::support::targets::{classic, random_regular_targets};
 use crate::support::{ROOMY, Target, in_mode};
 
 fn respects<K: Eq + Hash>(rules: &[Rule], block: fn(Rule) -> K) -> bool {
@@ -35,6 +35,13 @@ fn a_language_with_no_deterministic_grammar() {
     for mode in [Mode::General, Mode::Auto] {
         let rules = learn(&classic("union"), mode, by_head_symbol_and_first).unwrap();
         assert!(!Grammar::from_sorted(&rules).unwrap().is_simple());
+    }
+}
+
+#[test]
+fn regular_languages_with_one_rule_of_each_length() {
+    for target in random_regular_targets() {
+        learn(&target, Mode::General, by_head_symbol_and_length).unwrap();
     }
 }
 

@@ -20,8 +20,8 @@ use crate::traces::{Label, Traces};
 const EXAMPLES: &str = "\
 Examples:
   posigram grammar valid.txt --oracle 'python3 oracle.py' -o format.json
-  posigram grammar valid.txt --oracle-each 'xmllint --noout \"$1\"'
-  posigram grammar valid.txt --format chars --separator '' --oracle-each 'sh -n'";
+  posigram grammar valid.txt --oracle-each 'python3 -m json.tool'
+  posigram grammar valid.txt --format chars --separator '' --oracle-each './validate \"$1\"'";
 
 /// The arguments of `posigram grammar`.
 #[derive(clap::Args, Debug)]
@@ -118,7 +118,7 @@ pub fn run(args: Args) -> Result<()> {
     let examples = args.read_examples(&mut symbols)?;
 
     let mut block = memory::block(args.block_size())?;
-    let mut learner = Learner::new(&mut block, symbols.len()).context("--memory is too small")?;
+    let mut learner = Learner::new(&mut block, symbols.len()).map_err(memory::advise)?;
     for example in &examples {
         learner.add_example(&example.trace).map_err(|_| {
             anyhow!(

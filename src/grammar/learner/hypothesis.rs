@@ -1,12 +1,12 @@
 //! The grammar that the chosen rules make.
 
 use super::Run;
-use super::queries::END;
+use super::queries::{END, spend};
 use super::search::CHOICES;
 use super::store::{List, Place, Store};
 use crate::grammar::rules::{retain, sort};
 use crate::grammar::tidy::{Pass, tidy, trim};
-use crate::grammar::{Grammar, NONE, Nonterminal, Rule};
+use crate::grammar::{Grammar, NONE, Nonterminal, Recognizer, Rule};
 use crate::memory::{Arena, Cells, words};
 use crate::{Error, Result, Symbol};
 
@@ -18,6 +18,9 @@ pub(super) const HYPOTHESIS: List<Rule> = List::new(Place::Hypothesis);
 
 /// The block that is lent to recognisers and generators.
 const SCRATCH: List<u32> = List::new(Place::Scratch);
+
+/// The steps for each symbol of a word that are not charged, so that many examples cost nothing.
+const FREE_WORK: u64 = 64;
 
 impl Run<'_, '_> {
     /// Makes [`DRAFT`] and [`HYPOTHESIS`] of the choices.
@@ -77,8 +80,17 @@ impl Run<'_, '_> {
         if range.is_empty() {
             return Ok(self.empty_word);
         }
+        let (steps, limit) = (&mut self.report.steps, self.limit.steps);
         self.store.with_scratch(HYPOTHESIS, list, |grammar, symbols, block| {
-            grammar.accepts(symbols.get(range.clone()).unwrap_or_default(), block)
+            let mut recognizer = Recognizer::new(grammar, block)?;
+            for &symbol in symbols.get(range.clone()).unwrap_or_default() {
+                let paid = recognizer.work().saturating_add(FREE_WORK);
+                if !recognizer.push(symbol)? {
+                    return Ok(false);
+                }
+                spend(steps, recognizer.work().saturating_sub(paid), limit)?;
+            }
+            Ok(recognizer.may_end())
         })
     }
 }

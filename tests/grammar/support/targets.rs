@@ -101,6 +101,22 @@ fn random_simple(seed: u64, nonterminals: u16, letters: u16) -> Target {
     }
 }
 
+/// 15 languages of automata with 2 to 6 states and 2 letters, with no end mark and no sample.
+pub fn random_regular_targets() -> impl Iterator<Item = Target> {
+    (0..15).map(|seed| {
+        let (mut rng, states) = (Pcg32::seed_from_u64(seed), 2 + seed as u32 % 5);
+        let mut rules = vec![];
+        for (head, symbol) in (0..states as u16).flat_map(|state| [(state, 0), (state, 1)]) {
+            let target = (rng.next_u32() % states) as u16;
+            rules.push(rule(head, symbol, &[target]));
+            rules.extend((target % 2 == 0).then(|| rule(head, symbol, &[])));
+        }
+        let mut block = block(1024);
+        let rules = Grammar::new(&mut rules).unwrap().trim(&mut block).unwrap().rules().to_vec();
+        Target { rules, letters: vec!['a', 'b'], sample: vec![] }
+    })
+}
+
 /// For each nonterminal, a shortest word that uses it.
 fn covering_sample(rules: &[Rule]) -> Vec<Word> {
     let shortest = shortest_words(rules);
