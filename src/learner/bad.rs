@@ -1,9 +1,9 @@
 //! Traces labelled bad: they refute merges, and the model rejects every one.
 
-use super::graph::{BANNED, END, Edge, NOWHERE, PINNED, PRIVATE};
+use super::graph::{BANNED, BEGIN, END, Edge, NOWHERE, ORIGIN, PINNED, PRIVATE};
 use super::log::Token;
 use super::replay::Replay;
-use super::work::{BATCH, Workspace};
+use super::work::Workspace;
 use crate::{Error, Result, State, Symbol};
 
 /// The most symbols of bad traces that are run for one choice. The newest come first.
@@ -20,7 +20,7 @@ struct Walk {
 
 impl Walk {
     fn new(trace: usize) -> Self {
-        Self { trace, at: trace, state: 0 }
+        Self { trace, at: trace, state: ORIGIN }
     }
 
     fn next_trace(&mut self, work: &Workspace) {
@@ -30,6 +30,9 @@ impl Walk {
     /// The next symbol, and whether a model that has an edge for it accepts the trace.
     fn read(&mut self, work: &mut Workspace) -> (Symbol, bool) {
         work.spent += 2;
+        if self.state == ORIGIN {
+            return (BEGIN, false);
+        }
         match work.read(&mut self.at) {
             Some(Token::Symbol(symbol)) => {
                 (symbol, work.open_ended && work.read(&mut { self.at }) == Some(Token::Cut))
@@ -86,8 +89,6 @@ impl Screen {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Exclude {
     walk: Walk,
-    /// The state that took over from state 0 as the target of edges, once that is private.
-    inner_start: State,
     /// The newest private state. There is no free number below it.
     newest: State,
     phase: Phase,
@@ -104,8 +105,6 @@ enum Phase {
         original: State,
         previous: Option<usize>,
     },
-    /// Turn the edges into state 0, from this one on, to its copy.
-    Redirect(usize),
     Recount(Replay),
     /// See that no good trace takes a banned edge, from this edge on.
     Verify(usize),
@@ -113,32 +112,17 @@ enum Phase {
 
 impl Exclude {
     pub(super) fn new(last: usize) -> Self {
-        Self { walk: Walk::new(last), inner_start: 0, newest: 0, phase: Phase::Check }
+        Self { walk: Walk::new(last), newest: ORIGIN, phase: Phase::Check }
     }
 
     pub(super) fn step(&mut self, work: &mut Workspace) -> Result<bool> {
         work.spent += 1;
         match &mut self.phase {
-            Phase::Check if self.walk.trace != 0 => self.check(work)?,
-            Phase::Check if self.inner_start == 0 => return Ok(true),
-            Phase::Check => {
-                let mut replay = Replay::new(work, false, 0);
-                replay.inner_start = self.inner_start;
-                self.phase = Phase::Recount(replay);
-            }
+            Phase::Check if self.walk.trace != 0 => self.check(work),
+            Phase::Check if self.newest == ORIGIN => return Ok(true),
+            Phase::Check => self.phase = Phase::Recount(Replay::new(work, false, 0)),
             Phase::Unshare => self.unshare(work)?,
             &mut Phase::Copy { original, previous } => self.copy(work, original, previous)?,
-            Phase::Redirect(next) => {
-                let edges = work.graph.edges.iter_mut().take(work.graph.sizes.edges);
-                for edge in edges.skip(*next).take(BATCH).filter(|edge| edge.target == 0) {
-                    edge.target = self.inner_start;
-                }
-                work.spent += BATCH / 4;
-                *next += BATCH;
-                if *next >= work.graph.sizes.edges {
-                    self.phase = Phase::Unshare;
-                }
-            }
             Phase::Recount(replay) => {
                 if replay.step(work) {
                     self.phase = Phase::Verify(0);
@@ -147,7 +131,7 @@ impl Exclude {
             Phase::Verify(next) if *next >= work.graph.sizes.edges => return Ok(true),
             Phase::Verify(next) => {
                 let edge = work.graph.edge(*next);
-                if edge.mark == BANNED && edge.logged() > 0 {
+                if edge.has(BANNED) && edge.logged() > 0 {
                     return Err(Error::ConflictingLabels);
                 }
                 *next += 1;
@@ -156,44 +140,35 @@ impl Exclude {
         Ok(false)
     }
 
-    fn check(&mut self, work: &mut Workspace) -> Result<()> {
+    fn check(&mut self, work: &mut Workspace) {
         let (symbol, last) = self.walk.read(work);
         match work.graph.live(self.walk.state, symbol) {
             None => self.walk.next_trace(work),
             Some(edge) if !last => self.walk.state = edge.target,
-            Some(_) => {
-                (self.walk, self.phase) = (Walk::new(self.walk.trace), Phase::Unshare);
-                if self.inner_start == 0 {
-                    self.inner_start = self.begin_copy(work, 0)?;
-                }
-            }
+            Some(_) => (self.walk, self.phase) = (Walk::new(self.walk.trace), Phase::Unshare),
         }
-        Ok(())
     }
 
     fn unshare(&mut self, work: &mut Workspace) -> Result<()> {
         let (symbol, last) = self.walk.read(work);
         let index = work.graph.find(self.walk.state, symbol).ok_or(Error::AutomatonDoesNotFit)?;
         if last {
-            work.graph.change_edge(index, |edge| edge.mark = BANNED);
+            work.graph.change_edge(index, |edge| edge.marks |= BANNED);
             self.walk.next_trace(work);
             self.phase = Phase::Check;
             return Ok(());
         }
         self.walk.state = work.graph.edge(index).target;
         if work.graph.node(self.walk.state).role != PRIVATE {
-            let copy = self.begin_copy(work, self.walk.state)?;
+            let copy =
+                work.graph.new_state(self.newest.into()).ok_or(Error::AutomatonDoesNotFit)?;
+            (self.newest, self.phase) =
+                (copy, Phase::Copy { original: self.walk.state, previous: None });
             work.graph.change_node(copy, |node| node.role = PRIVATE);
             work.graph.change_edge(index, |edge| edge.target = copy);
             self.walk.state = copy;
         }
         Ok(())
-    }
-
-    fn begin_copy(&mut self, work: &mut Workspace, original: State) -> Result<State> {
-        self.newest = work.graph.new_state(self.newest.into()).ok_or(Error::AutomatonDoesNotFit)?;
-        self.phase = Phase::Copy { original, previous: None };
-        Ok(self.newest)
     }
 
     /// The copy and the original both keep each edge, whichever of them its passages go to.
@@ -205,11 +180,11 @@ impl Exclude {
     ) -> Result<()> {
         let graph = &mut work.graph;
         let Some(index) = graph.next_edge(original, previous) else {
-            self.phase = if original == 0 { Phase::Redirect(0) } else { Phase::Unshare };
+            self.phase = Phase::Unshare;
             return Ok(());
         };
         if graph.edge(index).is_live() {
-            graph.change_edge(index, |edge| edge.mark = PINNED);
+            graph.change_edge(index, |edge| edge.marks |= PINNED);
             let copy = Edge {
                 source: self.newest,
                 kept_target: NOWHERE,

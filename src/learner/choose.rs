@@ -2,53 +2,58 @@
 
 use super::bad::Screen;
 use super::compare::{Apart, Compare, Question};
-use super::futures::{Cell, Gather};
-use super::graph::NOWHERE;
-use super::nats::{Nats, ln};
+use super::futures::Gather;
+use super::graph::{NOWHERE, ORIGIN};
+use super::nats::{Nats, ln, tenths};
 use super::weigh::{Evidence, Lens, surprise};
 use super::work::{BATCH, Workspace};
-use crate::State;
 use crate::memory::Cells;
+use crate::{State, Symbol};
 
-/// The votes for a state when the edge's symbol leads there from one other state.
-const VOTE: u8 = 4;
-/// The votes that all states share, and those for staying in the same state.
-const COMMON_VOTES: u32 = 4;
+/// The prior favours where the edge's symbol leads from other states. Each of them has this many
+/// votes. One that loops votes for a loop, and a little for itself.
+const VOTES: u8 = 4;
 const LOOP_VOTES: u8 = 1;
+/// The votes for a loop, and those that all states share, before any state has voted.
 const OWN_VOTES: u8 = 1;
+const COMMON_VOTES: u32 = 4;
 
 /// How much likelier another state must be for a decided edge to move there, by lens.
-const RATES_INERTIA: Nats = 32768;
-const SUPPORT_INERTIA: Nats = 196608;
+const RATES_INERTIA: Nats = tenths(5);
+const SUPPORT_INERTIA: Nats = tenths(30);
 
-/// How much less evidence than for support it takes to split on rates. `Support` undoes mistakes.
-const RATES_DISCOUNT: Nats = 65536;
+/// How much less evidence it takes to split on rates, since the other lens undoes mistakes.
+const RATES_DISCOUNT: Nats = tenths(10);
 
-/// Evidence this far beyond the threshold is not expected to come back under it.
-const HOPELESS: Nats = 393216;
+/// Evidence this far beyond the threshold is no accident.
+const SURPRISING: Nats = tenths(30);
+/// Evidence this far beyond it is not expected to come back under it.
+const HOPELESS: Nats = tenths(60);
 
-/// What a choice comes to.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Choice {
-    State(State),
-    /// Every state is refuted.
-    New,
+pub(super) struct Terms {
+    pub lens: Lens,
+    /// The edge keeps its target, unless another state absorbs that.
+    pub only_absorb: bool,
+    /// There is no room for a new state, so a refuted one must do.
+    pub forced: bool,
+    /// The place of the last bad trace, or zero.
+    pub bad: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choose {
     question: Question,
-    /// There is no room for a new state, so a refuted one must do.
-    forced: bool,
-    /// The place of the last bad trace, or zero.
-    bad: usize,
+    terms: Terms,
     /// The state tried first, since it is likely to win and so to cut the others short.
     favourite: State,
+    /// The edge's present target was refuted, and by far.
+    surprised: bool,
     /// How many states have had their turn after the favourite.
     tried: usize,
-    /// The commonest first symbol of the futures.
-    commonest: u16,
-    futures: u16,
+    /// How many futures there are, and the count and symbol of their commonest start.
+    futures: u32,
+    commonest: (u16, Symbol),
     rival: Rival,
     best: Rival,
     phase: Phase,
@@ -57,7 +62,8 @@ pub(super) struct Choose {
 #[derive(Clone, Copy, Debug)]
 struct Rival {
     state: State,
-    /// The state is busier than the edge's present target, and cannot be told from it.
+    /// The state is busier than the edge's present target, and cannot be told from it. Such a
+    /// state comes before all others, which in time empties the lesser twin.
     absorbs: bool,
     refuted: bool,
     /// The logarithm of its prior weight, plus its likelihood once that is known.
@@ -76,25 +82,19 @@ enum Phase {
 }
 
 impl Choose {
-    pub(super) fn new(
-        work: &mut Workspace,
-        edge: usize,
-        lens: Lens,
-        forced: bool,
-        bad: usize,
-    ) -> Self {
+    pub(super) fn new(work: &mut Workspace, edge: usize, terms: Terms) -> Self {
         let none = Rival { state: NOWHERE, absorbs: false, refuted: false, score: i64::MIN / 2 };
         Self {
-            question: Question { edge, lens, cells: 0, dirty: false },
-            forced,
-            bad,
+            question: Question { edge, lens: terms.lens, cells: 0, dirty: false },
+            terms,
             favourite: work.graph.edge(edge).source,
+            surprised: false,
             tried: 0,
-            commonest: 0,
             futures: 0,
+            commonest: (0, 0),
             rival: none,
             best: none,
-            phase: Phase::Gather(Gather::new(work, edge)),
+            phase: Phase::Gather(Gather::new(work, edge, true)),
         }
     }
 
@@ -102,25 +102,34 @@ impl Choose {
         self.question.edge
     }
 
+    /// The state chosen, unless all are refuted.
+    pub(super) fn best(&self) -> Option<State> {
+        Some(self.best.state).filter(|&state| state != NOWHERE)
+    }
+
     /// Whether the state chosen is one that the evidence speaks against.
     pub(super) fn is_refuted(&self) -> bool {
         self.best.refuted
     }
 
-    pub(super) fn step(&mut self, work: &mut Workspace) -> Option<Choice> {
+    pub(super) fn is_surprised(&self) -> bool {
+        self.surprised
+    }
+
+    pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
         match &mut self.phase {
             Phase::Gather(gather) => {
                 if gather.step(work) {
                     self.question.cells = gather.cells;
-                    self.find_commonest(work);
+                    for cell in work.futures.children(work.futures.cells.at(0usize)) {
+                        self.futures += u32::from(cell.count);
+                        self.commonest = self.commonest.max((cell.count, cell.symbol));
+                    }
                     self.phase = Phase::Vote(0);
                 }
             }
             &mut Phase::Vote(from) => self.vote(work, from),
-            Phase::Next if self.tried == work.graph.sizes.states => {
-                let best = self.best.state;
-                return Some(if best == NOWHERE { Choice::New } else { Choice::State(best) });
-            }
+            Phase::Next if self.tried == work.graph.sizes.states => return true,
             Phase::Next => {
                 let state = self.tried as State;
                 self.tried += 1;
@@ -129,8 +138,10 @@ impl Choose {
                 }
             }
             Phase::Apart(apart) => {
-                self.rival.absorbs = !apart.step(work)?;
-                self.begin_comparing(work);
+                if let Some(apart) = apart.step(work) {
+                    self.rival.absorbs = !apart;
+                    self.begin_comparing(work);
+                }
             }
             Phase::Compare(compare) => {
                 let done = compare.step(work, &mut self.question);
@@ -138,46 +149,31 @@ impl Choose {
                 self.judge(work, &evidence, done);
             }
             Phase::Screen(screen) => {
-                if !screen.step(work)? {
-                    self.best = self.rival;
+                if let Some(lets_through) = screen.step(work) {
+                    self.best = if lets_through { self.best } else { self.rival };
+                    self.phase = Phase::Next;
                 }
-                self.phase = Phase::Next;
             }
         }
-        None
+        false
     }
 
-    fn find_commonest(&mut self, work: &Workspace) {
-        let cells = work.futures.cells.iter().take(self.question.cells).skip(1);
-        let mut most = 0;
-        for (index, cell) in cells.take_while(|cell| cell.depth == 1).enumerate() {
-            self.futures += cell.count;
-            if cell.count > most {
-                (most, self.commonest) = (cell.count, index as u16 + 1);
-            }
-        }
-    }
-
-    /// Lets each state vote for where the edge's symbol leads from it. A loop votes for a loop.
     fn vote(&mut self, work: &mut Workspace, from: usize) {
         let graph = &mut work.graph;
         let asked = graph.edge(self.question.edge);
         let until = graph.sizes.states.min(from + BATCH);
         for voter in (from..until).map(|state| state as State) {
-            let (state, votes) = match graph.live(voter, asked.symbol).map(|edge| edge.target) {
-                _ if voter == asked.source => (voter, OWN_VOTES),
-                None | Some(NOWHERE) => continue,
-                Some(target) if target != voter => (target, VOTE),
-                Some(_) => {
-                    graph.change_node(voter, |node| {
-                        node.votes = node.votes.saturating_add(LOOP_VOTES)
-                    });
-                    (asked.source, VOTE)
-                }
+            let ballots = match graph.target(voter, asked.symbol) {
+                _ if voter == asked.source => [(voter, OWN_VOTES), (voter, 0)],
+                NOWHERE => continue,
+                target if target == voter => [(asked.source, VOTES), (voter, LOOP_VOTES)],
+                target => [(target, VOTES), (target, 0)],
             };
-            graph.change_node(state, |node| node.votes = node.votes.saturating_add(votes));
-            if graph.node(state).votes > graph.node(self.favourite).votes {
-                self.favourite = state;
+            for (state, votes) in ballots {
+                graph.change_node(state, |node| node.votes = node.votes.saturating_add(votes));
+                if graph.node(state).votes > graph.node(self.favourite).votes {
+                    self.favourite = state;
+                }
             }
         }
         work.spent += until - from;
@@ -197,58 +193,65 @@ impl Choose {
         graph.change_node(state, |node| node.votes = 0);
         work.spent += 2;
         self.phase = Phase::Next;
-        if state != self.favourite && (node.visits == 0 || self.lacks_commonest(work, state)) {
+        let is_no_match = || node.visits == 0 || self.lacks_commonest(work, state);
+        if state == ORIGIN || state != self.favourite && is_no_match() {
             return;
         }
-        let states = work.graph.sizes.states as u32;
-        let inertia = match self.question.lens {
+        let inertia = match self.terms.lens {
             _ if state != present => 0,
             Lens::Rates => RATES_INERTIA,
             Lens::Support => SUPPORT_INERTIA,
         };
-        let score = i64::from(ln(u32::from(node.votes) * states + COMMON_VOTES) + inertia);
+        let weight = u32::from(node.votes) * work.graph.sizes.states as u32 + COMMON_VOTES;
+        let score = i64::from(ln(weight) + inertia);
         self.rival = Rival { state, absorbs: false, refuted: false, score };
 
-        // The start state cannot be emptied, so it counts as the busiest.
-        let busier = present != NOWHERE
-            && present != 0
-            && (state == 0 || node.visits > work.graph.node(present).visits);
-        if busier && self.question.lens == Lens::Support {
+        let is_busier = || (node.visits, present) > (work.graph.node(present).visits, state);
+        if self.terms.lens == Lens::Support && present != NOWHERE && is_busier() {
             self.phase = Phase::Apart(Apart::new(present, state));
+        } else if self.terms.only_absorb && state == present {
+            self.best = self.rival;
         } else {
             self.begin_comparing(work);
         }
     }
 
+    /// A quick test that spares most comparisons.
     fn lacks_commonest(&self, work: &Workspace, state: State) -> bool {
-        let Cell { symbol, count, .. } = work.futures.cells.at(self.commonest);
+        let ((count, symbol), visits) = (self.commonest, work.graph.node(state).visits);
         count > 1
+            && !self.terms.forced
             && work.graph.live(state, symbol).is_none()
-            && surprise(count.into(), self.futures.into(), work.graph.node(state).visits)
-                > work.threshold + HOPELESS
+            && surprise(count.into(), self.futures, visits) > work.threshold + HOPELESS
     }
 
     fn begin_comparing(&mut self, work: &mut Workspace) {
-        self.phase = Phase::Compare(Compare::new(work, &mut self.question, self.rival.state));
+        self.phase = match self.terms.only_absorb && !self.rival.absorbs {
+            true => Phase::Next,
+            false => Phase::Compare(Compare::new(work, &mut self.question, self.rival.state)),
+        };
     }
 
     /// Drops the rival as soon as it cannot win, and at the end sees whether it has.
     fn judge(&mut self, work: &Workspace, evidence: &Evidence, done: bool) {
+        let Self { rival, best, terms, .. } = self;
         let mut against = evidence.support() - work.threshold;
-        self.rival.refuted = against > 0;
-        if self.question.lens == Lens::Rates && done {
+        rival.refuted = against > 0;
+        if rival.state == work.graph.edge(self.question.edge).target {
+            self.surprised = against > SURPRISING;
+        }
+        if terms.lens == Lens::Rates && done {
             against = against.max(evidence.rates + RATES_DISCOUNT - work.threshold);
         }
-        let score = self.rival.score + evidence.fit;
-        let beaten = (self.rival.absorbs, score) <= (self.best.absorbs, self.best.score);
-        if beaten
-            || against > if done { 0 } else { HOPELESS } && (!self.forced || self.rival.absorbs)
-        {
+        let score = rival.score + evidence.fit;
+        let is_beaten = (rival.absorbs, score) <= (best.absorbs, best.score);
+        let is_out = against > if done { 0 } else { HOPELESS };
+        if is_beaten || is_out && (!terms.forced || rival.absorbs) {
             self.phase = Phase::Next;
         } else if done {
-            self.rival.score = score;
-            let last = if self.forced { 0 } else { self.bad };
-            self.phase = Phase::Screen(Screen::new(last, self.question.edge, self.rival.state));
+            rival.score = score;
+            let bad = if terms.forced { 0 } else { terms.bad };
+            self.phase = Phase::Screen(Screen::new(bad, self.question.edge, rival.state));
         }
     }
 }

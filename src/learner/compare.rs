@@ -42,7 +42,8 @@ impl Compare {
             work.futures.cells.iter_mut().take(question.cells).for_each(|cell| cell.waiting = 0);
             work.spent += question.cells / 8;
         }
-        let present = work.graph.edge(question.edge).target;
+        let edge = work.graph.edge(question.edge);
+        let present = if edge.forgotten > edge.logged() { edge.kept_target } else { edge.target };
         work.futures.change(0, |root| (root.rival, root.present) = (rival, present));
         Self { rival, cell: 0, waiting: Passages::default(), evidence: Evidence::default() }
     }
@@ -68,7 +69,7 @@ impl Compare {
         let Some(index) = (self.cell + 1..question.cells).find(has_children) else { return false };
         let Cell { symbol, rival, present, .. } = work.futures.cells.at(index);
         let graph = &work.graph;
-        let present = graph.live(present, symbol).map_or(NOWHERE, |edge| edge.target);
+        let present = graph.target(present, symbol);
         let rival = match graph.find(rival, symbol).filter(|&edge| graph.edge(edge).is_live()) {
             None => NOWHERE,
             Some(edge) if edge == question.edge => self.rival,
@@ -123,7 +124,7 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
         }
     }
 
-    if in_graph && complete && totals.ours > 1 {
+    if in_graph && complete && totals.ours > FEW {
         let parent = cell;
         for edge in graph.edges_of(cell.rival).take(futures.row.len()) {
             let unseen = || {
@@ -145,6 +146,8 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
 }
 
 /// An edge is trusted to lead to the right state once it has this many passages.
+
+const FEW: u32 = 1;
 const TRUSTED: u32 = 10;
 
 /// The evidence, beyond the usual, that it takes to part two states by way of their successors.

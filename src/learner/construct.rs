@@ -1,16 +1,19 @@
 //! Construction: deciding every edge, and then auditing the decisions.
+//!
+//! Early decisions rest on the few traces that had come that far. Once the graph is whole, an
+//! edge has all of its passages, and the audit asks the same question again.
 
-use super::choose::{Choice, Choose};
+use super::choose::{Choose, Terms};
 use super::graph::{END, Edge, NOWHERE};
 use super::replay::{Release, Replay};
 use super::weigh::Lens;
-use super::work::{BATCH, Workspace};
+use super::work::{BATCH, Goal, Workspace};
+use crate::State;
 
-/// The most audits of all edges under each lens.
+/// The most audits of all edges under each lens, and when more logs are to come.
 const RATES_ROUNDS: u8 = 6;
 const SUPPORT_ROUNDS: u8 = 4;
-const STREAM_RATES_ROUNDS: u8 = 1;
-const STREAM_SUPPORT_ROUNDS: u8 = 1;
+const STREAM_ROUNDS: u8 = 2;
 
 /// An edge with all but one in this many of its target's visits has that state to itself already.
 const DOMINANT: u32 = 8;
@@ -19,10 +22,14 @@ const DOMINANT: u32 = 8;
 /// has done work of the log's length divided by this, so that replays cost a bounded share.
 const PATIENCE: usize = 4;
 
-/// Under [`Lens::Rates`], states are made until this many sixteenths of the graph are used.
+/// Rates are heeded until this many sixteenths of the most edges that the block can hold are used.
 const ROOM_FOR_RATES: usize = 10;
-/// Beyond this many, none are made at all: the rest is for the edges that the log needs.
+
+/// States are made until this many sixteenths of the graph are used. The log needs the rest.
 const ROOM_FOR_STATES: usize = 14;
+
+/// Each sweep for undecided edges lowers its bar by one part in this many.
+const SWEEP: u32 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Construct {
@@ -36,11 +43,17 @@ pub(super) struct Construct {
     /// The work since the first change that the counts do not show.
     stale_for: Option<usize>,
     frontier: Frontier,
+    pub findings: Findings,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Findings {
     /// The place of the last bad trace, or zero.
     pub bad: usize,
     /// States that differ were merged for want of room.
     pub crowded: bool,
-    brief: bool,
+    /// An audit found that a state stood for two that allow different continuations.
+    pub surprised: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,19 +74,22 @@ struct Frontier {
 }
 
 impl Construct {
-    pub(super) fn new(work: &mut Workspace, brief: bool) -> Self {
+    /// Starts from the kept edges, under `lens`. A model always ends under [`Lens::Support`].
+    pub(super) fn new(work: &mut Workspace, lens: Lens) -> Self {
+        let rounds = match lens {
+            _ if work.goal == Goal::Room && work.graph.sizes.kept > 0 => STREAM_ROUNDS,
+            Lens::Rates => RATES_ROUNDS,
+            Lens::Support => SUPPORT_ROUNDS,
+        };
         Self {
             task: Task::Replay(Replay::new(work, true, 0)),
-            lens: Lens::Rates,
-            rounds: if brief { STREAM_RATES_ROUNDS } else { RATES_ROUNDS },
+            lens,
+            rounds,
             audited: 0,
             changed: false,
-            // The first replay listed every passage, and the audit wants short lists.
             stale_for: None,
             frontier: Frontier::default(),
-            bad: 0,
-            crowded: false,
-            brief,
+            findings: Findings::default(),
         }
     }
 
@@ -82,17 +98,18 @@ impl Construct {
         match &mut self.task {
             Task::Replay(replay) => {
                 if replay.step(work) {
-                    (self.audited, self.bad) = (replay.bookmark, replay.bad);
+                    (self.audited, self.findings.bad) = (replay.bookmark, replay.bad);
                     self.frontier = Frontier { next: 0, bar: u32::MAX, busiest: 0 };
                     self.task = Task::Grow;
                 }
             }
             Task::Grow => self.grow(work),
             Task::Choose(choose) => {
-                if let Some(choice) = choose.step(work) {
-                    let edge = choose.edge();
-                    self.crowded |= choose.is_refuted();
-                    self.apply(work, edge, choice);
+                if choose.step(work) {
+                    let (edge, target) = (choose.edge(), choose.best());
+                    self.findings.crowded |= choose.is_refuted();
+                    self.findings.surprised |= choose.is_surprised() && target.is_none();
+                    self.apply(work, edge, target);
                 }
             }
             Task::Release(release) => {
@@ -117,16 +134,14 @@ impl Construct {
                 (*next, *bar, *busiest) = (0, *busiest - *busiest / SWEEP, 0);
                 return;
             }
-            let edge = work.graph.edge(*next);
+            let (index, edge) = (*next, work.graph.edge(*next));
             *next += 1;
             if edge.target == NOWHERE && edge.symbol != END && edge.count > 0 {
+                // The traces that a decision releases may add to edges that this sweep has passed.
+                *busiest = edge.count.min(*bar).max(*busiest);
                 if edge.count >= *bar {
-                    // Its traces may add to the edges that this sweep has passed.
-                    *busiest = (*busiest).max(*bar);
-                    let edge = *next - 1;
-                    return self.choose(work, edge);
+                    return self.choose(work, index, false, false);
                 }
-                *busiest = (*busiest).max(edge.count);
             }
         }
     }
@@ -137,49 +152,50 @@ impl Construct {
         if self.stale_for.take_if(|spent| ended || *spent >= work.log.len() / PATIENCE).is_some() {
             self.task = Task::Replay(Replay::new(work, false, self.audited));
         } else if !ended {
-            let edge = work.graph.edge(self.audited);
+            let (index, edge) = (self.audited, work.graph.edge(self.audited));
             self.audited += 1;
-            if edge.target != NOWHERE && edge.logged() > 0 {
-                self.choose(work, self.audited - 1);
+            // An edge that was turned in this work is not turned back on fewer passages.
+            let is_turned = edge.target != edge.kept_target;
+            let is_due = edge.is_due() && !(is_turned && edge.logged() < edge.forgotten.min(255));
+            let is_last_look = work.goal == Goal::Model && self.lens == Lens::Support;
+            if edge.target != NOWHERE && edge.count > 0 && (is_due || is_last_look) {
+                self.choose(work, index, !is_due, false);
             }
         } else {
             self.rounds -= 1;
             if self.rounds == 0 || !self.changed {
-                if self.lens == Lens::Support {
+                if self.lens == Lens::Support || work.goal == Goal::Room {
                     return true;
                 }
-                (self.lens, self.rounds) = (
-                    Lens::Support,
-                    if self.brief { STREAM_SUPPORT_ROUNDS } else { SUPPORT_ROUNDS },
-                );
+                (self.lens, self.rounds) = (Lens::Support, SUPPORT_ROUNDS);
             }
             (self.audited, self.changed) = (0, false);
         }
         false
     }
 
-    fn choose(&mut self, work: &mut Workspace, edge: usize) {
-        let graph = &work.graph;
-        let lens = if graph.is_emptier_than(ROOM_FOR_RATES) { self.lens } else { Lens::Support };
-        let forced = !graph.is_emptier_than(ROOM_FOR_STATES);
-        self.task = Task::Choose(Choose::new(work, edge, lens, forced, self.bad));
+    fn choose(&mut self, work: &mut Workspace, edge: usize, only_absorb: bool, forced: bool) {
+        let used = work.graph.sizes.edges * 16;
+        let lens =
+            if used < work.layout.most_edges * ROOM_FOR_RATES { self.lens } else { Lens::Support };
+        let forced = forced || used >= work.graph.edges.len() * ROOM_FOR_STATES;
+        let terms = Terms { lens, only_absorb, forced, bad: self.findings.bad };
+        self.task = Task::Choose(Choose::new(work, edge, terms));
     }
 
-    fn apply(&mut self, work: &mut Workspace, index: usize, choice: Choice) {
-        let graph = &mut work.graph;
-        let Edge { target: present, count, .. } = graph.edge(index);
-        let is_dominant = present != NOWHERE
-            && count >= graph.node(present).visits - graph.node(present).visits / DOMINANT;
-        let target = match choice {
-            Choice::State(state) => Some(state),
-            Choice::New if is_dominant => Some(present),
-            Choice::New => graph.new_state(0),
+    /// Turns an edge to `target`, or if every state was refuted, to a new one.
+    fn apply(&mut self, work: &mut Workspace, index: usize, target: Option<State>) {
+        let Edge { target: present, count, forgotten, .. } = work.graph.edge(index);
+        let stays = present != NOWHERE && {
+            let visits = work.graph.node(present).visits;
+            // A new state would know nothing of the forgotten passages, and has no time to learn.
+            count >= visits - visits / DOMINANT || work.goal == Goal::Model && forgotten > 0
         };
-        let Some(target) = target else {
-            self.task = Task::Choose(Choose::new(work, index, Lens::Support, true, self.bad));
-            return;
+        let Some(target) = target.or(stays.then_some(present)).or_else(|| work.graph.new_state(0))
+        else {
+            return self.choose(work, index, false, true);
         };
-        graph.change_edge(index, |edge| edge.target = target);
+        work.graph.change_edge(index, |edge| edge.target = target);
         self.task = Task::Audit;
         if present == NOWHERE {
             self.task = Task::Release(Release::new(work, index));
@@ -189,5 +205,3 @@ impl Construct {
         }
     }
 }
-
-const SWEEP: u32 = 8;

@@ -1,291 +1,219 @@
-//! Making room in a full log, once the graph has been built from it.
+//! Emptying a full log, once the graph has been built from it.
 //!
-//! Most passages become counts on their edges. The passages over the edges that have been tested
-//! least stay, each with a short future, and add up from log to log until there are enough for a
-//! better test. So every decision is audited again, in rotation, for as long as traces come.
+//! Each passage becomes a count on its edge, and the start of its future goes to the archive. Only
+//! the bad traces stay in the log.
 
-use super::graph::{END, Edge, Graph, NOWHERE, WATCHED};
+use super::archive;
+use super::futures::Gather;
+use super::graph::{BEGIN, Edge, NOWHERE, ORIGIN};
+use super::jobs::Record;
 use super::layout::Layout;
-use super::log::{LONGEST_TOKEN, Token};
-use super::work::{BATCH, Context};
+use super::log::Token;
+use super::work::{BATCH, Context, Workspace};
+use crate::State;
 use crate::memory::Cells;
-use crate::{Result, State};
 
-/// How many symbols stay after a watched passage.
-const WINDOW: u8 = 5;
+/// An edge is tested again when its passages have doubled, within these bounds.
+const LEAST_WAIT: u32 = 16;
+const MOST_WAIT: u32 = 255;
 
-/// The passages on which an edge is first tested, before any are forgotten. Each later test aims
-/// at twice the one before.
-const FIRST_TEST: u32 = 16;
+/// A tree is begun afresh after a test on this many futures, so that old ones do not linger.
+const RIPE: usize = 1000;
 
-/// The sixteenths of the log that watched passages are meant to fill, and may fill at most.
-const WATCHED_SHARE: usize = 8;
-const WATCHED_LIMIT: usize = 10;
-const FADE: u8 = 16;
-const PASSAGE_BYTES: usize = 6;
+/// An edge may take this many sixteenths of an equal share of the archive, as most want less.
+const GREED: usize = 24;
 
-/// An edge in doubt goes when it has missed this many of the passages that its past rate promises.
+/// An edge in doubt goes when it has missed this many of the passages that its past rate promises,
+/// or has been missing for one part in `LONGEST_DOUBT` of the past.
 const PROMISED: u32 = 5;
+const LONGEST_DOUBT: u32 = 8;
+const SHORTEST_DOUBT: u32 = 2;
+const MISLED: u32 = 1;
+
+/// The graph gets room for one part in this many more edges than it has, and `SPARE` besides.
 const HEADROOM: usize = 8;
+const SPARE: usize = 32;
 
-/// When a state's visits pass this, all forgotten counts are halved. A log adds less than this.
-pub(super) const MOST_VISITS: u32 = 1 << 29;
-
-/// How much has left the log.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Losses {
-    /// How often the log has been cleared. It is halved with the counts.
-    pub logs: u32,
-    pub symbols: u64,
-}
+/// When a state's visits pass this, all counts are halved. A log adds less than this.
+pub(super) const MOST_VISITS: u32 = 1 << 30;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Forget {
     phase: Phase,
-    /// The next edge to work on, and how many edges stay.
+    /// The next edge or byte to work on.
     next: usize,
+    /// The edges that stay: counted up, then down as they are archived, then up as they are kept.
     staying: usize,
-    /// The passages that want to stay, by the number of bits in their edge's `tested`.
-    demand: [u32; 9],
     /// The forgotten passages over edges that have since been turned to another state. They were
     /// counted on a wrong path, where they may have made edges that do not exist.
     misled: u32,
     halve: bool,
+    /// The next division of the block, and the bytes then used in the archive and the log.
     layout: Layout,
-    sift: Sift,
+    archived: usize,
+    logged: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Phase {
     Survey,
-    Watch,
-    Sift,
+    Archive(Option<Gather>),
+    /// Move the new archive up to the end of the block.
+    Raise,
+    /// `state` is where the latest token led.
+    Sift {
+        state: State,
+        latest: Token,
+        in_bad_trace: bool,
+    },
     Keep,
+    Done,
+}
+
+/// Whether an edge outlasts this log. One in doubt does not, if its time is up.
+fn stays(edge: &Edge) -> bool {
+    edge.logged() > 0 || edge.count > 0 && edge.doubt != 1
 }
 
 impl Forget {
-    pub(super) fn new(context: &Context) -> Self {
-        Self {
-            phase: Phase::Survey,
-            next: 0,
-            staying: 0,
-            demand: [0; 9],
-            misled: 0,
-            halve: false,
-            layout: context.layout,
-            sift: Sift::default(),
+    pub(super) fn new(layout: Layout) -> Self {
+        let phase = Phase::Survey;
+        Self { phase, next: 0, staying: 0, misled: 0, halve: false, layout, archived: 0, logged: 1 }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        matches!(self.phase, Phase::Done)
+    }
+
+    pub(super) fn step(&mut self, work: &mut Workspace, record: &mut Record) {
+        work.spent += 2;
+        let edge = (self.next < work.graph.sizes.edges).then(|| work.graph.edge(self.next));
+        match (self.phase, edge) {
+            (Phase::Survey, Some(edge)) => self.survey(work, edge),
+            (Phase::Survey, None) => {
+                let needed = self.staying.max(3 * work.graph.sizes.states);
+                let edges = needed + needed / HEADROOM + SPARE;
+                self.layout = self.layout.with_edges(edges, self.staying);
+                self.begin(Phase::Archive(None));
+            }
+            (Phase::Archive(gather), Some(edge)) => self.archive(work, edge, gather),
+            (Phase::Archive(_), None) => self.begin(Phase::Raise),
+            (Phase::Raise, _) => self.raise(work),
+            (Phase::Sift { state, latest, in_bad_trace }, _) => {
+                record.forgotten += u64::from(self.sift(work, state, latest, in_bad_trace));
+            }
+            (Phase::Keep, Some(edge)) => self.keep(work, edge, record.logs),
+            (Phase::Keep | Phase::Done, _) => self.phase = Phase::Done,
         }
     }
 
-    /// Does about [`BATCH`] work.
-    pub(super) fn step(
-        &mut self,
-        block: &mut [u32],
-        context: &mut Context,
-        losses: &mut Losses,
-    ) -> Result<bool> {
-        let layout = context.layout;
-        let (mut graph, log, _) = layout.graph(block, &mut context.sizes)?;
-        if let Phase::Sift = self.phase {
-            let share = self.layout.log.min(layout.log) / 16 * WATCHED_LIMIT;
-            let limit = share.saturating_sub(5 * LONGEST_TOKEN);
-            if self.sift.step(&mut graph, log, context.logged, limit, losses) {
-                (context.logged, self.phase) = (self.sift.written, Phase::Keep);
-            }
-            return Ok(false);
+    /// Divides the block anew, once all steps are done.
+    pub(super) fn commit(&self, block: &mut [u32], context: &mut Context, record: &mut Record) {
+        let (from, to) = (context.layout.edges_start() / 4, self.layout.edges_start() / 4);
+        let words = self.staying * size_of::<Edge>() / 4;
+        for step in 0..words {
+            let offset = if to < from { step } else { words - 1 - step };
+            block.put(to + offset, block.at(from + offset));
         }
-        let until = graph.sizes.edges.min(self.next + BATCH);
-        for index in self.next..until {
-            let mut edge = graph.edge(index);
-            match self.phase {
-                Phase::Survey => self.survey(&mut edge, &graph),
-                Phase::Watch => self.watch(&mut edge, losses.logs),
-                _ => {
-                    self.keep(edge, &mut graph);
-                    continue;
-                }
-            }
-            graph.change_edge(index, |place| *place = edge);
-        }
-        self.next = until;
-        if until < graph.sizes.edges {
-            return Ok(false);
-        }
-        self.next = 0;
-        match self.phase {
-            Phase::Survey => self.plan(&graph),
-            Phase::Watch => self.phase = Phase::Sift,
-            _ => {
-                graph.sizes.kept = self.staying;
-                losses.logs = losses.logs.saturating_add(1) >> u32::from(self.halve);
-                move_log(block, context, self.layout);
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        (context.layout, context.sizes.kept) = (self.layout, self.staying);
+        (context.archived, context.logged) = (self.archived, self.logged);
+        record.logs = record.logs.saturating_add(1) >> u32::from(self.halve);
     }
 
-    fn survey(&mut self, edge: &mut Edge, graph: &Graph) {
-        self.staying += usize::from(edge.count > 0);
-        self.halve |= graph.node(edge.source).visits > MOST_VISITS;
-        if edge.target != edge.kept_target {
+    fn begin(&mut self, phase: Phase) {
+        (self.phase, self.next) = (phase, 0);
+    }
+
+    fn survey(&mut self, work: &mut Workspace, edge: Edge) {
+        self.staying += usize::from(stays(&edge));
+        self.halve |= work.graph.node(edge.source).visits > MOST_VISITS;
+        if edge.kept_target != NOWHERE && edge.target != edge.kept_target {
             self.misled = self.misled.saturating_add(edge.forgotten);
+            // A vote against the archived futures of that state's edges: this edge's are in them.
+            work.graph.change_node(edge.kept_target, |node| node.votes = 1);
         }
-        let goal =
-            (2 * u32::from(edge.tested)).max(FIRST_TEST).min(self.layout.samples().min(255) as u32);
-        edge.tested -= edge.tested / FADE;
-        if edge.symbol == END || edge.logged() >= goal {
-            edge.tested = edge.logged().min(255) as u8;
-        } else if let Some(demand) = self.demand.get_mut(urgency(edge)) {
-            *demand += edge.logged();
-            edge.mark = WATCHED;
+        self.next += 1;
+    }
+
+    /// Writes the new archive from the bottom of its space, while the old is read at the top.
+    fn archive(&mut self, work: &mut Workspace, edge: Edge, gather: Option<Gather>) {
+        if !stays(&edge) {
+            self.next += 1;
+            return;
+        }
+        let holds = edge.target == edge.kept_target && work.graph.node(edge.source).votes == 0;
+        let mut gather = gather.unwrap_or_else(|| Gather::new(work, self.next, holds));
+        if !gather.step(work) {
+            self.phase = Phase::Archive(Some(gather));
+            return;
+        }
+        let space = work.archive.len().min(self.layout.archive()).saturating_sub(self.archived);
+        let share = (space / 16 * GREED).checked_div(self.staying).unwrap_or(0);
+        let unread = work.record_place(self.next + 1).saturating_sub(self.archived);
+        // Each edge that follows needs a byte.
+        let room = share.min(unread).min((space + 1).saturating_sub(self.staying)).max(1);
+        let futures = gather.futures(work);
+        let is_ripe = futures >= RIPE && edge.is_due() || futures > archive::MOST_COUNT;
+        let cells = if is_ripe { 0 } else { gather.cells };
+        archive::store(&mut work.futures, cells, work.archive, &mut self.archived, room);
+        work.spent += 3 * cells;
+        self.phase = Phase::Archive(None);
+        (self.next, self.staying) = (self.next + 1, self.staying - 1);
+    }
+
+    fn raise(&mut self, work: &mut Workspace) {
+        let end = work.archive.len();
+        let until = self.archived.min(self.next + 8 * BATCH);
+        for moved in self.next + 1..until + 1 {
+            work.archive.put(end - moved, work.archive.at(self.archived - moved));
+        }
+        (self.next, work.spent) = (until, work.spent + BATCH);
+        if until == self.archived {
+            self.begin(Phase::Sift { state: NOWHERE, latest: Token::Cut, in_bad_trace: false });
         }
     }
 
-    /// Divides the block anew, and cuts the demand down to what the log then has room for.
-    fn plan(&mut self, graph: &Graph) {
-        let needed = self.staying.max(3 * graph.sizes.states);
-        self.layout = Layout::new(self.layout.bytes, needed + needed / 16 * HEADROOM + 48);
-        let mut room = (self.layout.log / 16 * WATCHED_SHARE / PASSAGE_BYTES) as u32;
-        for demand in &mut self.demand {
-            *demand = room.min(*demand);
-            room -= *demand;
-        }
-        (self.phase, self.staying) = (Phase::Watch, 0);
-    }
-
-    fn watch(&mut self, edge: &mut Edge, logs: u32) {
-        if let Some(room) = self.demand.get_mut(urgency(edge)).filter(|_| edge.mark == WATCHED) {
-            match room.checked_sub(edge.logged()) {
-                Some(rest) => *room = rest,
-                None => (edge.mark, edge.tested) = (0, edge.tested.max(edge.logged() as u8)),
+    /// Copies a token of a bad trace to the front of the log, or follows one of a good trace
+    /// through the graph. Says whether a symbol or an end was forgotten.
+    fn sift(&mut self, work: &mut Workspace, state: State, latest: Token, was_bad: bool) -> bool {
+        let Some(token) = work.read(&mut self.next) else {
+            if !matches!(latest, Token::End | Token::Cut) {
+                Token::Jump(state).write(work.log, &mut self.logged);
             }
-        }
-        if edge.logged() > 0 {
-            edge.doubt = 0;
-        } else if edge.doubt == 1 {
-            edge.count = 0;
-        } else if edge.doubt > 1 {
-            edge.doubt -= 1;
-        }
-        if edge.doubt == 0 && (1..=self.misled).contains(&edge.forgotten) {
-            let wait = logs.saturating_mul(PROMISED).checked_div(edge.forgotten).unwrap_or(0);
-            edge.doubt = wait.clamp(1, 255) as u8;
-        }
-    }
-
-    fn keep(&mut self, mut edge: Edge, graph: &mut Graph) {
-        if edge.count > 0 {
-            edge.kept_target = edge.target;
-            edge.forgotten = if self.halve { edge.forgotten.div_ceil(2) } else { edge.forgotten };
-            graph.change_edge(self.staying, |place| *place = edge);
-            self.staying += 1;
-        }
-    }
-}
-
-/// Lower is more urgent.
-fn urgency(edge: &Edge) -> usize {
-    (u8::BITS - edge.tested.leading_zeros()) as usize
-}
-
-fn move_log(block: &mut [u32], context: &mut Context, layout: Layout) {
-    let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(block);
-    let (from, to) = (context.layout.log_start(), layout.log_start());
-    for step in 0..context.logged {
-        let offset = if to < from { step } else { context.logged - 1 - step };
-        let byte = bytes.at(from + offset);
-        bytes.put(to + offset, byte);
-    }
-    context.layout = layout;
-}
-
-/// Rewrites the log in place, with only what stays.
-#[derive(Clone, Copy, Debug, Default)]
-struct Sift {
-    read: usize,
-    written: usize,
-    state: State,
-    /// How many more symbols stay.
-    window: u8,
-    in_bad_trace: bool,
-    /// What has been read ends inside a trace.
-    reading_trace: bool,
-    /// What has been written does.
-    writing_trace: bool,
-}
-
-impl Sift {
-    fn step(
-        &mut self,
-        graph: &mut Graph,
-        log: &mut [u8],
-        end: usize,
-        limit: usize,
-        losses: &mut Losses,
-    ) -> bool {
-        for _ in 0..BATCH / 2 {
-            let Some(token) = Token::read(log.get(..end).unwrap_or_default(), &mut self.read)
-            else {
-                // Leave the log where the next symbol expects it.
-                if self.reading_trace && self.window == 0 {
-                    self.write(log, Token::Jump(self.state));
-                } else if self.writing_trace && !self.reading_trace {
-                    self.write(log, Token::Cut);
-                }
-                return true;
-            };
-            self.in_bad_trace |= token == Token::Bad;
-            let stays = match token {
-                _ if self.in_bad_trace => true,
-                Token::Symbol(symbol) => self.pass(graph, log, symbol, limit),
-                Token::End => self.pass(graph, log, END, limit),
-                _ => false,
-            };
-            if stays {
-                self.write(log, token);
-            } else if let Token::Symbol(_) | Token::End = token {
-                losses.symbols += 1;
-            }
-            self.reading_trace = !matches!(token, Token::End | Token::Cut);
-            if !matches!(token, Token::Symbol(_)) {
-                self.state = if let Token::Jump(state) = token { state } else { 0 };
-                (self.window, self.in_bad_trace) = (0, token == Token::Bad);
-            }
-        }
-        false
-    }
-
-    /// Follows a symbol, and either counts it as forgotten or says that it stays.
-    fn pass(&mut self, graph: &mut Graph, log: &mut [u8], symbol: u16, limit: usize) -> bool {
-        let source = core::mem::replace(&mut self.state, NOWHERE);
-        let Some(index) = graph.find(source, symbol) else {
-            self.window = 0;
+            self.begin(Phase::Keep);
             return false;
         };
-        let edge = graph.edge(index);
-        self.state = edge.target;
-        let jump = Token::Jump(source);
-        let fits = self.written + jump.len() + Token::Symbol(symbol).len() <= self.read;
-        let continues = self.window > 0 || source == 0 && !self.writing_trace;
-        if self.written >= limit {
-            self.window = 0;
-        } else if edge.mark == WATCHED && (continues || fits) {
-            if !continues {
-                self.write(log, jump);
-            }
-            self.window = WINDOW + 1;
+        let is_bad = was_bad || token == Token::Bad;
+        if is_bad {
+            token.write(work.log, &mut self.logged);
         }
-        let stays = self.window > 0;
-        self.window = self.window.saturating_sub(1);
-        if !stays {
-            graph.change_edge(index, |edge| edge.forgotten += 1);
-        }
-        stays
+        let state = match token {
+            Token::Symbol(symbol) => work.graph.target(state, symbol),
+            Token::Jump(state) => state,
+            _ => work.graph.target(ORIGIN, BEGIN),
+        };
+        let in_bad_trace = is_bad && token != Token::Cut;
+        self.phase = Phase::Sift { state, latest: token, in_bad_trace };
+        !is_bad && matches!(token, Token::Symbol(_) | Token::End)
     }
 
-    fn write(&mut self, log: &mut [u8], token: Token) {
-        token.write(log, &mut self.written);
-        self.writing_trace = !matches!(token, Token::End | Token::Cut);
+    fn keep(&mut self, work: &mut Workspace, mut edge: Edge, logs: u32) {
+        self.next += 1;
+        if !stays(&edge) {
+            return;
+        }
+        edge.doubt = if edge.logged() > 0 { 0 } else { edge.doubt.saturating_sub(1) };
+        if edge.doubt == 0 && edge.count <= self.misled.saturating_mul(MISLED) {
+            let promised = logs.saturating_mul(PROMISED).checked_div(edge.count).unwrap_or(0);
+            edge.doubt = (promised.min(logs / LONGEST_DOUBT) + SHORTEST_DOUBT).min(255) as u8;
+        }
+        edge.wait = match edge.is_due() || edge.target != edge.kept_target {
+            true => edge.count.max(LEAST_WAIT).min(MOST_WAIT) as u8,
+            false => edge.wait - edge.logged() as u8,
+        };
+        edge.kept_target = edge.target;
+        edge.forgotten = if self.halve { edge.count.div_ceil(2) } else { edge.count };
+        work.graph.change_edge(self.staying, |place| *place = edge);
+        self.staying += 1;
     }
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::archive;
 use super::graph::END;
 use super::layout::Indices;
 use super::log::Token;
@@ -11,7 +12,7 @@ use crate::memory::Cells;
 use crate::{State, Symbol};
 
 /// How many symbols of a future count.
-const DEPTH: usize = 8;
+pub(super) const DEPTH: usize = 8;
 
 /// A branch is followed while it has one in this many of the sample.
 const RAREST: usize = 100;
@@ -65,6 +66,11 @@ impl Futures<'_> {
         if let Some(cell) = self.cells.get_mut(cell) {
             change(cell);
         }
+    }
+
+    pub(super) fn children(&self, parent: Cell) -> impl Iterator<Item = Cell> {
+        let follow = |link: u16| self.cells.get(usize::from(link)).copied().filter(|_| link != 0);
+        core::iter::successors(follow(parent.child), move |cell| follow(cell.sibling))
     }
 
     /// The child of `parent` for `symbol`, or else how many children it has.
@@ -159,22 +165,30 @@ pub(super) struct Gather {
     followed: usize,
     read: usize,
     kept: usize,
-    /// The first cell of the newest level.
-    level: usize,
+    /// The depth of the newest level.
+    level: u8,
     pub cells: usize,
 }
 
 impl Gather {
-    pub(super) fn new(work: &mut Workspace, edge: usize) -> Self {
+    /// Starts from the edge's archived tree, or else from nothing.
+    pub(super) fn new(work: &mut Workspace, edge: usize, with_archive: bool) -> Self {
         work.futures.cells.put(0usize, Cell { growth: WHOLE_ROW, ..Cell::zeroed() });
-        Self {
-            passages: Passages::new(work, edge),
-            followed: 0,
-            read: 0,
-            kept: 0,
-            level: 1,
-            cells: 1,
+        let (mut cells, mut place) = (1, work.record_place(edge));
+        if with_archive {
+            let rows = archive::record(work.archive, &mut place).unwrap_or_default();
+            archive::load(rows, &mut work.futures, &mut cells);
+            work.spent += 3 * cells;
         }
+        Self { passages: Passages::new(work, edge), followed: 0, read: 0, kept: 0, level: 0, cells }
+    }
+
+    /// How many futures the tree counts.
+    pub(super) fn futures(&self, work: &Workspace) -> usize {
+        work.futures
+            .children(work.futures.cells.at(0usize))
+            .map(|cell| usize::from(cell.count))
+            .sum()
     }
 
     pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
@@ -220,17 +234,20 @@ impl Gather {
     fn open_level(&mut self, work: &mut Workspace) -> bool {
         let mut room = work.futures.cells.len() - self.cells;
         let widest = usize::from(work.graph.sizes.widest).min(work.futures.width());
-        let mut opened = false;
-        for cell in work.futures.cells.get_mut(self.level..self.cells).unwrap_or_default() {
+        let (futures, mut opened) = (self.futures(work), false);
+        self.level += 1;
+        let cells = work.futures.cells.iter_mut().take(self.cells);
+        for cell in cells.filter(|cell| cell.depth == self.level) {
             let count = usize::from(cell.count);
-            let worthy = count * RAREST >= self.passages.taken && usize::from(cell.depth) < DEPTH;
-            if worthy && cell.symbol != END && count.min(widest) <= room {
-                (cell.growth, opened) = (WHOLE_ROW, true);
-                room -= count.min(widest);
+            let worthy = count * RAREST >= futures && usize::from(cell.depth) < DEPTH;
+            let children = count.min(widest).min(self.followed);
+            if cell.growth == 0 && worthy && cell.symbol != END && children <= room {
+                cell.growth = WHOLE_ROW;
+                room -= children;
             }
+            opened |= cell.growth != 0;
         }
-        work.spent += 1 + (self.cells - self.level) / 2;
-        self.level = self.cells;
-        opened
+        work.spent += 1 + self.cells / 4;
+        opened && self.followed > 0
     }
 }

@@ -12,6 +12,11 @@ use crate::{State, Symbol};
 /// The symbol of the edge that counts the traces which end in a state.
 pub(super) const END: Symbol = Symbol::MAX;
 
+/// Every trace comes from this state, over its edge `BEGIN`. So the choice of the start state is
+/// made and audited like any other.
+pub(super) const ORIGIN: State = 0;
+pub(super) const BEGIN: Symbol = END - 1;
+
 /// The target of an edge that is not decided yet, and of every `END` edge.
 pub(super) const NOWHERE: State = State::MAX;
 
@@ -29,27 +34,34 @@ pub(super) struct Edge {
     pub count: u32,
     /// Kept: the passages that have left the log.
     pub forgotten: u32,
-    /// Kept: how many passages the edge has been tested on at once. It fades with time.
-    pub tested: u8,
+    /// Kept: the edge is tested again after this many more passages.
+    pub wait: u8,
     /// Kept: unless zero, the edge goes if this many more logs pass without it.
     pub doubt: u8,
     /// One passage in 2^thinning is listed.
     pub thinning: u8,
-    /// One of the marks below, or zero.
-    pub mark: u8,
+    /// A set of the marks below.
+    pub marks: u8,
 }
 
-/// The edge's passages stay in the log.
-pub(super) const WATCHED: u8 = 1;
 /// The edge is in the model, whatever its count.
-pub(super) const PINNED: u8 = 2;
+pub(super) const PINNED: u8 = 1;
 /// The edge is not in the model, whatever its count.
-pub(super) const BANNED: u8 = 3;
+pub(super) const BANNED: u8 = 2;
 
 impl Edge {
     /// Whether the edge is part of the hypothesis.
     pub(super) fn is_live(&self) -> bool {
-        self.mark == PINNED || self.count > 0 && self.mark != BANNED
+        !self.has(BANNED) && (self.count > 0 || self.has(PINNED))
+    }
+
+    pub(super) fn has(&self, mark: u8) -> bool {
+        self.marks & mark != 0
+    }
+
+    /// Whether the log has the passages that the edge's next test waits for.
+    pub(super) fn is_due(&self) -> bool {
+        self.logged() >= self.wait.max(1).into()
     }
 
     /// The passages that are in the log.
@@ -96,7 +108,8 @@ pub(super) struct Graph<'a> {
     pub nodes: &'a mut [Node],
     /// For each state, the newest edge of its ring.
     pub last_edges: Indices<'a>,
-    /// For each edge: the next in its bucket, the next in its state's ring, its first passage.
+    /// For each edge: the next in its bucket, the next in its state's ring, its first passage,
+    /// and for a kept edge its place in the archive.
     pub links: Indices<'a>,
     pub buckets: Indices<'a>,
     pub sizes: &'a mut Sizes,
@@ -105,6 +118,8 @@ pub(super) struct Graph<'a> {
 const IN_BUCKET: usize = 0;
 const IN_RING: usize = 1;
 const PASSAGES: usize = 2;
+const RECORD: usize = 3;
+pub(super) const LINKS: usize = 4;
 
 impl Graph<'_> {
     pub(super) fn edge(&self, edge: usize) -> Edge {
@@ -132,7 +147,7 @@ impl Graph<'_> {
         let bits = expected.min(self.buckets.len()).max(2).ilog2();
         (0..1 << bits).for_each(|bucket| self.buckets.put(bucket, 0));
         *self.sizes = Sizes { kept: self.sizes.kept, shift: 32 - bits, ..Sizes::default() };
-        self.take_state(0);
+        self.take_state(ORIGIN);
         1 << bits
     }
 
@@ -152,7 +167,7 @@ impl Graph<'_> {
             if edge.source == state && edge.symbol == symbol {
                 return Some(index);
             }
-            link = self.links.at(3 * index + IN_BUCKET);
+            link = self.links.at(LINKS * index + IN_BUCKET);
         }
     }
 
@@ -162,10 +177,16 @@ impl Graph<'_> {
         self.edges.get(self.find(state, symbol)?).filter(|edge| edge.is_live())
     }
 
+    /// Where `symbol` leads from `state`, if anywhere yet.
+    pub(super) fn target(&self, state: State, symbol: Symbol) -> State {
+        self.live(state, symbol).map_or(NOWHERE, |edge| edge.target)
+    }
+
     /// The edge of `state` that was made after `previous`, or its oldest.
     pub(super) fn next_edge(&self, state: State, previous: Option<usize>) -> Option<usize> {
-        let last = self.last_edges.at(state.into()).checked_sub(1)?;
-        (previous != Some(last)).then(|| self.links.at(3 * previous.unwrap_or(last) + IN_RING) - 1)
+        let last = (state != NOWHERE).then(|| self.last_edges.at(state.into()))?.checked_sub(1)?;
+        (previous != Some(last))
+            .then(|| self.links.at(LINKS * previous.unwrap_or(last) + IN_RING) - 1)
     }
 
     /// The edges of `state`, oldest first.
@@ -196,14 +217,14 @@ impl Graph<'_> {
         }
 
         let bucket = self.bucket(edge.source, edge.symbol);
-        self.links.put(3 * index + IN_BUCKET, self.buckets.at(bucket));
+        self.links.put(LINKS * index + IN_BUCKET, self.buckets.at(bucket));
         self.buckets.put(bucket, index + 1);
 
         let last = self.last_edges.at(edge.source.into()).checked_sub(1).unwrap_or(index);
-        self.links.put(3 * index + IN_RING, index + 1);
-        let oldest = self.links.at(3 * last + IN_RING);
-        self.links.put(3 * last + IN_RING, index + 1);
-        self.links.put(3 * index + IN_RING, oldest);
+        self.links.put(LINKS * index + IN_RING, index + 1);
+        let oldest = self.links.at(LINKS * last + IN_RING);
+        self.links.put(LINKS * last + IN_RING, index + 1);
+        self.links.put(LINKS * index + IN_RING, oldest);
         self.last_edges.put(edge.source.into(), index + 1);
 
         self.set_first_passage(index, 0);
@@ -228,11 +249,19 @@ impl Graph<'_> {
 
     /// The place in the log after the latest listed passage over `edge`, or zero.
     pub(super) fn first_passage(&self, edge: usize) -> usize {
-        self.links.at(3 * edge + PASSAGES)
+        self.links.at(LINKS * edge + PASSAGES)
     }
 
     pub(super) fn set_first_passage(&mut self, edge: usize, place: usize) {
-        self.links.put(3 * edge + PASSAGES, place);
+        self.links.put(LINKS * edge + PASSAGES, place);
+    }
+
+    pub(super) fn record(&self, edge: usize) -> usize {
+        self.links.at(LINKS * edge + RECORD)
+    }
+
+    pub(super) fn set_record(&mut self, edge: usize, place: usize) {
+        self.links.put(LINKS * edge + RECORD, place);
     }
 
     /// Puts the number `state` in use, and says whether there is such a number.

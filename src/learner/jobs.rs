@@ -1,19 +1,17 @@
 //! The heavy work, as a sequence of jobs that can stop after any step.
 
 use super::bad::Exclude;
-use super::construct::Construct;
-use super::forget::{Forget, Losses};
+use super::construct::{Construct, Findings};
+use super::forget::Forget;
 use super::model::Export;
-use super::work::{BATCH, Context, Workspace};
+use super::weigh::Lens;
+use super::work::{BATCH, Context, Goal, Workspace};
 use crate::{Error, Result};
 
-/// What the work is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Goal {
-    /// To make room in the log.
-    Room,
-    Model,
-}
+/// In a stream, rates are heeded for this many logs, and for a further one part in `RATES_STRETCH`
+/// of the past, after each surprise. Without surprises they only split states that are the same.
+pub(super) const RATES_LOGS: u32 = 4;
+const RATES_STRETCH: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Job {
@@ -27,14 +25,20 @@ pub(super) enum Job {
     Ready(Export),
 }
 
-/// What the jobs report.
+/// The learner's past, in numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Record {
     pub traces: u64,
-    pub losses: Losses,
+    pub symbols: u64,
+    /// The symbols and ends that have left the log.
+    pub forgotten: u64,
+    /// How often the log has been emptied. It is halved with the counts.
+    pub logs: u32,
+    /// For how many more logs rates are heeded.
+    pub rate_logs: u32,
     /// Some of what was forgotten went into states that were merged for want of room.
     pub was_crowded: bool,
-    /// The latest construction merged states for want of room.
+    /// The latest model has such states.
     pub is_crowded: bool,
 }
 
@@ -43,7 +47,15 @@ impl Job {
         !matches!(self, Self::Idle | Self::Ready(_))
     }
 
-    /// Works until about `budget` is spent or the next job begins, and gives the work done.
+    pub(super) fn goal(&self) -> Goal {
+        match self {
+            Self::Start(goal) | Self::Construct(goal, _) => *goal,
+            Self::Forget(_) => Goal::Room,
+            _ => Goal::Model,
+        }
+    }
+
+    /// Works until about `budget` is spent or the block is divided anew, and gives the work done.
     pub(super) fn advance(
         &mut self,
         block: &mut [u32],
@@ -52,58 +64,76 @@ impl Job {
         budget: usize,
     ) -> Result<usize> {
         match self {
-            Self::Forget(forget) => {
-                if forget.step(block, context, &mut record.losses)? {
-                    *self = Self::Idle;
-                }
-            }
             Self::Export(export) => {
                 if export.step(block, context)? {
                     *self = Self::Ready(*export);
                 }
+                Ok(4 * BATCH)
             }
-            _ => {
-                let forget = Forget::new(context);
-                let mut work = Workspace::open(block, context)?;
-                while work.spent < budget && self.build(&mut work, record, &forget)? {}
-                return Ok(work.spent);
+            Self::Forget(forget) if forget.is_done() => {
+                forget.commit(block, context, record);
+                *self = Self::Idle;
+                Ok(4 * BATCH)
             }
+            _ => self.advance_in_workspace(block, context, record, budget),
         }
-        Ok(4 * BATCH)
     }
 
-    /// Does one step of a job that needs the workspace, and says whether this was one.
-    fn build(
+    #[inline(never)]
+    fn advance_in_workspace(
         &mut self,
-        work: &mut Workspace,
+        block: &mut [u32],
+        context: &mut Context,
         record: &mut Record,
-        forget: &Forget,
-    ) -> Result<bool> {
-        match self {
-            &mut Self::Start(goal) => {
-                *self = Self::Construct(goal, Construct::new(work, goal == Goal::Room))
-            }
-            Self::Construct(goal, construct) => {
-                if construct.step(work) {
-                    let overflowed = work.graph.sizes.overflowed;
-                    record.is_crowded = construct.crowded || overflowed;
-                    *self = match goal {
-                        Goal::Model if overflowed => return Err(Error::AutomatonDoesNotFit),
-                        Goal::Model => Self::Exclude(Exclude::new(construct.bad)),
-                        Goal::Room => {
-                            record.was_crowded |= record.is_crowded;
-                            Self::Forget(*forget)
-                        }
-                    };
+        budget: usize,
+    ) -> Result<usize> {
+        let work = &mut Workspace::open(block, context, self.goal())?;
+        while work.spent < budget {
+            match self {
+                Self::Start(goal) => {
+                    let lens = if record.rate_logs > 0 { Lens::Rates } else { Lens::Support };
+                    *self = Self::Construct(*goal, Construct::new(work, lens));
                 }
-            }
-            Self::Exclude(exclude) => {
-                if exclude.step(work)? {
-                    *self = Self::Export(Export::new(record.traces));
+                Self::Construct(_, construct) => {
+                    if construct.step(work) {
+                        let findings = construct.findings;
+                        self.conclude(work, findings, record)?;
+                    }
                 }
+                Self::Forget(forget) if !forget.is_done() => forget.step(work, record),
+                Self::Exclude(exclude) => {
+                    if exclude.step(work)? {
+                        *self = Self::Export(Export::new(record.traces));
+                    }
+                }
+                _ => break,
             }
-            _ => return Ok(false),
         }
-        Ok(true)
+        Ok(work.spent)
+    }
+
+    /// Goes on from a finished construction.
+    fn conclude(
+        &mut self,
+        work: &Workspace,
+        findings: Findings,
+        record: &mut Record,
+    ) -> Result<()> {
+        let overflowed = work.graph.sizes.overflowed;
+        if work.goal == Goal::Model {
+            record.is_crowded = findings.crowded || overflowed;
+            *self = Self::Exclude(Exclude::new(findings.bad));
+            return if overflowed { Err(Error::AutomatonDoesNotFit) } else { Ok(()) };
+        }
+        // A graph that can still grow will split those states later.
+        let is_full_grown = work.graph.edges.len() >= work.layout.most_edges;
+        record.was_crowded |= is_full_grown && (findings.crowded || overflowed);
+        record.is_crowded = false;
+        record.rate_logs = match findings.surprised {
+            true => RATES_LOGS + record.logs / RATES_STRETCH,
+            false => record.rate_logs.saturating_sub(1),
+        };
+        *self = Self::Forget(Forget::new(*work.layout));
+        Ok(())
     }
 }

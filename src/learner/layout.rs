@@ -3,9 +3,8 @@
 //! The edges and the log come first, and are all that the learner knows. The rest is scratch for
 //! one piece of work, and holds the model afterwards.
 
-use super::forget::MOST_VISITS;
 use super::futures::{Cell, Futures};
-use super::graph::{Edge, Graph, Node, Sizes};
+use super::graph::{Edge, Graph, LINKS, Node, Sizes};
 use super::weigh::Pair;
 use crate::Result;
 use crate::limits::{HANDLE_BYTES, MAX_LEARNED_EDGES, MAX_LEARNER_BYTES};
@@ -15,33 +14,56 @@ use crate::memory::{Arena, Cells};
 pub(super) const SMALLEST: usize = 1536;
 
 /// Up to this size of block, every place in the log and every edge has a 16-bit index.
-const NARROW: usize = 192 << 10;
+const NARROW: usize = 96 << 10;
 
 /// The sizes of the parts. They depend on nothing but the bytes and the edges asked for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Layout {
     pub bytes: usize,
-    pub edges: usize,
     /// The bytes in the log.
     pub log: usize,
+    pub edges: usize,
+    pub most_edges: usize,
 }
+
+/// The log and its links get at least this percentage of the block.
+const LOG_SHARE: usize = 22;
+/// The sixteenths of the most edges that there is room for at first.
+const FIRST_SHARE: usize = 8;
+const RECORD_SHARE: usize = 10;
 
 impl Layout {
     /// The first layout of a block, when nothing is known of the automaton.
-    pub(super) fn first(bytes: usize) -> Self {
-        Self::new(bytes, Self::new(bytes, usize::MAX).edges * 2 / 3)
+    pub(super) fn new(bytes: usize) -> Self {
+        let mut layout =
+            Self { bytes: bytes.min(MAX_LEARNER_BYTES), log: 0, edges: 0, most_edges: 0 };
+        let shared = layout.bytes - layout.used(0, layout.least_log());
+        let most_edges = shared.checked_div(layout.edge_bytes() + LEAST_RECORD).unwrap_or(0);
+        layout.most_edges = most_edges.min(MAX_LEARNED_EDGES);
+        layout.with_edges(most_edges / 16 * FIRST_SHARE, 0)
     }
 
-    /// Room for `edges` edges, or for as many as leave room to learn. The log gets the rest.
-    pub(super) fn new(bytes: usize, edges: usize) -> Self {
-        let mut layout = Self { bytes: bytes.min(MAX_LEARNER_BYTES), edges: 0, log: 0 };
-        let index = layout.index_bytes();
-        let edge = layout.edge_bytes();
-        let most = (layout.bytes / 5 * 3).checked_div(edge).unwrap_or(0).min(MAX_LEARNED_EDGES);
-        layout.edges = edges.max(16).min(most);
-        let rest = layout.bytes.saturating_sub(layout.used(layout.edges, 0));
-        layout.log = rest.checked_div(1 + index).unwrap_or(0).min(MOST_VISITS as usize);
-        layout
+    /// The same block with room for `edges` edges, as far as that can be, and in the archive for
+    /// `records` of them. The log gets the rest.
+    pub(super) fn with_edges(self, edges: usize, records: usize) -> Self {
+        let edges = edges.max(16).min(self.most_edges);
+        let wanted = records
+            .saturating_mul(self.cells() / 16 * RECORD_SHARE)
+            .max(self.bytes / 10)
+            .max(edges * LEAST_RECORD);
+        let rest = self.bytes.saturating_sub(self.used(edges, 0)).saturating_sub(wanted);
+        let log = rest.checked_div(1 + self.index_bytes()).unwrap_or(0).max(self.least_log());
+        Self { edges, log, ..self }
+    }
+
+    /// No layout of the block has a shorter log.
+    pub(super) fn least_log(&self) -> usize {
+        (self.bytes / 100 * LOG_SHARE).checked_div(1 + self.index_bytes()).unwrap_or(0)
+    }
+
+    /// The bytes in the archive.
+    pub(super) fn archive(&self) -> usize {
+        self.bytes.saturating_sub(self.used(self.edges, self.log)) / 4 * 4
     }
 
     /// The bytes that work on so many edges and bytes of log takes.
@@ -55,20 +77,15 @@ impl Layout {
         edges * self.edge_bytes() + logged * (1 + index) + futures + slack
     }
 
-    /// The bytes that bad traces may fill: a quarter of the shortest log that the block can have.
+    /// The bytes that bad traces may fill.
     pub(super) fn room_for_bad_traces(&self) -> usize {
-        Self::new(self.bytes, usize::MAX).log / 4
-    }
-
-    /// The bytes in a block whose bad traces may fill `bytes`.
-    pub(super) fn memory_for_bad_traces(bytes: usize) -> usize {
-        Self::smallest(|layout| layout.room_for_bad_traces() >= bytes)
+        self.least_log() / 2
     }
 
     /// About the smallest block whose first layout will do, or else the largest that is of use.
-    pub(super) fn smallest(will_do: impl Fn(Self) -> bool) -> usize {
+    pub(super) fn smallest(will_do: &dyn Fn(Self) -> bool) -> usize {
         let mut bytes = SMALLEST;
-        while bytes < MAX_LEARNER_BYTES && !will_do(Self::first(bytes)) {
+        while bytes < MAX_LEARNER_BYTES && !will_do(Self::new(bytes)) {
             bytes += bytes / 64 * 4;
         }
         HANDLE_BYTES + bytes.min(MAX_LEARNER_BYTES)
@@ -77,7 +94,7 @@ impl Layout {
     /// An edge, its links and bucket, and a third of a state.
     fn edge_bytes(&self) -> usize {
         let index = self.index_bytes();
-        size_of::<Edge>() + 4 * index + (size_of::<Node>() + index).div_ceil(3)
+        size_of::<Edge>() + (LINKS + 1) * index + (size_of::<Node>() + index).div_ceil(3)
     }
 
     pub(super) fn index_bytes(&self) -> usize {
@@ -103,36 +120,30 @@ impl Layout {
         (self.bytes / 512).clamp(8, 512)
     }
 
-    /// The edges and the log, and the arena of what follows them.
-    pub(super) fn evidence<'a>(
-        &self,
-        block: &'a mut [u32],
-    ) -> Result<(&'a mut [Edge], &'a mut [u8], Arena<'a>)> {
-        let mut arena = Arena::new(block);
-        Ok((arena.take(self.edges)?, arena.take(self.log)?, arena))
+    /// Where the edges start, in bytes. The log starts at zero.
+    pub(super) fn edges_start(&self) -> usize {
+        Arena::bytes_for::<u8>(self.log)
     }
 
-    /// Where the log starts, in bytes.
-    pub(super) fn log_start(&self) -> usize {
-        self.edges * size_of::<Edge>()
-    }
-
-    /// The graph and the log, and the part of the block that a model may take.
-    pub(super) fn graph<'a>(
+    /// The parts of `block`, which has `self.bytes` bytes.
+    pub(super) fn divide<'a>(
         &self,
         block: &'a mut [u32],
         sizes: &'a mut Sizes,
-    ) -> Result<(Graph<'a>, &'a mut [u8], Arena<'a>)> {
-        let (edges, log, mut arena) = self.evidence(block)?;
+    ) -> Result<Parts<'a>> {
+        let (front, archive) =
+            block.split_at_mut_checked((self.bytes - self.archive()) / 4).unwrap_or_default();
+        let mut arena = Arena::new(front);
+        let log = arena.take(self.log)?;
         let graph = Graph {
-            edges,
+            edges: arena.take(self.edges)?,
             nodes: arena.take(self.states())?,
             last_edges: self.indices(&mut arena, self.states())?,
-            links: self.indices(&mut arena, 3 * self.edges)?,
+            links: self.indices(&mut arena, LINKS * self.edges)?,
             buckets: self.indices(&mut arena, self.edges)?,
             sizes,
         };
-        Ok((graph, log, arena))
+        Ok(Parts { log, graph, scratch: arena, archive: bytemuck::must_cast_slice_mut(archive) })
     }
 
     pub(super) fn futures<'a>(&self, arena: &mut Arena<'a>) -> Result<Futures<'a>> {
@@ -151,6 +162,16 @@ impl Layout {
     }
 }
 
+pub(super) struct Parts<'a> {
+    pub log: &'a mut [u8],
+    pub graph: Graph<'a>,
+    /// For construction, and afterwards for the model.
+    pub scratch: Arena<'a>,
+    pub archive: &'a mut [u8],
+}
+
+/// The bytes of archive that each edge can count on.
+const LEAST_RECORD: usize = 4;
 const CELL_SHARE: usize = 200;
 const MOST_CELLS: usize = 2000;
 const SAMPLE_SHARE: usize = 128;

@@ -1,7 +1,7 @@
 //! The log: the traces that the learner remembers, as a string of bytes.
 //!
-//! Each token is a number in LEB128, so that the first 124 symbols take one byte. The log starts
-//! in the start state, and is there again after each `End` and `Cut`.
+//! Each token is a number in LEB128, so that the first 124 symbols take one byte. The log opens
+//! with a `Cut`, and a good trace begins after each `End` and `Cut`.
 
 use crate::memory::Cells;
 use crate::{State, Symbol};
@@ -17,7 +17,7 @@ pub(super) enum Token {
     Cut,
     /// A bad trace follows, up to the next `Cut`.
     Bad,
-    /// The record stops, and a piece of a trace follows that starts in this state.
+    /// The start of a long trace is forgotten, and the rest goes on from this state.
     Jump(State),
     Symbol(Symbol),
 }
@@ -28,11 +28,9 @@ const SYMBOLS: u32 = 4;
 impl Token {
     /// The token's length in bytes.
     pub(super) fn len(self) -> usize {
-        let digits =
-            |number: u32| 1 + usize::from(number >= 1 << 7) + usize::from(number >= 1 << 14);
         match self {
-            Self::Symbol(symbol) => digits(u32::from(symbol) + SYMBOLS),
-            Self::Jump(state) => 1 + digits(state.into()),
+            Self::Symbol(symbol) => number_len(u32::from(symbol) + SYMBOLS),
+            Self::Jump(state) => 1 + number_len(state.into()),
             _ => 1,
         }
     }
@@ -52,7 +50,7 @@ impl Token {
     /// Writes the token at `at`, where there must be room, and moves `at` past it.
     #[inline]
     pub(super) fn write(self, log: &mut [u8], at: &mut usize) {
-        let mut number = match self {
+        let number = match self {
             Self::Symbol(symbol) => u32::from(symbol) + SYMBOLS,
             Self::End => 0,
             Self::Cut => 1,
@@ -63,20 +61,30 @@ impl Token {
                 state.into()
             }
         };
-        while number >= 0x80 {
-            log.put(*at, number as u8 | 0x80);
-            (*at, number) = (*at + 1, number >> 7);
-        }
-        log.put(*at, number as u8);
-        *at += 1;
+        write_number(number, log, at);
     }
 }
 
+/// The bytes in a number below 2^21.
+pub(super) fn number_len(number: u32) -> usize {
+    1 + usize::from(number >= 1 << 7) + usize::from(number >= 1 << 14)
+}
+
 #[inline]
-fn read_number(log: &[u8], at: &mut usize) -> Option<u32> {
+pub(super) fn write_number(mut number: u32, bytes: &mut [u8], at: &mut usize) {
+    while number >= 0x80 {
+        bytes.put(*at, number as u8 | 0x80);
+        (*at, number) = (*at + 1, number >> 7);
+    }
+    bytes.put(*at, number as u8);
+    *at += 1;
+}
+
+#[inline]
+pub(super) fn read_number(bytes: &[u8], at: &mut usize) -> Option<u32> {
     let mut number = 0;
     for shift in [0, 7, 14] {
-        let byte = *log.get(*at)?;
+        let byte = *bytes.get(*at)?;
         *at += 1;
         number |= u32::from(byte & 0x7F) << shift;
         if byte < 0x80 {

@@ -23,6 +23,7 @@
 //! constructed from it. Then either the log is thinned, or the graph is written out as a table.
 
 // Evidence.
+mod archive;
 mod forget;
 mod graph;
 mod log;
@@ -46,11 +47,11 @@ mod jobs;
 mod layout;
 mod work;
 
-use jobs::{Goal, Job, Record};
+use jobs::{Job, Record};
 use layout::Layout;
 use log::{LONGEST_TOKEN, Token};
 pub use model::{Model, THIN_COUNT};
-use work::Context;
+use work::{Context, Goal};
 
 use crate::limits::{HANDLE_BYTES, check_symbol};
 use crate::memory::Arena;
@@ -118,7 +119,6 @@ pub struct Learner<'a> {
     job: Job,
     record: Record,
     risk: f32,
-    symbols: u64,
     bad_traces: u32,
     bad_bytes: u32,
     /// A good trace has symbols, and has not ended.
@@ -138,7 +138,7 @@ impl<'a> Learner<'a> {
         let width = Token::Symbol(alphabet.saturating_sub(1).min(0xFFFF) as Symbol).len();
         let log =
             symbols.saturating_mul(width).saturating_add(traces).saturating_add(2 * LONGEST_TOKEN);
-        Layout::smallest(|layout| layout.log >= log && layout.edges / 3 * 2 >= edges)
+        Layout::smallest(&|layout| layout.log >= log && layout.edges / 3 * 2 >= edges)
     }
 
     /// A learner that has seen nothing. It touches only as much of `block` as it needs.
@@ -146,34 +146,41 @@ impl<'a> Learner<'a> {
         Self::in_arena(Arena::after_handle(block), settings)
     }
 
-    pub(crate) fn in_arena(arena: Arena<'a>, settings: Settings) -> Result<Self> {
-        let Settings { open_ended, risk } = settings;
+    pub(crate) fn in_arena(mut arena: Arena<'a>, settings: Settings) -> Result<Self> {
+        arena.require(layout::SMALLEST)?;
+        let layout = Layout::new(arena.remaining());
+        let sizes = Default::default();
+        let mut learner = Self {
+            block: arena.take(layout.bytes / 4)?,
+            context: Context {
+                layout,
+                sizes,
+                logged: 0,
+                archived: 0,
+                open_ended: false,
+                threshold: 0,
+            },
+            job: Job::Idle,
+            record: Record { rate_logs: jobs::RATES_LOGS, ..Record::default() },
+            risk: 0.,
+            bad_traces: 0,
+            bad_bytes: 0,
+            in_trace: false,
+        };
+        learner.append(Token::Cut);
+        learner.configure(settings).map(|()| learner)
+    }
+
+    fn configure(&mut self, Settings { open_ended, risk }: Settings) -> Result<()> {
         // Positive floats are ordered as their bits are.
         if !(Settings::LEAST_RISK.to_bits()..=Settings::MOST_RISK.to_bits())
             .contains(&risk.to_bits())
         {
             return Err(Error::InvalidSetting);
         }
-        arena.require(layout::SMALLEST)?;
-        let layout = Layout::first(arena.remaining());
-        let threshold = nats::surprise_of(risk);
-        Ok(Self {
-            block: arena.rest(),
-            context: Context {
-                layout,
-                sizes: Default::default(),
-                logged: 0,
-                open_ended,
-                threshold,
-            },
-            job: Job::Idle,
-            record: Record::default(),
-            risk,
-            symbols: 0,
-            bad_traces: 0,
-            bad_bytes: 0,
-            in_trace: false,
-        })
+        (self.context.open_ended, self.context.threshold) = (open_ended, nats::surprise_of(risk));
+        self.risk = risk;
+        Ok(())
     }
 
     /// The settings that it was made with.
@@ -207,7 +214,7 @@ impl<'a> Learner<'a> {
         check_symbol(symbol)?;
         self.make_room(LONGEST_TOKEN)?;
         self.append(Token::Symbol(symbol));
-        (self.symbols, self.in_trace) = (self.symbols + 1, true);
+        (self.record.symbols, self.in_trace) = (self.record.symbols + 1, true);
         Ok(())
     }
 
@@ -222,7 +229,7 @@ impl<'a> Learner<'a> {
 
     /// Takes a trace that the model must reject. It also helps to keep states apart.
     ///
-    /// Bad traces are never forgotten, so when they would fill a quarter of the log this fails
+    /// Bad traces are never forgotten, so when they would fill their share of the block this fails
     /// with [`Error::BlockTooSmall`]. Inside a good trace it fails with [`Error::WrongOrder`]. If
     /// the trace is also good, [`model`](Self::model) fails with [`Error::ConflictingLabels`].
     pub fn feed_bad(&mut self, trace: &[Symbol]) -> Result<()> {
@@ -237,12 +244,15 @@ impl<'a> Learner<'a> {
             trace.iter().fold(2, |bytes: usize, &s| bytes.saturating_add(Token::Symbol(s).len()));
         let all = bytes.saturating_add(self.bad_bytes as usize);
         if all > self.context.layout.room_for_bad_traces() {
-            return Err(Error::BlockTooSmall { needed: Layout::memory_for_bad_traces(all) });
+            return Err(Error::BlockTooSmall {
+                needed: Layout::smallest(&|layout| layout.room_for_bad_traces() >= all),
+            });
         }
         self.insist(|learner| learner.make_room(bytes))?;
         self.append(Token::Bad);
         trace.iter().for_each(|&symbol| self.append(Token::Symbol(symbol)));
         self.append(Token::Cut);
+
         (self.bad_traces, self.bad_bytes) = (self.bad_traces + 1, all as u32);
         Ok(())
     }
@@ -263,12 +273,10 @@ impl<'a> Learner<'a> {
     /// Asks [`step`](Self::step) to make the model, so that [`model`](Self::model) then returns at
     /// once. While other work is pending it fails with [`Error::Busy`].
     pub fn request_model(&mut self) -> Result<()> {
-        match self.job {
-            Job::Idle => self.job = Job::Start(Goal::Model),
-            Job::Start(Goal::Room) | Job::Construct(Goal::Room, _) | Job::Forget(_) => {
-                return Err(Error::Busy);
-            }
-            _ => {}
+        if self.job.goal() == Goal::Room {
+            return Err(Error::Busy);
+        } else if let Job::Idle = self.job {
+            self.job = Job::Start(Goal::Model);
         }
         Ok(())
     }
@@ -293,15 +301,15 @@ impl<'a> Learner<'a> {
 
     /// What it has been given, and what it has kept.
     pub fn stats(&self) -> Stats {
-        let Record { traces, losses, was_crowded, is_crowded } = self.record;
+        let Record { traces, symbols, forgotten, logs, was_crowded, is_crowded, .. } = self.record;
         let Context { layout, sizes, logged, .. } = self.context;
         Stats {
             traces,
-            symbols: self.symbols,
+            symbols,
             bad_traces: self.bad_traces.into(),
-            forgotten: losses.symbols,
+            forgotten,
             memory_used: HANDLE_BYTES
-                + if losses.symbols > 0 { layout.bytes } else { layout.used(sizes.edges, logged) },
+                + if logs > 0 { layout.bytes } else { layout.used(sizes.edges, logged) },
             crowded: was_crowded || is_crowded,
         }
     }
@@ -331,8 +339,6 @@ impl<'a> Learner<'a> {
 
     #[inline]
     fn append(&mut self, token: Token) {
-        let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(self.block);
-        let log = bytes.get_mut(self.context.layout.log_start()..).unwrap_or_default();
-        token.write(log, &mut self.context.logged);
+        token.write(bytemuck::must_cast_slice_mut(self.block), &mut self.context.logged);
     }
 }

@@ -1,6 +1,7 @@
 //! The model: the graph as a canonical table, with its counts beside it.
 
-use super::graph::{END, Graph};
+use super::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN};
+use super::layout::Parts;
 use super::work::{BATCH, Context};
 use crate::dfa::{Bookmark, Builder, Minimizer};
 use crate::memory::{Arena, Cells};
@@ -91,7 +92,8 @@ impl Export {
 
     /// Does a few times [`BATCH`] work.
     pub(super) fn step(&mut self, block: &mut [u32], context: &mut Context) -> Result<bool> {
-        let (graph, _, arena) = context.layout.graph(block, &mut context.sizes)?;
+        let Parts { graph, scratch: arena, .. } =
+            context.layout.divide(block, &mut context.sizes)?;
         divide(&graph, arena)
             .and_then(|(counts, tables)| self.advance(&graph, counts, tables, context.open_ended))
             .or(Err(Error::AutomatonDoesNotFit))
@@ -104,9 +106,11 @@ impl Export {
         tables: &mut [u32],
         open_ended: bool,
     ) -> Result<bool> {
-        let accepts = |state| match graph.find(state, END) {
+        // A table starts in state 0, so that gets the row of the start state.
+        let row = |state| if state == ORIGIN { graph.target(ORIGIN, BEGIN) } else { state };
+        let accepts = |state| match graph.find(row(state), END) {
             Some(edge) => graph.edge(edge).is_live(),
-            None => open_ended,
+            None => open_ended && row(state) != NOWHERE,
         };
         match &mut self.phase {
             Phase::Start => {
@@ -118,7 +122,7 @@ impl Export {
             Phase::Write { table, state, previous } => {
                 let mut builder = Builder::resume(tables, *table);
                 for _ in 0..BATCH / 2 {
-                    *previous = graph.next_edge(*state, *previous);
+                    *previous = graph.next_edge(row(*state), *previous);
                     if let Some(edge) = previous.map(|edge| graph.edge(edge)) {
                         if edge.is_live() && edge.symbol != END {
                             builder.edge(edge.symbol, edge.target)?;
@@ -168,7 +172,8 @@ impl Export {
         block: &'a mut [u32],
         context: &'a mut Context,
     ) -> Result<Model<'a>> {
-        let (graph, _, arena) = context.layout.graph(block, &mut context.sizes)?;
+        let Parts { graph, scratch: arena, .. } =
+            context.layout.divide(block, &mut context.sizes)?;
         let (counts, tables) = divide(&graph, arena)?;
         let dfa = Minimizer::output(tables);
         let counts = counts.get(..dfa.edge_count() + dfa.states()).unwrap_or_default();

@@ -11,6 +11,11 @@ pub(super) type Nats = i32;
 /// The logarithm of e.
 pub(super) const NAT: Nats = 1 << 16;
 
+/// So many tenths of a nat.
+pub(super) const fn tenths(count: i32) -> Nats {
+    count * NAT / 10
+}
+
 pub(super) const LN_2: Nats = 45426;
 
 /// A weight of one. Weights are counts that may have a fraction.
@@ -68,7 +73,8 @@ pub(super) fn decay(x: Nats) -> u32 {
 /// ln(1 + exp(x)).
 pub(super) fn softplus(x: Nats) -> Nats {
     match decay(x.abs()) {
-        0 => x.max(0),
+        // There ln(1 + y) is y to within a thousandth.
+        rest @ ..1024 => x.max(0) + 2 * rest as Nats,
         rest => x.max(0) + ln((1 << 15) + rest) - 15 * LN_2,
     }
 }

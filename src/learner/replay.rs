@@ -2,7 +2,8 @@
 //!
 //! A trace that comes to an undecided edge waits there, in the edge's list.
 
-use super::graph::{END, NOWHERE};
+use super::archive;
+use super::graph::{BEGIN, END, NOWHERE, ORIGIN};
 use super::log::Token;
 use super::work::{BATCH, Workspace, is_chosen};
 use crate::{State, Symbol};
@@ -62,10 +63,11 @@ pub(super) struct Replay {
     relinked: usize,
     /// The graph goes back to what was kept.
     restore: bool,
+    /// The place in the archive of the next edge's record.
+    record: usize,
     /// An index among the edges, which follows its edge as dead ones before it are dropped.
     pub bookmark: usize,
-    /// Where pieces of traces go that the log says start in state 0.
-    pub inner_start: State,
+
     cursor: Cursor,
     /// The place of the last bad trace. Each leads to the one before it as passages do.
     pub bad: usize,
@@ -77,7 +79,8 @@ impl Replay {
         let sizes = *work.graph.sizes;
         let edges = if restore { sizes.kept } else { sizes.edges };
         work.spent += work.graph.unlink(2 * edges + work.log.len()) / 8;
-        Self { edges, restore, bookmark, ..Self::default() }
+        let record = work.archive.len().saturating_sub(work.archived);
+        Self { edges, restore, record, bookmark, ..Self::default() }
     }
 
     pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
@@ -87,7 +90,6 @@ impl Replay {
         }
         let Some(stop) = self.cursor.run(work, true) else { return false };
         self.cursor.state = match stop {
-            Token::Jump(0) => self.inner_start,
             Token::Jump(state) if work.graph.take_state(state) => state,
             Token::Jump(_) => NOWHERE,
             Token::Bad => {
@@ -95,7 +97,10 @@ impl Replay {
                 self.bad = self.cursor.at;
                 NOWHERE
             }
-            _ => 0,
+            _ => match work.read(&mut { self.cursor.at }) {
+                None | Some(Token::Bad | Token::Jump(_)) => NOWHERE,
+                Some(_) => pass(work, ORIGIN, BEGIN, self.cursor.at),
+            },
         };
         self.cursor.at >= work.log.len()
     }
@@ -103,9 +108,11 @@ impl Replay {
     fn relink(&mut self, work: &mut Workspace) {
         let mut edge = work.graph.edge(self.relinked);
         if self.restore {
-            (edge.target, edge.count, edge.mark) = (edge.kept_target, 0, 0);
+            (edge.target, edge.count, edge.marks) = (edge.kept_target, 0, 0);
+            work.graph.set_record(self.relinked, self.record);
+            archive::record(work.archive, &mut self.record);
         }
-        if edge.count > 0 || edge.mark != 0 || self.relinked < work.graph.sizes.kept {
+        if edge.count > 0 || edge.marks != 0 || self.relinked < work.graph.sizes.kept {
             // An undecided edge must list every trace that waits at it.
             edge.thinning =
                 if edge.target == NOWHERE { 0 } else { work.thinning_for(edge.logged()) };

@@ -1,18 +1,21 @@
 //! Snapshots: all that a learner knows, as bytes that are the same on every target.
 //!
-//! `docs/formats.md` specifies them.
+//! `docs/snapshots.md` specifies them.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
-use super::forget::{Losses, MOST_VISITS};
-use super::graph::{END, Edge, NOWHERE};
-use super::layout::Layout;
-use super::log::{LONGEST_TOKEN, Token};
+use super::archive;
+use super::forget::MOST_VISITS;
+use super::graph::{BEGIN, END, Edge, NOWHERE, ORIGIN};
+use super::jobs::Record;
+use super::layout::{Layout, Parts};
+use super::log::Token;
+use super::work::Context;
 use super::{Learner, Settings};
 use crate::crc::Crc32;
 use crate::limits::MAX_SYMBOL;
 use crate::memory::Arena;
-use crate::{Error, Result};
+use crate::{Error, Result, State};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"PGSN");
 const VERSION: u32 = 1;
@@ -22,16 +25,32 @@ const CROWDED: u32 = 2;
 
 type Word = [u8; 4];
 
-/// The words before the edges, and in each edge.
-const HEADER: usize = 15;
-const EDGE: usize = 3;
-
-fn halves(number: u64) -> [u32; 2] {
-    [number as u32, (number >> 32) as u32]
+/// The words before the edges. Every one is little-endian, and a total is its low word first.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: u32,
+    version: u32,
+    edges: u32,
+    log_bytes: u32,
+    archive_bytes: u32,
+    flags: u32,
+    risk: u32,
+    logs: u32,
+    rate_logs: u32,
+    /// The traces, the symbols, and what has been forgotten.
+    totals: [[u32; 2]; 3],
+    /// The block's bytes, and the room in it for edges and for the log.
+    layout: [u32; 3],
 }
 
+const HEADER: usize = size_of::<Header>() / 4;
+
+/// The words in an edge.
+const EDGE: usize = 3;
+
 fn encode(edge: &Edge) -> [Word; EDGE] {
-    let evidence = u32::from(edge.tested) << 16 | u32::from(edge.doubt) << 24;
+    let evidence = u32::from(edge.wait) << 16 | u32::from(edge.doubt) << 24;
     let label = u32::from(edge.source) | u32::from(edge.symbol) << 16;
     [label, u32::from(edge.kept_target) | evidence, edge.forgotten].map(u32::to_le_bytes)
 }
@@ -43,7 +62,7 @@ fn decode(words: &[Word; EDGE]) -> Edge {
         symbol: (label >> 16) as u16,
         target: target as u16,
         kept_target: target as u16,
-        tested: (target >> 16) as u8,
+        wait: (target >> 16) as u8,
         doubt: (target >> 24) as u8,
         forgotten,
         ..Edge::zeroed()
@@ -53,7 +72,9 @@ fn decode(words: &[Word; EDGE]) -> Edge {
 impl<'a> Learner<'a> {
     /// The bytes that [`Self::save`] would write now.
     pub fn snapshot_size(&self) -> usize {
-        4 * (HEADER + EDGE * self.context.sizes.kept + 1) + self.context.logged
+        4 * (HEADER + EDGE * self.context.sizes.kept + 1)
+            + self.context.logged
+            + self.context.archived
     }
 
     /// Hands a snapshot to `write`, in pieces. It may be taken inside a trace. While work is
@@ -75,29 +96,37 @@ impl<'a> Learner<'a> {
         if self.job.is_pending() {
             return Err(Error::Busy);
         }
-        let (context, record) = (&self.context, &self.record);
-        let flags =
-            u32::from(context.open_ended) * OPEN_ENDED + u32::from(record.was_crowded) * CROWDED;
-        let sizes =
-            [context.sizes.kept, context.logged, context.layout.bytes, context.layout.edges];
-        let mut crc = Crc32::default();
-        let mut put = |bytes: &[u8]| {
-            crc.update(bytes);
-            write(bytes)
+        let Context { layout, sizes, logged, archived, open_ended, .. } = &self.context;
+        let record = &self.record;
+        let halves = |total: u64| [total as u32, (total >> 32) as u32];
+        let header = Header {
+            magic: MAGIC,
+            version: VERSION,
+            edges: sizes.kept as u32,
+            log_bytes: *logged as u32,
+            archive_bytes: *archived as u32,
+            flags: u32::from(*open_ended) * OPEN_ENDED + u32::from(record.was_crowded) * CROWDED,
+            risk: self.risk.to_bits(),
+            logs: record.logs,
+            rate_logs: record.rate_logs,
+            totals: [halves(record.traces), halves(record.symbols), halves(record.forgotten)],
+            layout: [layout.bytes as u32, layout.edges as u32, layout.log as u32],
         };
-        let mut words = |words: &[u32]| words.iter().try_for_each(|word| put(&word.to_le_bytes()));
-        words(&[MAGIC, VERSION])?;
-        words(&sizes.map(|size| size as u32))?;
-        words(&[flags, self.risk.to_bits(), record.losses.logs])?;
-        words([record.traces, self.symbols, record.losses.symbols].map(halves).as_flattened())?;
-
+        let mut crc = Crc32::default();
+        let put: &mut dyn FnMut(&[u8]) -> Result<()> = &mut |bytes| {
+            crc.update(bytes);
+            if bytes.is_empty() { Ok(()) } else { write(bytes) }
+        };
+        for word in bytemuck::must_cast_ref::<_, [u32; HEADER]>(&header) {
+            put(&word.to_le_bytes())?;
+        }
+        let edges = self.block.get(layout.edges_start() / 4..).unwrap_or_default();
+        for edge in edges.as_chunks::<{ size_of::<Edge>() / 4 }>().0.iter().take(sizes.kept) {
+            put(encode(bytemuck::must_cast_ref(edge)).as_flattened())?;
+        }
         let bytes: &[u8] = bytemuck::must_cast_slice(self.block);
-        let edges = bytes.as_chunks::<{ size_of::<Edge>() }>().0.iter().take(context.sizes.kept);
-        edges
-            .map(|&edge| encode(&bytemuck::must_cast(edge)))
-            .try_for_each(|edge| put(edge.as_flattened()))?;
-        let start = context.layout.log_start();
-        put(bytes.get(start..start + context.logged).unwrap_or_default())?;
+        put(bytes.get(..*logged).unwrap_or_default())?;
+        put(bytes.get(bytes.len().saturating_sub(*archived)..).unwrap_or_default())?;
         write(&crc.value().to_le_bytes())
     }
 
@@ -110,111 +139,135 @@ impl<'a> Learner<'a> {
     }
 
     pub(crate) fn restore_in(arena: Arena<'a>, snapshot: &[u8]) -> Result<Self> {
-        let (header, edges, log) = open(snapshot)?;
-        let word = |index: usize| header.get(index).map_or(0, |&word| u32::from_le_bytes(word));
-        let total = |index: usize| u64::from(word(index)) | u64::from(word(index + 1)) << 32;
-        let (bytes, room, flags) = (word(4) as usize, word(5) as usize, word(6));
-        let settings =
-            Settings { open_ended: flags & OPEN_ENDED != 0, risk: f32::from_bits(word(7)) };
-        let needs = Needs::of(edges, log, settings.open_ended).ok_or(Error::Malformed)?;
-        if flags > OPEN_ENDED + CROWDED || [9, 11, 13].iter().any(|&index| total(index) >> 63 != 0)
-        {
-            return Err(Error::Malformed);
-        }
-
-        let mut learner = Self::in_arena(arena, settings)?;
-        let first = learner.context.layout;
-        let saved = if first.bytes == bytes { Layout::new(bytes, room) } else { first };
-        learner.context.layout = needs.fit(saved).ok_or_else(|| Error::BlockTooSmall {
-            needed: Layout::smallest(|layout| needs.fit(layout).is_some()),
-        })?;
-        learner.load(edges, log).ok_or(Error::Malformed)?;
-        learner.record.traces = total(9);
-        learner.record.losses = Losses { logs: word(8), symbols: total(13) };
-        learner.record.was_crowded = flags & CROWDED != 0;
-        (learner.symbols, learner.in_trace) = (total(11), needs.in_trace);
-        (learner.bad_traces, learner.bad_bytes) = (needs.bad_traces, needs.bad_bytes as u32);
-        Ok(learner)
+        let mut learner = Self::in_arena(arena, Settings::default())?;
+        learner.load(snapshot).map(|()| learner)
     }
 
-    /// Copies the evidence into the block, unless an edge is repeated or a count is too high.
-    fn load(&mut self, edges: &[[Word; EDGE]], log: &[u8]) -> Option<()> {
+    /// Makes a new learner the one that was saved.
+    #[inline(never)]
+    fn load(&mut self, snapshot: &[u8]) -> Result<()> {
+        let saved = Saved::open(snapshot)?;
+        let Header { flags, risk, logs, rate_logs, totals, .. } = saved.header;
+        let settings = Settings { open_ended: flags & OPEN_ENDED != 0, risk: f32::from_bits(risk) };
+        self.configure(settings).or(Err(Error::Malformed))?;
+        let needs = Needs::of(&saved).ok_or(Error::Malformed)?;
+
         let context = &mut self.context;
-        let (mut graph, place, _) = context.layout.graph(self.block, &mut context.sizes).ok()?;
-        graph.unlink(edges.len());
-        for edge in edges.iter().map(decode) {
+        context.layout = needs.fit(&saved, context.layout).ok_or_else(|| Error::BlockTooSmall {
+            needed: Layout::smallest(&|layout| needs.fit(&saved, layout).is_some()),
+        })?;
+        let Parts { mut graph, log, archive, .. } =
+            context.layout.divide(self.block, &mut context.sizes)?;
+        graph.unlink(saved.edges.len());
+        for edge in saved.edges.iter().map(decode) {
             graph.take_state(edge.source);
-            let visits = graph.node(edge.source).visits.checked_add(edge.forgotten)?;
-            if visits > 2 * MOST_VISITS || graph.find(edge.source, edge.symbol).is_some() {
-                return None;
+            let visits = graph.node(edge.source).visits.saturating_add(edge.forgotten);
+            if visits > MOST_VISITS / 2 * 3 || graph.find(edge.source, edge.symbol).is_some() {
+                return Err(Error::Malformed);
             }
-            graph.link(edge)?;
+            graph.link(edge);
         }
-        place.iter_mut().zip(log).for_each(|(place, &byte)| *place = byte);
-        (context.sizes.kept, context.logged) = (edges.len(), log.len());
-        Some(())
+        log.iter_mut().zip(saved.log).for_each(|(place, &byte)| *place = byte);
+        archive
+            .iter_mut()
+            .rev()
+            .zip(saved.archive.iter().rev())
+            .for_each(|(place, &byte)| *place = byte);
+        context.sizes.kept = saved.edges.len();
+        (context.logged, context.archived) = (saved.log.len(), saved.archive.len());
+
+        let [traces, symbols, forgotten] =
+            totals.map(|[low, high]| u64::from(high) << 32 | u64::from(low));
+        let was_crowded = flags & CROWDED != 0;
+        self.record =
+            Record { traces, symbols, forgotten, logs, rate_logs, was_crowded, is_crowded: false };
+        (self.bad_traces, self.bad_bytes, self.in_trace) =
+            (needs.bad_traces, needs.bad_bytes as u32, needs.in_trace);
+        Ok(())
     }
 }
 
-/// The header, the edges and the log of a whole, undamaged snapshot.
-type Parts<'s> = (&'s [Word], &'s [[Word; EDGE]], &'s [u8]);
-
-fn open(snapshot: &[u8]) -> Result<Parts<'_>> {
-    let words = snapshot.as_chunks().0;
-    let word = |index: usize| {
-        words.get(index).map(|&word| u32::from_le_bytes(word)).ok_or(Error::Truncated)
-    };
-    if word(0)? != MAGIC {
-        return Err(Error::BadMagic);
-    } else if word(1)? != VERSION {
-        return Err(Error::UnsupportedVersion);
-    }
-    let log_start =
-        (word(2)? as usize).saturating_mul(EDGE).saturating_add(HEADER).saturating_mul(4);
-    let (body, rest) = snapshot
-        .split_at_checked(log_start.saturating_add(word(3)? as usize))
-        .ok_or(Error::Truncated)?;
-    if *rest.first_chunk().ok_or(Error::Truncated)? != Crc32::of(body).to_le_bytes() {
-        return Err(Error::BadChecksum);
-    }
-    let (words, log) = body.split_at_checked(log_start).unwrap_or_default();
-    let (header, edges) = words.as_chunks().0.split_at_checked(HEADER).unwrap_or_default();
-    Ok((header, edges.as_chunks().0, log))
+/// The parts of a whole, undamaged snapshot.
+struct Saved<'s> {
+    header: Header,
+    edges: &'s [[Word; EDGE]],
+    log: &'s [u8],
+    archive: &'s [u8],
 }
 
-/// What a snapshot's evidence needs of a block.
+impl<'s> Saved<'s> {
+    fn open(snapshot: &'s [u8]) -> Result<Self> {
+        let mut header = Header::zeroed();
+        let fields: &mut [u32; HEADER] = bytemuck::must_cast_mut(&mut header);
+        for (field, &word) in fields.iter_mut().zip(snapshot.as_chunks().0) {
+            *field = u32::from_le_bytes(word);
+        }
+        if snapshot.len() >= 4 && header.magic != MAGIC {
+            return Err(Error::BadMagic);
+        } else if snapshot.len() >= 8 && header.version != VERSION {
+            return Err(Error::UnsupportedVersion);
+        }
+        let mut rest = snapshot;
+        let mut take = |bytes: usize| rest.split_off(..bytes).ok_or(Error::Truncated);
+        take(4 * HEADER)?;
+        let edges =
+            take((header.edges as usize).saturating_mul(4 * EDGE))?.as_chunks().0.as_chunks().0;
+        let (log, archive) =
+            (take(header.log_bytes as usize)?, take(header.archive_bytes as usize)?);
+        let checksum = take(4)?;
+        let body = snapshot.get(..snapshot.len() - rest.len() - 4).unwrap_or_default();
+        if checksum.first_chunk() != Some(&Crc32::of(body).to_le_bytes()) {
+            return Err(Error::BadChecksum);
+        }
+        Ok(Self { header, edges, log, archive })
+    }
+}
+
+/// What a snapshot's evidence needs of a block, beside its length.
 #[derive(Default)]
 struct Needs {
     states: usize,
-    edges: usize,
-    log: usize,
     bad_traces: u32,
     bad_bytes: usize,
     in_trace: bool,
 }
 
 impl Needs {
-    /// None if a learner could not have written this evidence.
-    fn of(edges: &[[Word; EDGE]], log: &[u8], open_ended: bool) -> Option<Self> {
-        let mut needs =
-            Self { edges: edges.len(), log: log.len() + LONGEST_TOKEN, ..Self::default() };
-        for Edge { source, symbol, target, .. } in edges.iter().map(decode) {
-            let is_end = symbol == END && target == NOWHERE && !open_ended;
-            (is_end || symbol <= MAX_SYMBOL).then_some(())?;
-            needs.states = needs
-                .states
-                .max(usize::from(source.max(target.wrapping_add(1).saturating_sub(1))) + 1);
+    /// None if a learner could not have written this.
+    fn of(saved: &Saved) -> Option<Self> {
+        let Header { flags, totals, .. } = &saved.header;
+        (*flags <= OPEN_ENDED + CROWDED && totals.iter().all(|total| total[1] >> 31 == 0))
+            .then_some(())?;
+        let (mut needs, has_ends) = (Self::default(), flags & OPEN_ENDED == 0);
+        let mut at = 0;
+        for Edge { source, symbol, target, forgotten, .. } in saved.edges.iter().map(decode) {
+            let is_sound = match symbol {
+                END => target == NOWHERE && has_ends,
+                _ => target != NOWHERE && target != ORIGIN,
+            };
+            (is_sound
+                && forgotten > 0
+                && source != NOWHERE
+                && (source == ORIGIN) == (symbol == BEGIN))
+                .then_some(())?;
+            needs.name(source);
+            needs.name(target);
+            archive::record(saved.archive, &mut at)?;
         }
+        (at == saved.archive.len()).then_some(())?;
+
         let (mut at, mut in_bad_trace) = (0, false);
-        while at < log.len() {
+        (Token::read(saved.log, &mut at)? == Token::Cut && at == 1).then_some(())?;
+        while at < saved.log.len() {
             let start = at;
-            let token = Token::read(log, &mut at).filter(|token| token.len() == at - start)?;
+            let token =
+                Token::read(saved.log, &mut at).filter(|token| token.len() == at - start)?;
             match token {
                 Token::Symbol(..=MAX_SYMBOL) | Token::Cut => {}
-                _ if in_bad_trace => return None,
+                Token::End if has_ends && !in_bad_trace => {}
+                _ if needs.in_trace => return None,
                 Token::Bad => (in_bad_trace, needs.bad_traces) = (true, needs.bad_traces + 1),
-                Token::Jump(state) => needs.states = needs.states.max(state.wrapping_add(1).into()),
-                Token::End if !open_ended => {}
+                Token::Jump(state) if state != ORIGIN => needs.name(state),
                 _ => return None,
             }
             needs.bad_bytes += if in_bad_trace { at - start } else { 0 };
@@ -224,14 +277,25 @@ impl Needs {
         (!in_bad_trace).then_some(needs)
     }
 
-    /// `layout`, or else the same block divided so that the evidence fits.
-    fn fit(&self, layout: Layout) -> Option<Layout> {
-        let tight = Layout::new(layout.bytes, self.edges.max(3 * self.states.saturating_sub(4)));
-        [layout, tight].into_iter().find(|layout| {
-            layout.edges >= self.edges
-                && layout.states() >= self.states
-                && layout.log >= self.log
-                && layout.room_for_bad_traces() >= self.bad_bytes
-        })
+    fn name(&mut self, state: State) {
+        self.states = self.states.max(state.wrapping_add(1).into());
+    }
+
+    /// A division of a block in which the evidence fits: the saved one if it can be.
+    fn fit(&self, saved: &Saved, first: Layout) -> Option<Layout> {
+        let [bytes, edges, log] = saved.header.layout.map(|size| size as usize);
+        let least_edges = saved.edges.len().max(3 * self.states.saturating_sub(4));
+        let least_log = saved.log.len().max(first.least_log());
+        let same = if first.bytes == bytes { (edges, log) } else { (first.edges, first.log) };
+        [same, (least_edges.max(first.edges), least_log), (least_edges.max(16), least_log)]
+            .into_iter()
+            .map(|(edges, log)| Layout { edges, log, ..first })
+            .find(|layout| {
+                (least_edges.max(16)..=layout.most_edges.max(first.edges)).contains(&layout.edges)
+                    && (least_log..=layout.bytes / (1 + layout.index_bytes())).contains(&layout.log)
+                    && layout.states() >= self.states
+                    && layout.archive() >= saved.archive.len().max(layout.edges)
+                    && layout.room_for_bad_traces() >= self.bad_bytes
+            })
     }
 }

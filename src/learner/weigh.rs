@@ -82,7 +82,10 @@ impl Evidence {
         let depth = Nats::from(row.depth);
         let odds = [BOLD - BOLD_DEPTH * depth, WARY - PER_DEPTH * depth, TIMID - PER_DEPTH * depth];
         let stakes = (row.pairs.len() as u32 + row.unlisted).min(4096) as Nats;
-        let mut gains = odds.map(|odds| -softplus(odds) * stakes);
+        let mut gains = [0; 3];
+        for (gain, odds) in gains.iter_mut().zip(odds) {
+            *gain = -softplus(odds) * stakes;
+        }
         let mut chances = None;
         for pair in row.pairs.iter().filter(|pair| pair.ours == 0 || pair.theirs == 0) {
             let chances = *chances.get_or_insert_with(|| row.chances());
@@ -160,6 +163,9 @@ impl Row<'_> {
         for pair in self.pairs.iter().filter(|pair| pair.ours > 0 && pair.theirs > 0) {
             shared += 1;
             sums = Pair { ours: sums.ours + pair.ours, theirs: sums.theirs + pair.theirs };
+        }
+        if shared < 2 {
+            return self.totals;
         }
         let ratio = ln(sums.ours) - ln(sums.theirs);
         for pair in self.pairs.iter().filter(|pair| pair.ours > 0 && pair.theirs > 0) {

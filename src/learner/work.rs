@@ -5,7 +5,7 @@
 
 use super::futures::Futures;
 use super::graph::{Graph, Sizes};
-use super::layout::{Indices, Layout};
+use super::layout::{Indices, Layout, Parts};
 use super::log::Token;
 use super::nats::Nats;
 use crate::Result;
@@ -18,20 +18,34 @@ pub(super) const BATCH: usize = 64;
 pub(super) struct Context {
     pub layout: Layout,
     pub sizes: Sizes,
-    /// The bytes used in the log.
+    /// The bytes used in the log and in the archive.
     pub logged: usize,
+    pub archived: usize,
     pub open_ended: bool,
     /// The evidence that refutes a merge.
     pub threshold: Nats,
 }
 
+/// What the work is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Goal {
+    /// To make room in the log.
+    Room,
+    Model,
+}
+
 pub(super) struct Workspace<'a> {
     pub graph: Graph<'a>,
     /// The used part of the log.
-    pub log: &'a [u8],
+    pub log: &'a mut [u8],
     /// For the place after each listed passage, that of the one before it over the same edge.
     pub earlier: Indices<'a>,
     pub futures: Futures<'a>,
+    /// The space for the archive, and how many bytes at its end are used.
+    pub archive: &'a mut [u8],
+    pub archived: usize,
+    pub goal: Goal,
+    pub layout: &'a Layout,
     pub open_ended: bool,
     pub threshold: Nats,
     /// The work done. A unit is about the cost of running one symbol through the graph.
@@ -39,14 +53,19 @@ pub(super) struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub(super) fn open(block: &'a mut [u32], context: &'a mut Context) -> Result<Self> {
-        let layout = context.layout;
-        let (graph, log, mut arena) = layout.graph(block, &mut context.sizes)?;
+    pub(super) fn open(block: &'a mut [u32], context: &'a mut Context, goal: Goal) -> Result<Self> {
+        let layout = &context.layout;
+        let Parts { log, graph, mut scratch, archive } =
+            layout.divide(block, &mut context.sizes)?;
         Ok(Self {
             graph,
-            log: log.get(..context.logged).unwrap_or_default(),
-            futures: layout.futures(&mut arena)?,
-            earlier: layout.indices(&mut arena, layout.log + 1)?,
+            log: log.get_mut(..context.logged).unwrap_or_default(),
+            futures: layout.futures(&mut scratch)?,
+            earlier: layout.indices(&mut scratch, layout.log + 1)?,
+            archive,
+            archived: context.archived,
+            goal,
+            layout,
             open_ended: context.open_ended,
             threshold: context.threshold,
             spent: 0,
@@ -57,6 +76,11 @@ impl<'a> Workspace<'a> {
     #[inline]
     pub(super) fn read(&self, at: &mut usize) -> Option<Token> {
         Token::read(self.log, at)
+    }
+
+    /// Where the record of `edge` starts in the archive. For an edge that is not kept, the end.
+    pub(super) fn record_place(&self, edge: usize) -> usize {
+        if edge < self.graph.sizes.kept { self.graph.record(edge) } else { self.archive.len() }
     }
 
     /// The thinning that leaves a sample's worth of `passages`.
