@@ -88,6 +88,51 @@ static void stale_handles(const PosigramModel *model) {
   EXPECT(POSIGRAM_BAD_HANDLE, posigram_generator_next(generator, symbols, 256, &count));
 }
 
+static void learners() {
+  static PosigramLearner *learner;
+  const PosigramLearnerSettings settings{sizeof settings, 0, 0};
+  PosigramLearnerStats stats{sizeof stats, 0, 0, 0, 0, 0, 0, 0};
+  PosigramLearnerTrust trust{sizeof trust, 0, 0};
+  PosigramModel model;
+  uint32_t times;
+  std::vector<uint8_t> snapshot;
+  auto write = [](void *context, const uint8_t *bytes, size_t size) {
+    EXPECT(POSIGRAM_BUSY, posigram_learner_feed(learner, WORD, 2));
+    auto kept = static_cast<std::vector<uint8_t> *>(context);
+    if (kept) kept->insert(kept->end(), bytes, bytes + size);
+    return kept ? 0 : 1;
+  };
+  ABUSE(posigram_learner_memory, 4, 2, 10, 20, &count);
+  ABUSE_OPTIONAL(2, posigram_learner_create, block, sizeof block, &settings, &learner);
+  ABUSE(posigram_learner_feed, learner, WORD, 2);
+  ABUSE(posigram_learner_feed_many, learner, WORD, 2);
+  EXPECT(POSIGRAM_WRONG_ORDER, posigram_learner_feed_bad(learner, WORD, 2));
+  ABUSE(posigram_learner_push, learner, 1);
+  ABUSE(posigram_learner_end, learner);
+  ABUSE(posigram_learner_try_push, learner, 0);
+  ABUSE(posigram_learner_try_end, learner);
+  ABUSE(posigram_learner_feed_bad, learner, WORD + 1, 1);
+  ABUSE(posigram_learner_request_model, learner);
+  EXPECT(POSIGRAM_BUSY, posigram_learner_try_push(learner, 0));
+  EXPECT(POSIGRAM_BUSY, posigram_learner_save(learner, write, &snapshot));
+  ABUSE(posigram_learner_step, learner, 1, &flag);
+  ABUSE(posigram_learner_model, learner, &model);
+  ABUSE(posigram_learner_trust, learner, &trust);
+  ABUSE(posigram_learner_count, learner, 0, 0, &times);
+  ABUSE(posigram_learner_stats, learner, &stats);
+  ABUSE_OPTIONAL(2, posigram_learner_save, learner, write, &snapshot);
+  ABUSE(posigram_learner_restore, other, sizeof other, snapshot.data(), snapshot.size(), &learner);
+
+  // An older program knows fewer fields, and the rest are left alone. A newer one is refused.
+  stats = {offsetof(PosigramLearnerStats, symbols), 0, 0, 99, 0, 0, 0, 0};
+  OK(posigram_learner_stats(learner, &stats));
+  CHECK(stats.traces == 4 && stats.symbols == 99);
+  stats.size = sizeof stats + 8;
+  EXPECT(POSIGRAM_BAD_SIZE, posigram_learner_stats(learner, &stats));
+  const PosigramLearnerSettings older{offsetof(PosigramLearnerSettings, risk), 1, -1};
+  OK(posigram_learner_create(block, sizeof block, &older, &learner));
+}
+
 static PosigramDenisTeacher *denis_teachers(const PosigramModel *model) {
   PosigramDenisTeacher *teacher;
   PosigramDenisSet set;
@@ -225,6 +270,7 @@ int main() {
   monitors(&model);
   stale_models(&model);
   stale_handles(&model);
+  learners();
   denis_learners(denis_teachers(&model));
   grammars();
   grammar_learners();

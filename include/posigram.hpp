@@ -5,6 +5,7 @@
 
 #include "posigram/denis.hpp"
 #include "posigram/grammar.hpp"
+#include "posigram/learner.hpp"
 #include "posigram/model.hpp"
 
 #endif

@@ -1,6 +1,4 @@
-//! Posigram watches good traces and learns the state machine behind them, in memory that the
-//! caller lends. It needs no allocator and no operating system.
-
+#![doc = include_str!("../docs/rust.md")]
 #![cfg_attr(not(test), no_std)]
 #![deny(unsafe_code)]
 #![warn(missing_docs)]

@@ -1,4 +1,4 @@
-//! Names the shared library and, for the Python package, declares its functions to cffi.
+//! Tells the linker about the shared library and, for the Python package, declares its functions to cffi.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -7,11 +7,16 @@ const HEADER: &str = "../../include/posigram.h";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    // Without a name of its own, a program would look for the library where it was built.
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
+        // Without a name of its own, a program would look for the library where it was built.
         Ok("linux") => println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,libposigram.so"),
         Ok("macos") => {
             println!("cargo::rustc-link-arg-cdylib=-Wl,-install_name,@rpath/libposigram.dylib");
+        }
+        // JavaScript adds its callbacks to the table of functions.
+        Ok("unknown") => {
+            println!("cargo::rustc-link-arg-cdylib=--export-table");
+            println!("cargo::rustc-link-arg-cdylib=--growable-table");
         }
         _ => {}
     }

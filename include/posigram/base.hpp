@@ -74,7 +74,9 @@ class [[nodiscard]] Result {
 class Trace {
  public:
   Trace(const Word &word) : borrowed_(&word) {}
-  Trace(std::initializer_list<int> symbols) { copy(symbols); }
+  Trace() = default;
+  template <class Item>
+  Trace(std::initializer_list<Item> symbols) { copy(symbols); }
   Trace(const char *text) { copy(std::string_view(text)); }
   template <class Range, class = decltype(std::begin(std::declval<Range &>()))>
   Trace(const Range &symbols) { copy(symbols); }
@@ -117,6 +119,14 @@ struct Handle : Block {
   operator T *() const { return data() ? pointer : nullptr; }
   T *pointer = nullptr;
 };
+
+// An Owner of the handle that `make(memory, size, arguments..., &handle)` makes.
+template <class Owner, class Make, class... Arguments>
+Result<Owner> create(size_t bytes, Make make, Arguments... arguments) {
+  Handle<std::remove_pointer_t<decltype(std::declval<Owner>().c())>> handle(bytes);
+  if (Status status = make(handle.data(), bytes, arguments..., &handle.pointer)) return status;
+  return Owner(std::move(handle));
+}
 
 // The items that a function ending in `buffer, capacity, count` delivers.
 template <class T, class Call>

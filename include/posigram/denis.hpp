@@ -10,15 +10,12 @@ namespace posigram {
 class Denis {
  public:
   // The size field of `settings` is filled in here.
-  static Result<Denis> create(PosigramDenisSettings settings, size_t bytes) {
-    Denis denis(bytes);
+  static Result<Denis> create(size_t bytes, PosigramDenisSettings settings) {
     settings = detail::sized(settings);
-    auto &handle = denis.handle_;
-    if (Status status = posigram_denis_create(handle.data(), bytes, &settings, &handle.pointer)) {
-      return status;
-    }
-    return denis;
+    return detail::create<Denis>(bytes, posigram_denis_create, &settings);
   }
+
+  explicit Denis(detail::Handle<PosigramDenis> handle) : handle_(std::move(handle)) {}
 
   // Takes one example.
   Result<> feed(const Trace &word) { return posigram_denis_push(handle_, word.data(), word.size()); }
@@ -48,7 +45,6 @@ class Denis {
   PosigramDenis *c() { return handle_; }
 
  private:
-  explicit Denis(size_t bytes) : handle_(bytes) {}
   detail::Handle<PosigramDenis> handle_;
 };
 

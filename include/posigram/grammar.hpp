@@ -52,13 +52,12 @@ struct Teacher {
 class GrammarLearner {
  public:
   // A learner of a language over the symbols below `symbols`.
-  static Result<GrammarLearner> create(size_t symbols, size_t bytes) {
-    GrammarLearner learner(bytes);
-    auto &handle = learner.handle_;
-    Status status = posigram_grammar_learner_create(handle.data(), bytes, symbols, &handle.pointer);
-    if (status != POSIGRAM_OK) return status;
-    return learner;
+  static Result<GrammarLearner> create(size_t bytes, size_t symbols) {
+    return detail::create<GrammarLearner>(bytes, posigram_grammar_learner_create, symbols);
   }
+
+  explicit GrammarLearner(detail::Handle<PosigramGrammarLearner> handle)
+      : handle_(std::move(handle)) {}
 
   // Adds a random member of the language, which the grammar must accept.
   Result<> add_example(const Trace &word) {
@@ -89,8 +88,6 @@ class GrammarLearner {
   PosigramGrammarLearner *c() { return handle_; }
 
  private:
-  explicit GrammarLearner(size_t bytes) : handle_(bytes) {}
-
   // The context of the callbacks.
   struct Lesson {
     const Teacher &teacher;
@@ -114,7 +111,8 @@ class GrammarLearner {
   }
 
   static int is_member(void *context, const Symbol *word, size_t length) {
-    return ask(context, [&](Lesson &l) { return l.answer(l.teacher.is_member({word, word + length})); });
+    return ask(context,
+               [&](Lesson &l) { return l.answer(l.teacher.is_member(Word(word, word + length))); });
   }
 
   static int same_block(void *context, const Rule *a, const Rule *b) {

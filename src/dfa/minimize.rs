@@ -86,12 +86,6 @@ enum Phase {
 }
 
 impl Minimizer {
-    /// The bytes in a block for an input of this size, which is within the limits. The input and
-    /// the output are included.
-    pub(crate) const fn memory_for(states: usize, edges: usize) -> usize {
-        Builder::memory_for(states, edges) + workspace_for(states, edges)
-    }
-
     /// Does one step, and says whether the output is finished.
     pub(crate) fn step(&mut self, block: &mut [u32]) -> Result<bool> {
         let (input, workspace) = split_input(block)?;
@@ -273,6 +267,8 @@ impl<'a> Work<'a> {
 mod tests {
     use super::*;
 
+    const MEMORY: usize = Builder::memory_for(61, 250) + workspace_for(61, 250);
+
     /// A ring of 60 states on symbols 0 to 3 that accepts at every fifth, with ten more edges into
     /// the dead state 60.
     fn ring(block: &mut [u32]) -> Dfa<'_> {
@@ -290,7 +286,7 @@ mod tests {
 
     #[test]
     fn steps_in_4_kib_give_the_blocking_result_and_the_image_of_each_state() {
-        let mut block = [u32::MAX; Minimizer::memory_for(61, 250) / 4];
+        let mut block = [u32::MAX; MEMORY / 4];
         assert!(size_of_val(&block) <= 4096);
         let mut workspace = [0; 1024];
         let expected = ring(&mut block).minimize(&mut workspace).unwrap();
@@ -309,7 +305,7 @@ mod tests {
     fn a_short_block_is_told_its_whole_size() {
         let mut block = [0; 400];
         ring(&mut block);
-        let needed = Minimizer::memory_for(61, 250);
+        let needed = MEMORY;
         let refusal = crate::Error::BlockTooSmall { needed };
         assert_eq!(Minimizer::default().step(&mut block), Err(refusal));
     }

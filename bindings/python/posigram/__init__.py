@@ -1,0 +1,33 @@
+"""Posigram learns the state machine behind good traces.
+
+>>> model = learn([["open", "close"], ["open", "read", "close"]])
+>>> model.accepts(["open", "close"])
+True
+"""
+
+from importlib.metadata import version
+
+from ._denis import DenisLearner
+from ._grammar import Grammar, Rule
+from ._grammar_learner import learn_grammar
+from ._learner import Learner, Stats, learn
+from ._library import Error
+from ._model import Model, load
+from ._monitor import Monitor, Verdict
+
+__version__ = version("posigram")
+
+__all__ = [
+    "DenisLearner",
+    "Error",
+    "Grammar",
+    "Learner",
+    "Model",
+    "Monitor",
+    "Rule",
+    "Stats",
+    "Verdict",
+    "learn",
+    "learn_grammar",
+    "load",
+]

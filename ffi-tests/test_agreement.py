@@ -1,0 +1,87 @@
+"""Every host learns the same table as the command, and rejects the same traces at the same places."""
+
+import json
+import struct
+import subprocess
+
+import pytest
+from conftest import ROOT, shell
+
+WARNINGS = "-Wall -Wextra -Wpedantic -Werror"
+LINK = "$(pkg-config --cflags --libs posigram) -Wl,-rpath,$PREFIX/lib"
+
+# What runs each host's example, and the fixture that it needs.
+HOSTS = {
+    "rust": ("cargo run -q --manifest-path $ROOT/Cargo.toml --example watch", None),
+    "c": (f"cc -std=c99 {WARNINGS} $ROOT/examples/watch.c {LINK}; ./a.out", "prefix"),
+    "cpp": (f"c++ -std=c++17 {WARNINGS} $ROOT/examples/watch.cpp {LINK}; ./a.out", "prefix"),
+    "python": ("$PYTHON $ROOT/examples/watch.py", "python"),
+    "webassembly": ("node $ROOT/examples/watch.mjs $WASM", "wasm"),
+}
+
+EXPORTED_HEADER_USER = r"""
+#include <stdio.h>
+#include <string.h>
+#include "model.h"
+
+int main(void) {
+  char line[4096];
+  for (int at = 1; fgets(line, sizeof line, stdin); at++) {
+    unsigned state = MODEL_START, position = 1;
+    for (char *name = strtok(line, " \n"); name; name = strtok(NULL, " \n")) {
+      state = model_step(state, model_symbol(name));
+      position += state != MODEL_REJECTED;
+    }
+    if (!model_accepts(state)) printf("line %d goes wrong at position %u\n", at, position);
+  }
+}
+"""
+
+
+def table(path):
+    data = path.read_bytes()
+    return data[16:][: struct.unpack_from("<I", data, 8)[0]]
+
+
+@pytest.fixture(scope="module")
+def folder(command, tmp_path_factory):
+    """Traces of which 8 KiB must forget some, and what the command makes of them."""
+    folder = tmp_path_factory.mktemp("traces")
+    summary = shell(
+        """$POSIGRAM learn $ROOT/samples/smtp.txt -o source.dfa
+        $POSIGRAM generate source.dfa -n 3000 --seed 1 >good.txt
+        $POSIGRAM learn good.txt --memory 8KiB -o model.dfa -o model.h 2>&1
+        $POSIGRAM generate source.dfa -n 300 --seed 2 >new.txt
+        $POSIGRAM generate source.dfa -n 300 --rejected >>new.txt
+        echo EHLO UNHEARD QUIT >>new.txt""",
+        folder,
+        POSIGRAM=command,
+        ROOT=ROOT,
+    )
+    assert "Memory" in summary and "nothing was forgotten" not in summary
+    return folder
+
+
+@pytest.fixture(scope="module")
+def rejections(command, folder):
+    check = [command, "check", "model.dfa", "new.txt", "--json"]
+    report = json.loads(subprocess.run(check, cwd=folder, capture_output=True).stdout)
+    assert report["accepted"] > 200 and len(report["findings"]) > 200
+    return "".join(
+        "line {line} goes wrong at position {position}\n".format(**finding)
+        for finding in report["findings"]
+    )
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_host_agrees_with_the_command(request, folder, rejections, host):
+    run, need = HOSTS[host]
+    variables = {need.upper(): request.getfixturevalue(need)} if need else {}
+    script = f"export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig; {run} good.txt new.txt {host}.dfa"
+    assert shell(script, folder, ROOT=ROOT, **variables) == rejections
+    assert table(folder / f"{host}.dfa") == table(folder / "model.dfa")
+
+
+def test_the_exported_header_agrees_with_the_command(folder, rejections):
+    (folder / "exported.c").write_text(EXPORTED_HEADER_USER)
+    assert shell(f"cc -std=c99 {WARNINGS} exported.c; ./a.out <new.txt", folder) == rejections

@@ -1,0 +1,2 @@
+// The same tests, which ffi-tests/run compiles with exceptions off because of this name.
+#include "wrapper.cpp"

@@ -1,0 +1,80 @@
+// The default learner. Include posigram.hpp.
+#ifndef POSIGRAM_LEARNER_HPP
+#define POSIGRAM_LEARNER_HPP
+
+#include "model.hpp"
+
+namespace posigram {
+
+// Learns a state machine from a stream of traces, in a block that it owns.
+class Learner {
+ public:
+  // The size field of `settings` is filled in here.
+  static Result<Learner> create(size_t bytes, PosigramLearnerSettings settings = {}) {
+    settings = detail::sized(settings);
+    return detail::create<Learner>(bytes, posigram_learner_create, &settings);
+  }
+
+  // Goes on from a snapshot.
+  static Result<Learner> restore(size_t bytes, const Bytes &snapshot) {
+    return detail::create<Learner>(bytes, posigram_learner_restore, snapshot.data(), snapshot.size());
+  }
+
+  explicit Learner(detail::Handle<PosigramLearner> handle) : handle_(std::move(handle)) {}
+
+  // Takes a good trace, or the rest of one.
+  Result<> feed(const Trace &trace) {
+    return posigram_learner_feed(handle_, trace.data(), trace.size());
+  }
+
+  // Takes a trace that the model must reject.
+  Result<> feed_bad(const Trace &trace) {
+    return posigram_learner_feed_bad(handle_, trace.data(), trace.size());
+  }
+
+  // Takes a good trace a symbol at a time.
+  Result<> push(Symbol symbol) { return posigram_learner_push(handle_, symbol); }
+  Result<> end() { return posigram_learner_end(handle_); }
+
+  // The model of all that has been fed. Learning can go on afterwards.
+  Result<Model> model() {
+    PosigramModel view;
+    if (Status status = posigram_learner_model(handle_, &view)) return status;
+    return Model::copy(view);
+  }
+
+  // How far to trust that model.
+  Result<PosigramLearnerTrust> trust() {
+    auto trust = detail::sized<PosigramLearnerTrust>();
+    if (Status status = posigram_learner_trust(handle_, &trust)) return status;
+    return trust;
+  }
+
+  PosigramLearnerStats stats() const {
+    auto stats = detail::sized<PosigramLearnerStats>();
+    posigram_learner_stats(handle_, &stats);
+    return stats;
+  }
+
+  // All that it knows.
+  Result<Bytes> snapshot() {
+    Bytes bytes(stats().snapshot_size);
+    unsigned char *end = bytes.data();
+    auto write = [](void *context, const uint8_t *piece, size_t size) {
+      auto &end = *static_cast<unsigned char **>(context);
+      end = std::copy_n(piece, size, end);
+      return 0;
+    };
+    if (Status status = posigram_learner_save(handle_, write, &end)) return status;
+    return bytes;
+  }
+
+  PosigramLearner *c() { return handle_; }
+
+ private:
+  detail::Handle<PosigramLearner> handle_;
+};
+
+}  // namespace posigram
+
+#endif
