@@ -1,4 +1,4 @@
-"""Every host learns the same table as the command, and rejects the same traces at the same places."""
+"""Every host learns the same table as the command, and rejects traces at the same places."""
 
 import json
 import struct
