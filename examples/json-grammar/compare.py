@@ -58,7 +58,8 @@ def main() -> None:
         words += [edited(rng, word) for word in words]
 
         labels = [int(is_json(" ".join(word))) for word in words]
-        lines = [f"{label} {len(word)} {' '.join(word)}\n" for label, word in zip(labels, words, strict=True)]
+        pairs = zip(labels, words, strict=True)
+        lines = [f"{label} {len(word)} {' '.join(word)}\n" for label, word in pairs]
         texts.write_text(f"{len(words)} {len(TOKENS)}\n" + "".join(lines))
         posigram("check", grammar, texts)
         print(f"The grammar and the parser agree on {len(words):,} texts, {sum(labels):,} valid.")

@@ -109,7 +109,7 @@ pub fn random_regular_targets() -> impl Iterator<Item = Target> {
         for (head, symbol) in (0..states as u16).flat_map(|state| [(state, 0), (state, 1)]) {
             let target = (rng.next_u32() % states) as u16;
             rules.push(rule(head, symbol, &[target]));
-            rules.extend((target % 2 == 0).then(|| rule(head, symbol, &[])));
+            rules.extend(target.is_multiple_of(2).then(|| rule(head, symbol, &[])));
         }
         let mut block = block(1024);
         let rules = Grammar::new(&mut rules).unwrap().trim(&mut block).unwrap().rules().to_vec();
