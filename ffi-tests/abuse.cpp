@@ -185,7 +185,8 @@ static void denis_learners(PosigramDenisTeacher *teacher) {
 }
 
 static void grammars() {
-  PosigramRule rules[] = {{1, 1, UINT16_MAX, UINT16_MAX}, {0, 0, 1, UINT16_MAX}};
+  const PosigramNonterminal NONE = POSIGRAM_NO_NONTERMINAL;
+  PosigramRule rules[] = {{1, 1, NONE, NONE}, {0, 0, 1, NONE}};
   PosigramGrammar grammar, tidy;
   PosigramGrammarGenerator *generator;
   ABUSE(posigram_grammar_build, rules, 2, 0, &grammar);

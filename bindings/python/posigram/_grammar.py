@@ -12,7 +12,7 @@ from typing import Generic
 from ._alphabet import Alphabet, S
 from ._library import Error, Pointer, ask, check, fetch, ffi, grow, lib, verdict
 
-NO_NAME = 0xFFFF
+NO_NAME = lib.POSIGRAM_NO_NONTERMINAL
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
-//! The binary model format: what was saved loads, and nothing else that is unsafe does.
+//! Saved models and snapshots: what an earlier release wrote loads, and forgeries do no harm.
 
 use posigram::dfa::{Builder, Generator};
+use posigram::learner::Learner;
 use posigram::limits::{MAX_NAME_BYTES, MAX_SYMBOL};
 use posigram::rand_core::SeedableRng;
 use posigram::rand_pcg::Pcg32;
@@ -8,6 +9,10 @@ use posigram::{Dfa, Error, ModelFile, Result};
 
 /// The example of `docs/formats.md`.
 const VERSION_1: &[u8] = include_bytes!("data/model-v1.dfa");
+
+/// A block of 4 KiB after 1,000 traces `0 1… 2` with up to three of symbol 1, the bad trace `0 2 2`,
+/// and the start `0 1` of another good one.
+const SNAPSHOT_1: &[u8] = include_bytes!("data/snapshot-v1.bin");
 
 fn example() -> Dfa<'static> {
     ModelFile::load(VERSION_1).unwrap().dfa()
@@ -22,10 +27,10 @@ fn saved(dfa: Dfa, names: &[&[u8]]) -> Result<Vec<u8>> {
     ModelFile::save(dfa, names, write).map(|()| bytes)
 }
 
-/// The example with one byte changed, and a checksum that is right again.
-fn forged(at: usize, value: u8) -> Vec<u8> {
-    let mut bytes = VERSION_1[..VERSION_1.len() - 4].to_vec();
-    bytes[at] = value;
+/// A file after a change, with a checksum that is right again.
+fn forged(file: &[u8], change: impl FnOnce(&mut [u8])) -> Vec<u8> {
+    let mut bytes = file[..file.len() - 4].to_vec();
+    change(&mut bytes);
     let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xEDB8_8320);
     let crc = bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift));
     [&bytes[..], &(!crc).to_le_bytes()].concat()
@@ -71,7 +76,7 @@ fn a_file_cut_lengthened_or_damaged_anywhere_is_refused() {
 fn a_forged_file_is_refused_or_is_a_sound_model() {
     let mut loaded = 0;
     for (at, value) in (16..VERSION_1.len() - 4).flat_map(|at| (0..=255).map(move |v| (at, v))) {
-        let bytes = forged(at, value);
+        let bytes = forged(VERSION_1, |bytes| bytes[at] = value);
         let dfa = match ModelFile::load(&bytes) {
             Ok(file) => file.dfa(),
             Err(error) => {
@@ -109,4 +114,44 @@ fn a_failed_write_ends_saving() {
         Err(Error::WriteFailed)
     });
     assert_eq!((outcome, calls), (Err(Error::WriteFailed), 1));
+}
+
+#[test]
+fn a_snapshot_of_version_1_resumes() {
+    let mut block = [0; 1024];
+    let mut learner = Learner::restore(&mut block, SNAPSHOT_1).unwrap();
+    learner.feed(&[2]).unwrap();
+    let stats = learner.stats();
+    assert_eq!((stats.traces, stats.symbols, stats.bad_traces), (1001, 3503, 1));
+    assert!(stats.forgotten > 0);
+    let dfa = learner.model().unwrap().dfa();
+    assert!(dfa.accepts(&[0, 2]) && dfa.accepts(&[0, 1, 1, 1, 2]) && !dfa.accepts(&[0, 2, 2]));
+}
+
+/// Feeding that much would take hours, so the snapshot is made to say that it was fed.
+#[test]
+fn counters_that_pass_32_bits_do_not_wrap() {
+    let aged = |factor: u32| {
+        forged(SNAPSHOT_1, |bytes| {
+            let words = bytes.as_chunks_mut::<4>().0;
+            // The count of emptied logs, and the low words of the three totals.
+            [7, 9, 11, 13].into_iter().for_each(|at| words[at] = u32::MAX.to_le_bytes());
+            let edges = u32::from_le_bytes(words[2]) as usize;
+            for count in words[18..].iter_mut().skip(2).step_by(3).take(edges) {
+                *count = u32::from_le_bytes(*count).saturating_mul(factor).to_le_bytes();
+            }
+        })
+    };
+    let mut block = [0; 1024];
+    let mut factors = (16..32).rev().map(|bits| aged(1 << bits));
+    let fullest = factors.find(|snapshot| Learner::restore(&mut block, snapshot).is_ok()).unwrap();
+
+    let mut learner = Learner::restore(&mut block, &fullest).unwrap();
+    learner.feed(&[2]).unwrap();
+    (0..5000).for_each(|_| learner.feed(&[0, 1, 2]).unwrap());
+    let stats = learner.stats();
+    assert_eq!([stats.traces, stats.symbols], [(1 << 32) + 5000, (1 << 32) + 15000]);
+    assert!(stats.forgotten > 1 << 32);
+    let model = learner.model().unwrap();
+    assert!(model.dfa().accepts(&[0, 1, 1, 2]) && model.count(0, 0) > 1 << 24);
 }
