@@ -21,6 +21,7 @@ const NIBBLES: [u32; 16] = {
 pub(crate) struct Crc32(u32);
 
 impl Crc32 {
+    #[inline(always)]
     pub(crate) fn of(bytes: &[u8]) -> u32 {
         let mut crc = Self::default();
         crc.update(bytes);

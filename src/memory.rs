@@ -63,13 +63,25 @@ impl<'a> Arena<'a> {
 
     /// Takes `count` items, which hold whatever the block held.
     pub(crate) fn take<T: Pod>(&mut self, count: usize) -> Result<&'a mut [T]> {
-        let bytes = Self::bytes_for::<T>(count);
-        self.require(bytes)?;
+        self.require(Self::bytes_for::<T>(count))?;
+        Ok(self.carve(count))
+    }
+
+    /// The same, where they are known to fit. With no `Result` to unpack, a struct of such slices
+    /// is built in place, which spares a small device flash and stack.
+    pub(crate) fn carve<T: Pod>(&mut self, count: usize) -> &'a mut [T] {
+        let bytes = self.carve_bytes(count.wrapping_mul(size_of::<T>()));
+        const { assert!(align_of::<T>() <= 4 && size_of::<T>() > 0) };
+        bytemuck::try_cast_slice_mut(bytes).unwrap_or_default()
+    }
+
+    #[inline(never)]
+    fn carve_bytes(&mut self, bytes: usize) -> &'a mut [u8] {
+        debug_assert!(bytes <= self.remaining(), "carved more than there is");
         let block = core::mem::take(&mut self.free);
-        let (taken, free) = block.split_at_mut_checked(bytes / 4).unwrap_or_default();
-        self.free = free;
-        self.used += bytes;
-        Ok(cast(taken).get_mut(..count).unwrap_or_default())
+        let (taken, free) = block.split_at_mut_checked(words(bytes)).unwrap_or_default();
+        (self.free, self.used) = (free, self.used + size_of_val(taken));
+        bytemuck::must_cast_slice_mut(taken).get_mut(..bytes).unwrap_or_default()
     }
 
     /// Takes all that is left, as whole items.

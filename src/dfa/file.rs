@@ -35,6 +35,7 @@ pub struct ModelFile<'a> {
 
 impl<'a> ModelFile<'a> {
     /// Checks every byte of a saved model, and copies none. It may lie at any address.
+    #[inline(always)]
     pub fn load(bytes: &'a [u8]) -> Result<Self> {
         if bytes.first_chunk().is_some_and(|magic| *magic != MAGIC) {
             return Err(Error::BadMagic);
@@ -120,6 +121,7 @@ struct Names<'a>(&'a [u8]);
 impl<'a> Iterator for Names<'a> {
     type Item = &'a [u8];
 
+    #[inline(always)]
     fn next(&mut self) -> Option<&'a [u8]> {
         let (length, rest) = self.0.split_first_chunk()?;
         let (name, rest) = rest.split_at_checked(u16::from_le_bytes(*length).into())?;
@@ -134,7 +136,8 @@ impl Dfa<'_> {
     pub(crate) fn is_well_formed(&self, alphabet: usize) -> bool {
         let states = self.states();
         let last = self.entry(states);
-        if !(1..=MAX_STATES).contains(&states)
+        if states == 0
+            || states > MAX_STATES
             || self.edge_count() > MAX_EDGES
             || last.start != self.words.len()
             || last.accepting

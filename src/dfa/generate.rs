@@ -51,7 +51,7 @@ impl<'a> Generator<'a> {
         arena.require(Self::memory_for(dfa))?;
         let rank = arena.take(dfa.states())?;
         let mut progress = Progress::default();
-        let mut survey = Survey::new(dfa, &mut Arena::new(arena.rest()), &mut progress)?;
+        let mut survey = Survey::new(dfa, &mut Arena::new(arena.rest()), &mut progress);
         while survey.advance().is_some() {}
         rank.iter_mut().zip(survey.rank).for_each(|(kept, found)| *kept = *found);
         match rank.at(0usize) {

@@ -2,7 +2,7 @@
 
 use super::{Dfa, Edge};
 use crate::memory::{Arena, Cells};
-use crate::{Result, State, Symbol};
+use crate::{State, Symbol};
 
 /// A heap of rows, ordered by the symbol of the next edge of each.
 pub(super) struct Merge<'a> {
@@ -18,8 +18,9 @@ impl<'a> Merge<'a> {
         8 * states
     }
 
-    pub(super) fn new(arena: &mut Arena<'a>, states: usize, rows: &'a mut usize) -> Result<Self> {
-        Ok(Self { heap: arena.take(states)?, read: arena.take(states)?, rows })
+    #[inline(always)]
+    pub(super) fn new(arena: &mut Arena<'a>, states: usize, rows: &'a mut usize) -> Self {
+        Self { heap: arena.carve(states), read: arena.carve(states), rows }
     }
 
     /// Adds the row of `state`.

@@ -36,7 +36,8 @@ impl Dfa<'_> {
     /// # Ok::<(), posigram::Error>(())
     /// ```
     pub fn minimize<'b>(&self, block: &'b mut [u32]) -> Result<Dfa<'b>> {
-        Minimizer::default().run(*self, block, usize::MAX)?;
+        Arena::new(block).require(self.memory_to_minimize())?;
+        Minimizer::default().open(*self, block).run(usize::MAX)?;
         Ok(Dfa::at_head(block))
     }
 }
@@ -89,7 +90,7 @@ impl Minimizer {
     /// Does one step, and says whether the output is finished.
     pub(crate) fn step(&mut self, block: &mut [u32]) -> Result<bool> {
         let (input, workspace) = split_input(block)?;
-        self.run(input, workspace, STEP)
+        self.open(input, workspace).run(STEP)
     }
 
     /// The finished output.
@@ -98,28 +99,21 @@ impl Minimizer {
     }
 
     /// The output state with the same future as the input's `state`, if there is one.
-    pub(crate) fn image(mut self, block: &mut [u32], state: State) -> Option<State> {
+    pub(crate) fn image(&mut self, block: &mut [u32], state: State) -> Option<State> {
         let (input, workspace) = split_input(block).ok()?;
-        let work = self.open(input, workspace).ok()?;
+        let work = self.open(input, workspace);
         work.number(work.class_of(state)?)
     }
 
-    fn open<'a>(&'a mut self, input: Dfa<'a>, workspace: &'a mut [u32]) -> Result<Work<'a>> {
+    /// `workspace` must be large enough.
+    #[inline(never)]
+    fn open<'a>(&'a mut self, input: Dfa<'a>, workspace: &'a mut [u32]) -> Work<'a> {
         let mut arena = Arena::new(workspace);
-        arena.require(input.memory_to_minimize())?;
-        Ok(Work {
-            survey: Survey::new(input, &mut arena, &mut self.survey)?,
-            partition: Partition::new(&mut arena, input.states(), &mut self.partition)?,
+        Work {
+            survey: Survey::new(input, &mut arena, &mut self.survey),
+            partition: Partition::new(&mut arena, input.states(), &mut self.partition),
             cursor: &mut self.cursor,
-        })
-    }
-
-    fn run(&mut self, input: Dfa, workspace: &mut [u32], mut budget: usize) -> Result<bool> {
-        let mut work = self.open(input, workspace)?;
-        while budget > 0 && work.cursor.phase != Phase::Done {
-            budget = budget.saturating_sub(1 + work.advance()?);
         }
-        Ok(work.cursor.phase == Phase::Done)
     }
 }
 
@@ -127,7 +121,7 @@ fn split_input(block: &mut [u32]) -> Result<(Dfa<'_>, &mut [u32])> {
     let input = Dfa::at_head(block);
     let (length, workspace) = (input.words.len(), input.memory_to_minimize());
     let mut arena = Arena::new(block);
-    let input = Dfa::at_head(arena.take(length)?);
+    let input = Dfa::at_head(arena.carve(length));
     arena.require(workspace)?;
     Ok((input, arena.rest()))
 }
@@ -143,6 +137,14 @@ struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
+    /// Works until `budget` is spent, and says whether the output is finished.
+    fn run(&mut self, mut budget: usize) -> Result<bool> {
+        while budget > 0 && self.cursor.phase != Phase::Done {
+            budget = budget.saturating_sub(1 + self.advance()?);
+        }
+        Ok(self.cursor.phase == Phase::Done)
+    }
+
     /// Does a little work, and says how much beyond the least.
     fn advance(&mut self) -> Result<usize> {
         match self.cursor.phase {

@@ -99,6 +99,7 @@ impl<'a> Dfa<'a> {
     }
 
     /// Where `symbol` leads from `state`.
+    #[inline(always)]
     pub fn next(&self, state: State, symbol: Symbol) -> Option<State> {
         search(self.edges(state).0.as_slice(), symbol).map(|(_, target)| target)
     }
@@ -133,6 +134,7 @@ impl<'a> Dfa<'a> {
 }
 
 /// The rank in `row` and the target of the edge that reads `symbol`.
+#[inline(always)]
 fn search(row: &[Word], symbol: Symbol) -> Option<(usize, State)> {
     let (mut low, mut high) = (0, row.len());
     while low < high {

@@ -3,8 +3,8 @@
 use core::ops::Range;
 
 use super::survey::{Survey, halves};
+use crate::State;
 use crate::memory::{Arena, Cells};
-use crate::{Result, State};
 
 /// The number of a class.
 pub(super) type Class = u16;
@@ -34,18 +34,14 @@ impl<'a> Partition<'a> {
         4 * states + 3 * halves(states)
     }
 
-    pub(super) fn new(
-        arena: &mut Arena<'a>,
-        states: usize,
-        counts: &'a mut Counts,
-    ) -> Result<Self> {
-        Ok(Self {
-            class: arena.take(states)?,
-            stretch: arena.take(states)?,
-            marked: arena.take(states)?,
-            touched: arena.take(states)?,
+    pub(super) fn new(arena: &mut Arena<'a>, states: usize, counts: &'a mut Counts) -> Self {
+        Self {
+            class: arena.carve(states),
+            stretch: arena.carve(states),
+            marked: arena.carve(states),
+            touched: arena.carve(states),
             counts,
-        })
+        }
     }
 
     /// Makes one class of all live states, with the accepting ones marked.

@@ -2,8 +2,8 @@
 
 use super::merge::Merge;
 use super::{Builder, Dfa, Edge, Entry, Word};
+use crate::State;
 use crate::memory::{Arena, Cells, words};
-use crate::{Result, State};
 
 /// The rank of a state from which nothing is accepted.
 pub(super) const DEAD: u16 = u16::MAX;
@@ -59,23 +59,22 @@ impl<'a> Survey<'a> {
         Builder::memory_for(states, edges) + Merge::memory_for(states) + 2 * halves(states)
     }
 
-    pub(super) fn new(
-        dfa: Dfa<'a>,
-        arena: &mut Arena<'a>,
-        progress: &'a mut Progress,
-    ) -> Result<Self> {
+    /// `arena` must have [`Self::memory_for`] this automaton.
+    #[inline(always)]
+    pub(super) fn new(dfa: Dfa<'a>, arena: &mut Arena<'a>, progress: &'a mut Progress) -> Self {
         let Progress { phase, at, merging, live, accepting } = progress;
         let states = dfa.states();
-        let incoming = arena.take(dfa.words.len())?;
-        let merge = Merge::new(arena, states, merging)?;
-        let (order, rank) = (arena.take(states)?, arena.take(states)?);
-        Ok(Self { dfa, incoming, merge, order, rank, live, accepting, phase, at })
+        let incoming = arena.carve(dfa.words.len());
+        let merge = Merge::new(arena, states, merging);
+        let (order, rank) = (arena.carve(states), arena.carve(states));
+        Self { dfa, incoming, merge, order, rank, live, accepting, phase, at }
     }
 
     /// Does a little work and says how much, in edges. `None` when there is no more.
     ///
     /// While the rows are made, the index entry after a state's own counts its edges, and then
     /// points at its next free word. It so ends up at the start of the following row.
+    #[inline(always)]
     pub(super) fn advance(&mut self) -> Option<usize> {
         let (dfa, at) = (self.dfa, *self.at);
         let state = at as State;

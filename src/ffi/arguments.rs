@@ -54,6 +54,7 @@ pub(super) fn check_apart<T>(input: &[T], memory: *const c_void, size: usize) ->
 }
 
 /// A place for a result. Check it before the work, and `write` to it on success.
+#[inline(always)]
 pub(super) unsafe fn output<'a, T>(place: *mut T) -> Outcome<&'a mut MaybeUninit<T>> {
     check(place)?;
     Ok(unsafe { &mut *place.cast() })

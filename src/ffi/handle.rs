@@ -4,6 +4,7 @@
 //! a handle of another type, and a block that was copied elsewhere all give a status.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use super::arguments::{self, check, output};
 use super::{Outcome, Status, status};
@@ -35,17 +36,33 @@ pub(super) unsafe fn create<T: Handle>(
     handle: *mut *mut T,
     make: impl FnOnce(Arena<'static>) -> Outcome<T>,
 ) -> Status {
+    unsafe {
+        occupy(memory, size, handle, |place, arena| {
+            place.write(make(arena)?);
+            Ok(())
+        })
+    }
+}
+
+/// The same without copies on the stack, where `fill` must write the handle if it succeeds.
+pub(super) unsafe fn occupy<T: Handle>(
+    memory: *mut c_void,
+    size: usize,
+    handle: *mut *mut T,
+    fill: impl FnOnce(&mut MaybeUninit<T>, Arena<'static>) -> Outcome,
+) -> Status {
     const { assert!(size_of::<Sealed<T>>() + align_of::<Sealed<T>>() <= HANDLE_BYTES + 4) };
     status(|| unsafe {
         let handle = output(handle)?;
         let (head, rest) = arguments::block(memory, size)?
             .split_at_mut_checked(words(HANDLE_BYTES))
             .ok_or(Status::BlockTooSmall)?;
-        // Whatever lived in this block ends here, even if `make` fails.
+        // Whatever lived in this block ends here, even if `fill` fails.
         head.fill(0);
-        let value = make(Arena::behind_handle(rest))?;
-        let place = memory.map_addr(|at| at.next_multiple_of(align_of::<Sealed<T>>())).cast();
-        core::ptr::write(place, Sealed { seal: seal(place), value });
+        let place = memory.map_addr(|at| at.next_multiple_of(align_of::<Sealed<T>>()));
+        let place = place.cast::<Sealed<T>>();
+        fill(output(&raw mut (*place).value)?, Arena::behind_handle(rest))?;
+        (*place).seal = seal(place);
         handle.write(place.cast());
         Ok(())
     })
