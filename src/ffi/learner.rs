@@ -8,6 +8,7 @@ use super::model::PosigramModel;
 use super::{Outcome, Status, status};
 use crate::learner::{self, Learner, Settings};
 use crate::limits::check_symbol;
+use crate::memory::Arena;
 use crate::{Error, State, Symbol};
 
 /// In the symbols given to `posigram_learner_feed_many`, the end of a trace.
@@ -83,6 +84,21 @@ impl Handle for PosigramLearner {
     const TAG: [u8; 4] = *b"lrnr";
 }
 
+/// Puts a blank learner at the head of `memory`, and lets `start` give it the rest.
+unsafe fn create(
+    memory: *mut c_void,
+    size: usize,
+    learner: *mut *mut PosigramLearner,
+    start: impl FnOnce(&mut Learner<'static>, Arena<'static>) -> crate::Result<()>,
+) -> Status {
+    unsafe {
+        handle::occupy(memory, size, learner, |place, arena| {
+            let PosigramLearner(learner) = place.write(PosigramLearner(Learner::blank()));
+            Ok(start(learner, arena)?)
+        })
+    }
+}
+
 unsafe fn change(
     learner: *mut PosigramLearner,
     body: impl FnOnce(&mut Learner<'static>) -> Outcome,
@@ -122,11 +138,7 @@ pub unsafe extern "C" fn posigram_learner_create(
     };
     let risk = if given.risk.to_bits() == 0 { Settings::default().risk } else { given.risk };
     let settings = Settings { open_ended: given.open_ended != 0, risk };
-    unsafe {
-        handle::create(memory, size, learner, |arena| {
-            Ok(PosigramLearner(Learner::in_arena(arena, settings)?))
-        })
-    }
+    unsafe { create(memory, size, learner, |learner, arena| learner.start(arena, settings)) }
 }
 
 /// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
@@ -340,9 +352,7 @@ pub unsafe extern "C" fn posigram_learner_restore(
     match given.and_then(|snapshot| check_apart(snapshot, memory, size).map(|()| snapshot)) {
         Err(refusal) => refusal,
         Ok(snapshot) => unsafe {
-            handle::create(memory, size, learner, |arena| {
-                Ok(PosigramLearner(Learner::restore_in(arena, snapshot)?))
-            })
+            create(memory, size, learner, |learner, arena| learner.resume(arena, snapshot))
         },
     }
 }

@@ -3,7 +3,7 @@
 use super::bad::Exclude;
 use super::construct::{Construct, Findings};
 use super::forget::Forget;
-use super::model::Export;
+use super::model::{Export, Summary};
 use super::weigh::Lens;
 use super::work::{BATCH, Context, Goal, Workspace};
 use crate::{Error, Result};
@@ -22,7 +22,7 @@ pub(super) enum Job {
     Exclude(Exclude),
     Export(Export),
     /// There is no work, and the model is up to date.
-    Ready(Export),
+    Ready(Summary),
 }
 
 /// The learner's past, in numbers.
@@ -43,6 +43,7 @@ pub(super) struct Record {
 }
 
 impl Job {
+    #[inline(always)]
     pub(super) fn is_pending(&self) -> bool {
         !matches!(self, Self::Idle | Self::Ready(_))
     }
@@ -66,7 +67,7 @@ impl Job {
         match self {
             Self::Export(export) => {
                 if export.step(block, context)? {
-                    *self = Self::Ready(*export);
+                    *self = Self::Ready(export.summary);
                 }
                 Ok(4 * BATCH)
             }
@@ -87,13 +88,10 @@ impl Job {
         record: &mut Record,
         budget: usize,
     ) -> Result<usize> {
-        let work = &mut Workspace::open(block, context, self.goal())?;
+        let work = &mut Workspace::open(block, context, self.goal());
         while work.spent < budget {
             match self {
-                Self::Start(goal) => {
-                    let lens = if record.rate_logs > 0 { Lens::Rates } else { Lens::Support };
-                    *self = Self::Construct(*goal, Construct::new(work, lens));
-                }
+                Self::Start(_) => self.begin_construction(work, record),
                 Self::Construct(_, construct) => {
                     if construct.step(work) {
                         let findings = construct.findings;
@@ -103,7 +101,7 @@ impl Job {
                 Self::Forget(forget) if !forget.is_done() => forget.step(work, record),
                 Self::Exclude(exclude) => {
                     if exclude.step(work)? {
-                        *self = Self::Export(Export::new(record.traces));
+                        self.begin_export(record);
                     }
                 }
                 _ => break,
@@ -112,7 +110,19 @@ impl Job {
         Ok(work.spent)
     }
 
+    #[inline(never)]
+    fn begin_construction(&mut self, work: &mut Workspace, record: &Record) {
+        let lens = if record.rate_logs > 0 { Lens::Rates } else { Lens::Support };
+        *self = Self::Construct(work.goal, Construct::new(work, lens));
+    }
+
+    #[inline(never)]
+    fn begin_export(&mut self, record: &Record) {
+        *self = Self::Export(Export::new(record.traces));
+    }
+
     /// Goes on from a finished construction.
+    #[inline(never)]
     fn conclude(
         &mut self,
         work: &Workspace,

@@ -6,7 +6,6 @@
 use super::futures::{Cell, Futures};
 use super::graph::{Edge, Graph, LINKS, Node, Sizes};
 use super::weigh::Pair;
-use crate::Result;
 use crate::limits::{HANDLE_BYTES, MAX_LEARNED_EDGES, MAX_LEARNER_BYTES};
 use crate::memory::{Arena, Cells};
 
@@ -17,7 +16,7 @@ pub(super) const SMALLEST: usize = 1536;
 const NARROW: usize = 96 << 10;
 
 /// The sizes of the parts. They depend on nothing but the bytes and the edges asked for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Layout {
     pub bytes: usize,
     /// The bytes in the log.
@@ -126,39 +125,35 @@ impl Layout {
     }
 
     /// The parts of `block`, which has `self.bytes` bytes.
-    pub(super) fn divide<'a>(
-        &self,
-        block: &'a mut [u32],
-        sizes: &'a mut Sizes,
-    ) -> Result<Parts<'a>> {
+    pub(super) fn divide<'a>(&self, block: &'a mut [u32], sizes: &'a mut Sizes) -> Parts<'a> {
         let (front, archive) =
             block.split_at_mut_checked((self.bytes - self.archive()) / 4).unwrap_or_default();
         let mut arena = Arena::new(front);
-        let log = arena.take(self.log)?;
+        let log = arena.carve(self.log);
         let graph = Graph {
-            edges: arena.take(self.edges)?,
-            nodes: arena.take(self.states())?,
-            last_edges: self.indices(&mut arena, self.states())?,
-            links: self.indices(&mut arena, LINKS * self.edges)?,
-            buckets: self.indices(&mut arena, self.edges)?,
+            edges: arena.carve(self.edges),
+            nodes: arena.carve(self.states()),
+            last_edges: self.indices(&mut arena, self.states()),
+            links: self.indices(&mut arena, LINKS * self.edges),
+            buckets: self.indices(&mut arena, self.edges),
             sizes,
         };
-        Ok(Parts { log, graph, scratch: arena, archive: bytemuck::must_cast_slice_mut(archive) })
+        Parts { log, graph, scratch: arena, archive: bytemuck::must_cast_slice_mut(archive) }
     }
 
-    pub(super) fn futures<'a>(&self, arena: &mut Arena<'a>) -> Result<Futures<'a>> {
-        Ok(Futures {
-            cells: arena.take(self.cells())?,
-            samples: self.indices(arena, 2 * self.samples())?,
-            row: arena.take(self.row())?,
-        })
+    pub(super) fn futures<'a>(&self, arena: &mut Arena<'a>) -> Futures<'a> {
+        Futures {
+            cells: arena.carve(self.cells()),
+            samples: self.indices(arena, 2 * self.samples()),
+            row: arena.carve(self.row()),
+        }
     }
 
-    pub(super) fn indices<'a>(&self, arena: &mut Arena<'a>, count: usize) -> Result<Indices<'a>> {
-        Ok(match self.index_bytes() {
-            2 => Indices::Narrow(arena.take(count)?),
-            _ => Indices::Wide(arena.take(count)?),
-        })
+    pub(super) fn indices<'a>(&self, arena: &mut Arena<'a>, count: usize) -> Indices<'a> {
+        match self.index_bytes() {
+            2 => Indices::Narrow(arena.carve(count)),
+            _ => Indices::Wide(arena.carve(count)),
+        }
     }
 }
 

@@ -143,39 +143,38 @@ impl<'a> Learner<'a> {
 
     /// A learner that has seen nothing. It touches only as much of `block` as it needs.
     pub fn new(block: &'a mut [u32], settings: Settings) -> Result<Self> {
-        Self::in_arena(Arena::after_handle(block), settings)
+        let mut learner = Self::blank();
+        learner.start(Arena::after_handle(block), settings).map(|()| learner)
     }
 
-    pub(crate) fn in_arena(mut arena: Arena<'a>, settings: Settings) -> Result<Self> {
-        arena.require(layout::SMALLEST)?;
-        let layout = Layout::new(arena.remaining());
-        let sizes = Default::default();
-        let mut learner = Self {
-            block: arena.take(layout.bytes / 4)?,
-            context: Context {
-                layout,
-                sizes,
-                logged: 0,
-                archived: 0,
-                open_ended: false,
-                threshold: 0,
-            },
+    /// A learner without a block, which can be put in its place before [`Self::start`] is called.
+    #[inline(always)]
+    pub(crate) fn blank() -> Self {
+        Self {
+            block: &mut [],
+            context: Context::default(),
             job: Job::Idle,
             record: Record { rate_logs: jobs::RATES_LOGS, ..Record::default() },
             risk: 0.,
             bad_traces: 0,
             bad_bytes: 0,
             in_trace: false,
-        };
-        learner.append(Token::Cut);
-        learner.configure(settings).map(|()| learner)
+        }
+    }
+
+    /// Gives a blank learner its block.
+    pub(crate) fn start(&mut self, mut arena: Arena<'a>, settings: Settings) -> Result<()> {
+        arena.require(layout::SMALLEST)?;
+        self.context.layout = Layout::new(arena.remaining());
+        self.block = arena.carve(self.context.layout.bytes / 4);
+        self.append(Token::Cut);
+        self.configure(settings)
     }
 
     fn configure(&mut self, Settings { open_ended, risk }: Settings) -> Result<()> {
         // Positive floats are ordered as their bits are.
-        if !(Settings::LEAST_RISK.to_bits()..=Settings::MOST_RISK.to_bits())
-            .contains(&risk.to_bits())
-        {
+        let bits = risk.to_bits();
+        if bits < Settings::LEAST_RISK.to_bits() || bits > Settings::MOST_RISK.to_bits() {
             return Err(Error::InvalidSetting);
         }
         (self.context.open_ended, self.context.threshold) = (open_ended, nats::surprise_of(risk));
@@ -209,7 +208,7 @@ impl<'a> Learner<'a> {
 
     /// As [`push`](Self::push), but at once. While work is pending it fails with [`Error::Busy`]
     /// and does not take the symbol: call [`step`](Self::step), and offer the symbol again.
-    #[inline]
+    #[inline(always)]
     pub fn try_push(&mut self, symbol: Symbol) -> Result<()> {
         check_symbol(symbol)?;
         self.make_room(LONGEST_TOKEN)?;
@@ -219,7 +218,7 @@ impl<'a> Learner<'a> {
     }
 
     /// As [`end`](Self::end), but at once, like [`try_push`](Self::try_push).
-    #[inline]
+    #[inline(always)]
     pub fn try_end(&mut self) -> Result<()> {
         self.make_room(LONGEST_TOKEN)?;
         self.append(if self.context.open_ended { Token::Cut } else { Token::End });
@@ -264,8 +263,8 @@ impl<'a> Learner<'a> {
     pub fn model(&mut self) -> Result<Model<'_>> {
         self.insist(Self::request_model)?;
         while self.step(u32::MAX)? {}
-        match &self.job {
-            Job::Ready(export) => export.model(self.block, &mut self.context),
+        match self.job {
+            Job::Ready(summary) => Ok(summary.model(self.block, &mut self.context)),
             _ => Err(Error::Busy),
         }
     }
@@ -327,7 +326,7 @@ impl<'a> Learner<'a> {
     }
 
     /// Fails if work is pending, which it is from now on if the log lacks `bytes`.
-    #[inline]
+    #[inline(always)]
     fn make_room(&mut self, bytes: usize) -> Result<()> {
         if self.job.is_pending() {
             return Err(Error::Busy);

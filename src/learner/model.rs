@@ -20,8 +20,9 @@ pub struct Model<'a> {
     summary: Summary,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Summary {
+/// What a model says beside its tables.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Summary {
     /// The edges and ends of the graph that have been seen once.
     singletons: u32,
     traces: u64,
@@ -54,16 +55,30 @@ impl<'a> Model<'a> {
     /// been seen yet. A device can start to watch when this is low enough.
     pub fn rejection_chance(&self) -> f32 {
         let Summary { singletons, traces } = self.summary;
-        let unseen = (singletons + 1) as f32;
-        unseen / (unseen + u32::try_from(traces).unwrap_or(u32::MAX) as f32)
+        let unseen = u64::from(singletons) + 1;
+        fraction(unseen, unseen + traces.min(u32::MAX.into()))
     }
+}
+
+/// `part / whole`, rounded down, for a `part` from 1 to `whole`. It is long division, since the
+/// routines for floats would cost a Cortex-M0 a kilobyte of flash.
+fn fraction(mut part: u64, whole: u64) -> f32 {
+    let (mut digits, mut exponent) = (0u32, 127 + 23);
+    while digits >> 23 == 0 {
+        let digit = part >= whole;
+        part = 2 * (part - if digit { whole } else { 0 });
+        (digits, exponent) = (2 * digits + u32::from(digit), exponent - 1);
+    }
+    // The leading digit, which a float leaves out, adds the last one to the exponent.
+    f32::from_bits((exponent << 23) + digits)
 }
 
 /// Writes the model over the scratch that construction no longer needs.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Export {
     phase: Phase,
-    summary: Summary,
+    minimizer: Minimizer,
+    pub summary: Summary,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,28 +90,29 @@ enum Phase {
         state: State,
         previous: Option<usize>,
     },
-    Minimize(Minimizer),
+    Minimize,
     /// Add up the counts, from this edge on.
-    Count(Minimizer, usize),
+    Count(usize),
 }
 
-/// The room for counts, and that for the tables.
-fn divide<'a>(graph: &Graph, mut arena: Arena<'a>) -> Result<(&'a mut [u32], &'a mut [u32])> {
-    Ok((arena.take(graph.sizes.edges + graph.sizes.states)?, arena.rest()))
+/// The room for counts, and that for the tables. If the counts do not fit, no table does.
+fn divide<'a>(graph: &Graph, scratch: &mut Arena<'a>) -> (&'a mut [u32], &'a mut [u32]) {
+    let words = scratch.carve(scratch.remaining() / 4);
+    words.split_at_mut_checked(graph.sizes.edges + graph.sizes.states).unwrap_or_default()
 }
 
 impl Export {
     pub(super) fn new(traces: u64) -> Self {
-        Self { phase: Phase::Start, summary: Summary { singletons: 0, traces } }
+        let summary = Summary { singletons: 0, traces };
+        Self { phase: Phase::Start, minimizer: Minimizer::default(), summary }
     }
 
     /// Does a few times [`BATCH`] work.
+    #[inline(never)]
     pub(super) fn step(&mut self, block: &mut [u32], context: &mut Context) -> Result<bool> {
-        let Parts { graph, scratch: arena, .. } =
-            context.layout.divide(block, &mut context.sizes)?;
-        divide(&graph, arena)
-            .and_then(|(counts, tables)| self.advance(&graph, counts, tables, context.open_ended))
-            .or(Err(Error::AutomatonDoesNotFit))
+        let Parts { graph, scratch, .. } = &mut context.layout.divide(block, &mut context.sizes);
+        let (counts, tables) = divide(graph, scratch);
+        self.advance(graph, counts, tables, context.open_ended).or(Err(Error::AutomatonDoesNotFit))
     }
 
     fn advance(
@@ -132,23 +148,23 @@ impl Export {
                         builder.state(accepts(*state))?;
                     } else {
                         builder.finish()?;
-                        self.phase = Phase::Minimize(Minimizer::default());
+                        self.phase = Phase::Minimize;
                         return Ok(false);
                     }
                 }
                 *table = builder.bookmark();
             }
-            Phase::Minimize(minimizer) => {
-                if minimizer.step(tables)? {
-                    self.phase = Phase::Count(*minimizer, 0);
+            Phase::Minimize => {
+                if self.minimizer.step(tables)? {
+                    self.phase = Phase::Count(0);
                 }
             }
-            Phase::Count(minimizer, next) => {
+            Phase::Count(next) => {
                 let until = graph.sizes.edges.min(*next + BATCH / 4);
                 for edge in
                     (*next..until).map(|edge| graph.edge(edge)).filter(|edge| edge.is_live())
                 {
-                    let Some(state) = minimizer.image(tables, edge.source) else { continue };
+                    let Some(state) = self.minimizer.image(tables, edge.source) else { continue };
                     let dfa = Minimizer::output(tables);
                     let index = match edge.symbol {
                         END => Some(dfa.edge_count() + usize::from(state)),
@@ -165,18 +181,30 @@ impl Export {
         }
         Ok(false)
     }
+}
 
-    /// The model, once [`Self::step`] has finished.
-    pub(super) fn model<'a>(
-        &self,
-        block: &'a mut [u32],
-        context: &'a mut Context,
-    ) -> Result<Model<'a>> {
-        let Parts { graph, scratch: arena, .. } =
-            context.layout.divide(block, &mut context.sizes)?;
-        let (counts, tables) = divide(&graph, arena)?;
+impl Summary {
+    /// The model that the finished [`Export`] left in `block`.
+    #[inline(never)]
+    pub(super) fn model<'a>(self, block: &'a mut [u32], context: &'a mut Context) -> Model<'a> {
+        let Parts { graph, scratch, .. } = &mut context.layout.divide(block, &mut context.sizes);
+        let (counts, tables) = divide(graph, scratch);
         let dfa = Minimizer::output(tables);
         let counts = counts.get(..dfa.edge_count() + dfa.states()).unwrap_or_default();
-        Ok(Model { dfa, counts, summary: self.summary })
+        Model { dfa, counts, summary: self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fraction_is_the_float_just_below_the_quotient() {
+        let sizes = [1, 2, 3, 7, 400, 401, 1 << 24, (1 << 24) + 1, 1 << 32];
+        for (part, rest) in sizes.iter().flat_map(|&part| sizes.map(|size| (part, size - 1))) {
+            let (float, exact) = (fraction(part, part + rest), part as f64 / (part + rest) as f64);
+            assert!((f64::from(float)..f64::from(float.next_up())).contains(&exact), "{exact}");
+        }
     }
 }

@@ -135,17 +135,14 @@ impl<'a> Learner<'a> {
     /// In a block of the same size, the learner goes on exactly as the saved one would have. Any
     /// other block will do that has room for what was saved.
     pub fn restore(block: &'a mut [u32], snapshot: &[u8]) -> Result<Self> {
-        Self::restore_in(Arena::after_handle(block), snapshot)
+        let mut learner = Self::blank();
+        learner.resume(Arena::after_handle(block), snapshot).map(|()| learner)
     }
 
-    pub(crate) fn restore_in(arena: Arena<'a>, snapshot: &[u8]) -> Result<Self> {
-        let mut learner = Self::in_arena(arena, Settings::default())?;
-        learner.load(snapshot).map(|()| learner)
-    }
-
-    /// Makes a new learner the one that was saved.
+    /// Makes a blank learner the one that was saved.
     #[inline(never)]
-    fn load(&mut self, snapshot: &[u8]) -> Result<()> {
+    pub(crate) fn resume(&mut self, arena: Arena<'a>, snapshot: &[u8]) -> Result<()> {
+        self.start(arena, Settings::default())?;
         let saved = Saved::open(snapshot)?;
         let Header { flags, risk, logs, rate_logs, totals, .. } = saved.header;
         let settings = Settings { open_ended: flags & OPEN_ENDED != 0, risk: f32::from_bits(risk) };
@@ -156,8 +153,8 @@ impl<'a> Learner<'a> {
         context.layout = needs.fit(&saved, context.layout).ok_or_else(|| Error::BlockTooSmall {
             needed: Layout::smallest(&|layout| needs.fit(&saved, layout).is_some()),
         })?;
-        let Parts { mut graph, log, archive, .. } =
-            context.layout.divide(self.block, &mut context.sizes)?;
+        let Parts { graph, log, archive, .. } =
+            &mut context.layout.divide(self.block, &mut context.sizes);
         graph.unlink(saved.edges.len());
         for edge in saved.edges.iter().map(decode) {
             graph.take_state(edge.source);

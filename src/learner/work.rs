@@ -2,19 +2,21 @@
 //!
 //! Each job is a small value that remembers how far it has come. Its `step` does a bounded amount
 //! of work in a [`Workspace`], and says when it is done.
+//!
+//! A new job passes through the stack, and the jobs that one function makes do not share their
+//! room there. So the functions that make them are kept out of line, for a small device's sake.
 
 use super::futures::Futures;
 use super::graph::{Graph, Sizes};
 use super::layout::{Indices, Layout, Parts};
 use super::log::Token;
 use super::nats::Nats;
-use crate::Result;
 
 /// How many light items, such as tokens or edges, one step of a job handles.
 pub(super) const BATCH: usize = 64;
 
 /// What outlasts a step, beside the block and the job.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Context {
     pub layout: Layout,
     pub sizes: Sizes,
@@ -53,15 +55,15 @@ pub(super) struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub(super) fn open(block: &'a mut [u32], context: &'a mut Context, goal: Goal) -> Result<Self> {
+    #[inline(never)]
+    pub(super) fn open(block: &'a mut [u32], context: &'a mut Context, goal: Goal) -> Self {
         let layout = &context.layout;
-        let Parts { log, graph, mut scratch, archive } =
-            layout.divide(block, &mut context.sizes)?;
-        Ok(Self {
+        let Parts { log, graph, mut scratch, archive } = layout.divide(block, &mut context.sizes);
+        Self {
             graph,
             log: log.get_mut(..context.logged).unwrap_or_default(),
-            futures: layout.futures(&mut scratch)?,
-            earlier: layout.indices(&mut scratch, layout.log + 1)?,
+            futures: layout.futures(&mut scratch),
+            earlier: layout.indices(&mut scratch, layout.log + 1),
             archive,
             archived: context.archived,
             goal,
@@ -69,7 +71,7 @@ impl<'a> Workspace<'a> {
             open_ended: context.open_ended,
             threshold: context.threshold,
             spent: 0,
-        })
+        }
     }
 
     /// The token at `at`, which moves past it.
