@@ -17,7 +17,8 @@ function check(status) {
 // (module (import "" "f" (func (param i32 i32 i32) (result i32))) (export "f" (func 0)))
 function pointerTo(f) {
   const code = "0061736d01000000" + "01080160037f7f7f017f" + "0206010001660000" + "07050101660000";
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(code, "hex")), { "": { f } });
+  const module = new WebAssembly.Module(Buffer.from(code, "hex"));
+  const { exports } = new WebAssembly.Instance(module, { "": { f } });
   return c.__indirect_function_table.grow(1, exports.f);
 }
 

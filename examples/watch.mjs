@@ -19,8 +19,8 @@ function check(status) {
 
 const numbers = new Map();
 const number = (name) => numbers.get(name) ?? numbers.set(name, numbers.size).get(name);
-const traces = (path) =>
-  readFileSync(path, "utf8").trimEnd().split("\n").map((line) => (line.match(/\S+/g) ?? []).map(number));
+const lines = (path) => readFileSync(path, "utf8").trimEnd().split("\n");
+const traces = (path) => lines(path).map((line) => (line.match(/\S+/g) ?? []).map(number));
 
 check(c.posigram_learner_create(block, BLOCK, 0, result));
 const learner = bytes.readUInt32LE(result);

@@ -80,7 +80,8 @@ static void stale_handles(const PosigramModel *model) {
   PosigramGenerator *generator;
   PosigramDenisTeacher *teacher;
   OK(posigram_generator_create(first, sizeof first, model, 1, &generator));
-  EXPECT(POSIGRAM_BAD_HANDLE, posigram_denis_end_word(reinterpret_cast<PosigramDenis *>(generator)));
+  auto impostor = reinterpret_cast<PosigramDenis *>(generator);
+  EXPECT(POSIGRAM_BAD_HANDLE, posigram_denis_end_word(impostor));
   std::memcpy(second, first, sizeof first);
   auto copy = reinterpret_cast<PosigramGenerator *>(second);
   EXPECT(POSIGRAM_BAD_HANDLE, posigram_generator_next(copy, symbols, 256, &count));

@@ -128,8 +128,9 @@ static void refuses_bad_transitions(void) {
   uint32_t table[5];
   PosigramModel model;
   for (size_t i = 0; i < COUNT(cases); i++) {
+    const PosigramTransition *edges = cases[i].transitions;
     EXPECT(cases[i].status,
-           posigram_model_build(accepting, 2, cases[i].transitions, 2, table, sizeof table, &model));
+           posigram_model_build(accepting, 2, edges, 2, table, sizeof table, &model));
   }
 }
 

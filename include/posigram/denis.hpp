@@ -18,7 +18,9 @@ class Denis {
   explicit Denis(detail::Handle<PosigramDenis> handle) : handle_(std::move(handle)) {}
 
   // Takes one example.
-  Result<> feed(const Trace &word) { return posigram_denis_push(handle_, word.data(), word.size()); }
+  Result<> feed(const Trace &word) {
+    return posigram_denis_push(handle_, word.data(), word.size());
+  }
 
   // Takes all the remaining examples from `oracle()`, which returns any range of symbols.
   template <class Oracle>

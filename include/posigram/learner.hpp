@@ -17,7 +17,8 @@ class Learner {
 
   // Goes on from a snapshot.
   static Result<Learner> restore(size_t bytes, const Bytes &snapshot) {
-    return detail::create<Learner>(bytes, posigram_learner_restore, snapshot.data(), snapshot.size());
+    return detail::create<Learner>(bytes, posigram_learner_restore, snapshot.data(),
+                                   snapshot.size());
   }
 
   explicit Learner(detail::Handle<PosigramLearner> handle) : handle_(std::move(handle)) {}

@@ -46,7 +46,9 @@ class Model {
   }
 
   // The model as a .dfa file, with the names of symbol 0, 1 and so on, or none.
-  Result<Bytes> save(const std::vector<std::string> &names = {}) const { return save(view_, names); }
+  Result<Bytes> save(const std::vector<std::string> &names = {}) const {
+    return save(view_, names);
+  }
 
   // The names that it was loaded with.
   std::vector<std::string> names() const {

@@ -88,14 +88,8 @@ class Model(Generic[S]):
     @property
     def edges(self) -> list[tuple[int, S, int]]:
         """Each edge as (source, symbol, target)."""
-        rows = (
-            fetch("PosigramEdge", lib.posigram_model_edges, self._view, state)
-            for state in range(self.states)
-        )
         symbols = self._alphabet.symbols
-        return [
-            (q, symbols[edge.symbol], edge.target) for q, row in enumerate(rows) for edge in row
-        ]
+        return [(source, symbols[number], target) for source, number, target in _edges(self._view)]
 
     def accepts(self, trace: Iterable[S]) -> bool:
         """Whether it accepts the trace. It rejects any symbol that it does not know."""
@@ -188,7 +182,8 @@ def load(source: str | os.PathLike[str] | bytes) -> Model[str]:
     names = [ffi.unpack(name.text, name.length).decode() for name in saved]
     if len(set(names)) < len(names):
         raise Error(lib.POSIGRAM_MALFORMED, "two symbols have the same name")
-    return Model._minimal(view, names or map(str, range(max(_numbers(view), default=-1) + 1)))
+    highest = max((number for _, number, _ in _edges(view)), default=-1)
+    return Model._minimal(view, names or map(str, range(highest + 1)))
 
 
 def _from_json(document: dict[str, Any]) -> Model[str]:
@@ -201,11 +196,10 @@ def _from_json(document: dict[str, Any]) -> Model[str]:
         raise Error(lib.POSIGRAM_MALFORMED, needs) from error
 
 
-def _numbers(view: Pointer) -> Iterator[int]:
-    """The symbol of every edge."""
+def _edges(view: Pointer) -> Iterator[tuple[int, int, int]]:
     for state in range(ask("size_t", lib.posigram_model_states, view)):
         row = fetch("PosigramEdge", lib.posigram_model_edges, view, state)
-        yield from (edge.symbol for edge in row)
+        yield from ((state, edge.symbol, edge.target) for edge in row)
 
 
 def _load(data: bytes) -> Pointer:

@@ -65,6 +65,11 @@ def test_a_pickle_keeps_symbols_of_any_type():
     assert posigram.load(model.to_bytes()).symbols == ("1", "(2, 'x')", "None")
 
 
+def test_the_symbols_of_a_model_saved_without_names_are_numerals():
+    unnamed, _ = FILES.__reduce__()[1]
+    assert posigram.load(unnamed).accepts("012")
+
+
 def test_aalpy_gets_the_same_language():
     dfa = FILES.to_aalpy()
     for trace in itertools.product(FILES.symbols, repeat=3):
