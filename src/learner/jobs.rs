@@ -88,6 +88,7 @@ impl Job {
         record: &mut Record,
         budget: usize,
     ) -> Result<usize> {
+        let exclude = context.exclude;
         let work = &mut Workspace::open(block, context, self.goal());
         while work.spent < budget {
             match self {
@@ -99,8 +100,8 @@ impl Job {
                     }
                 }
                 Self::Forget(forget) if !forget.is_done() => forget.step(work, record),
-                Self::Exclude(exclude) => {
-                    if exclude.step(work)? {
+                Self::Exclude(job) => {
+                    if exclude.map_or(Ok(true), |step| step(job, work))? {
                         self.begin_export(record);
                     }
                 }

@@ -252,8 +252,13 @@ impl<'a> Learner<'a> {
         trace.iter().for_each(|&symbol| self.append(Token::Symbol(symbol)));
         self.append(Token::Cut);
 
-        (self.bad_traces, self.bad_bytes) = (self.bad_traces + 1, all as u32);
+        self.count_bad_traces(self.bad_traces + 1, all);
         Ok(())
+    }
+
+    fn count_bad_traces(&mut self, traces: u32, bytes: usize) {
+        (self.bad_traces, self.bad_bytes) = (traces, bytes as u32);
+        self.context.exclude = Some(bad::Exclude::step);
     }
 
     /// The model of all that has been fed. A trace that has not ended counts as far as it goes.

@@ -178,8 +178,8 @@ impl<'a> Learner<'a> {
         let was_crowded = flags & CROWDED != 0;
         self.record =
             Record { traces, symbols, forgotten, logs, rate_logs, was_crowded, is_crowded: false };
-        (self.bad_traces, self.bad_bytes, self.in_trace) =
-            (needs.bad_traces, needs.bad_bytes as u32, needs.in_trace);
+        self.in_trace = needs.in_trace;
+        self.count_bad_traces(needs.bad_traces, needs.bad_bytes);
         Ok(())
     }
 }

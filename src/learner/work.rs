@@ -6,11 +6,13 @@
 //! A new job passes through the stack, and the jobs that one function makes do not share their
 //! room there. So the functions that make them are kept out of line, for a small device's sake.
 
+use super::bad::Exclude;
 use super::futures::Futures;
 use super::graph::{Graph, Sizes};
 use super::layout::{Indices, Layout, Parts};
 use super::log::Token;
 use super::nats::Nats;
+use crate::Result;
 
 /// How many light items, such as tokens or edges, one step of a job handles.
 pub(super) const BATCH: usize = 64;
@@ -26,6 +28,8 @@ pub(super) struct Context {
     pub open_ended: bool,
     /// The evidence that refutes a merge.
     pub threshold: Nats,
+    /// [`Exclude::step`], once there can be a bad trace. A device that gives none does not link it.
+    pub exclude: Option<fn(&mut Exclude, &mut Workspace) -> Result<bool>>,
 }
 
 /// What the work is for.
