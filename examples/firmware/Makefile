@@ -16,14 +16,26 @@ CARGO_FLAGS = -q --target $(TARGET) --target-dir $(ROOT)/target
 RUST_FIRMWARE = $(CARGO_FLAGS) --manifest-path rust/Cargo.toml --profile firmware
 CFLAGS = -std=c11 -Os -g -Wall -Wextra -Wpedantic -Wconversion -Werror -ffreestanding \
 	-ffunction-sections -fdata-sections -Ic -I$(ROOT)/include -include $(OUT)/metered.h
-LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexecstack,-e,start
+LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexecstack
+
+# Rust's library has a memcpy and a memset too, but these are smaller, and so come first.
+NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -lc_nano
 
 export DEFMT_LOG = info
 
-learn monitor denis: %: $(OUT)/%.elf
+learn monitor denis essentials: %: $(OUT)/%.elf
+
+# The monitor copies nothing.
+$(OUT)/monitor.elf: LIBC =
 
 $(OUT)/%.elf: c/%.c $(LIBRARY) $(OUT)/metered.h $(wildcard c/* boards/*.h boards/$(BOARD)/*)
-	$(CC) $(CFLAGS) $(LDFLAGS) $< $(SHARED) $(LIBRARY) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -e start $< $(SHARED) $(LIBC) $(LIBRARY) -o $@
+
+# No program: just the calls that it takes to learn and to monitor, linked to be measured.
+ESSENTIALS = $(addprefix posigram_learner_,create try_push try_end request_model step model) \
+	$(addprefix posigram_monitor_,init push end)
+$(OUT)/essentials.elf: $(LIBRARY) c/firmware.ld Makefile
+	$(CC) $(LDFLAGS) -e 0 $(ESSENTIALS:%=-Wl,--require-defined=%) $(LIBC) $(LIBRARY) -o $@
 
 # Cargo knows what is up to date.
 rust:
@@ -45,4 +57,4 @@ $(OUT)/metered.h: $(ROOT)/include/posigram.h Makefile
 	sed -n 's/^PosigramStatus \([a-z0-9_]*\)(.*/#define \1(...) METERED("\1", \1(__VA_ARGS__))/p' \
 		$< >>$@
 
-.PHONY: learn monitor denis rust lint FORCE
+.PHONY: learn monitor denis essentials rust lint FORCE

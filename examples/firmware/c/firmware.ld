@@ -4,7 +4,10 @@ SECTIONS {
     .boot : { KEEP(*(.boot)) } > FLASH
 
     /* Apart, so that its size can be read off. It includes memcpy and the arithmetic helpers. */
-    .posigram : { *libposigram.a:*(.text* .rodata* .srodata*) } > FLASH
+    .posigram : {
+        *libposigram.a:*(.text* .rodata* .srodata*)
+        *libc_nano.a:*(.text*)
+    } > FLASH
 
     .text : { *(.text* .rodata* .srodata*) . = ALIGN(4); } > FLASH
 

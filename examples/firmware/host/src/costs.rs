@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::firmware::Firmware;
+use crate::firmware::{Firmware, Program};
 use crate::report::{Meter, Report};
 
 /// The kinds of call that a main loop makes, and what their functions have in their names.
@@ -22,6 +22,10 @@ pub fn summary(firmware: &Firmware, report: &Report, block: usize) -> Result<Vec
     let (flash, variables) = (firmware.flash()?, firmware.variables()?);
     if let Some(library) = firmware.library_flash()? {
         add("Flash", format!("{library} bytes of Posigram, {flash} in the whole firmware"));
+        if firmware.program == Program::Learn {
+            let least = Firmware::build(Program::Essentials, firmware.board)?.flash()?;
+            add("", format!("{least} without snapshots, trust, counts and the monitor's index"));
+        }
         let lent = [(block, "the learner"), (report.index, "the monitor's index")];
         let lent = lent.iter().filter(|(bytes, _)| *bytes > 0);
         let lent: String = lent.map(|(bytes, to)| format!("{bytes} bytes for {to}, ")).collect();

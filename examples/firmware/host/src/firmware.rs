@@ -17,7 +17,7 @@ use crate::report::Report;
 /// The section into which `c/firmware.ld` puts the library.
 const LIBRARY: &str = ".posigram";
 
-/// What a board can run.
+/// What the Makefile builds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Program {
     /// `c/learn.c`
@@ -28,12 +28,15 @@ pub enum Program {
     Denis,
     /// `rust/`
     Rust,
+    /// Only the library's calls to learn and to monitor. It can be measured, but not run.
+    Essentials,
 }
 
 /// A program, built for a board.
 pub struct Firmware {
+    pub program: Program,
     pub board: Board,
-    pub path: PathBuf,
+    path: PathBuf,
     image: Vec<u8>,
 }
 
@@ -49,6 +52,7 @@ impl Firmware {
             Program::Monitor => "monitor",
             Program::Denis => "denis",
             Program::Rust => "rust",
+            Program::Essentials => "essentials",
         };
         let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
         let built = sources.join("../../target/firmware").join(board.to_string());
@@ -61,7 +65,7 @@ impl Firmware {
         let status = make.stdout(io::stderr()).status().context("cannot start make")?;
         ensure!(status.success(), "the firmware did not build; docs/firmware.md lists its tools");
         let path = fs::canonicalize(built.join(name).with_extension("elf"))?;
-        Ok(Self { board, image: fs::read(&path)?, path })
+        Ok(Self { program, board, image: fs::read(&path)?, path })
     }
 
     /// Runs it on `input`, with `stored` in flash: a snapshot, a model or nothing.

@@ -75,7 +75,7 @@ fn the_meter_counts_a_hundred_nops_on_every_board() {
 fn a_firmware_pays_only_for_what_it_uses() {
     for (program, most, parts) in [
         (Program::Monitor, MONITOR_FLASH, [false, false, false]),
-        (Program::Learn, LEARNER_FLASH, [true, false, false]),
+        (Program::Essentials, LEARNER_FLASH, [true, false, false]),
     ] {
         let firmware = Firmware::build(program, Board::Microbit).unwrap();
         let linked = firmware.library_parts().unwrap();
