@@ -23,7 +23,8 @@ NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -lc_nano
 
 export DEFMT_LOG = info
 
-learn monitor denis essentials: %: $(OUT)/%.elf
+PROGRAMS = learn blocking monitor denis essentials
+$(PROGRAMS): %: $(OUT)/%.elf
 
 # The monitor copies nothing.
 $(OUT)/monitor.elf: LIBC =
@@ -57,4 +58,4 @@ $(OUT)/metered.h: $(ROOT)/include/posigram.h Makefile
 	sed -n 's/^PosigramStatus \([a-z0-9_]*\)(.*/#define \1(...) METERED("\1", \1(__VA_ARGS__))/p' \
 		$< >>$@
 
-.PHONY: learn monitor denis essentials rust lint FORCE
+.PHONY: $(PROGRAMS) rust lint FORCE

@@ -12,7 +12,7 @@ SECTIONS {
     .text : { *(.text* .rodata* .srodata*) . = ALIGN(4); } > FLASH
 
     /* First in RAM, so that an overflow runs into no data. */
-    .stack (NOLOAD) : { stack_start = .; . += 2560; stack_end = .; } > RAM
+    .stack (NOLOAD) : { stack_start = .; . += 2K; stack_end = .; } > RAM
 
     .data : { data_start = .; *(.data* .sdata*) . = ALIGN(4); data_end = .; } > RAM AT > FLASH
     .bss (NOLOAD) : { *(.bss* .sbss* COMMON) . = ALIGN(4); free_start = .; } > RAM

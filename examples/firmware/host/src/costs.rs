@@ -35,7 +35,7 @@ pub fn summary(firmware: &Firmware, report: &Report, block: usize) -> Result<Vec
         add("RAM", format!("{variables} bytes of variables, of which the learner had {block}"));
     }
 
-    if let Some((name, meter)) = report.meters.iter().max_by_key(|(_, meter)| meter.stack) {
+    if let Some((name, meter)) = report.deepest() {
         add("Stack", format!("{} bytes, in {name}", meter.stack));
     } else if let Some(stack) = report.stack {
         add("Stack", format!("{stack} bytes in the whole firmware"));

@@ -22,6 +22,8 @@ const LIBRARY: &str = ".posigram";
 pub enum Program {
     /// `c/learn.c`
     Learn,
+    /// `c/blocking.c`
+    Blocking,
     /// `c/monitor.c`
     Monitor,
     /// `c/denis.c`
@@ -49,6 +51,7 @@ impl Firmware {
         );
         let name = match program {
             Program::Learn => "learn",
+            Program::Blocking => "blocking",
             Program::Monitor => "monitor",
             Program::Denis => "denis",
             Program::Rust => "rust",

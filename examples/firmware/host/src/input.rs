@@ -30,8 +30,8 @@ impl Input {
             .with([threshold as u32, (threshold >> 32) as u32])
     }
 
-    /// For the monitor alone, with a model of `size` bytes in flash.
-    pub fn monitor(size: usize) -> Self {
+    /// For a program whose one setting is a size: that of its block, or of the model in flash.
+    pub fn sized(size: usize) -> Self {
         Self(Vec::new()).with([size as u32])
     }
 

@@ -128,7 +128,7 @@ fn watch(args: &Args, model: Model) -> Result<usize> {
     let mut traffic = Traffic::over(model.symbols);
     traffic.read_any(&args.traces)?;
     let firmware = Firmware::build(Program::Monitor, args.board)?;
-    let input = Input::monitor(stored.len()).traffic(&[], &traffic.traces);
+    let input = Input::sized(stored.len()).traffic(&[], &traffic.traces);
     let report = firmware.run(&input, &stored)?;
     conclude(args, &firmware, &report, &traffic, 0)
 }

@@ -84,6 +84,11 @@ impl Report {
         meters.map(|(_, &meter)| meter).reduce(Meter::and)
     }
 
+    /// The function that used the most stack.
+    pub fn deepest(&self) -> Option<(&String, &Meter)> {
+        self.meters.iter().max_by_key(|(_, meter)| meter.stack)
+    }
+
     fn take(&mut self, line: &str, board: Board) -> Result<()> {
         if let Some(note) = line.strip_prefix("# ") {
             self.notes.push(note.to_owned());

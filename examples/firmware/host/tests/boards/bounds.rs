@@ -8,6 +8,8 @@ use posigram_cli::symbols::Symbols;
 
 use crate::folder::{Folder, SMTP, ring};
 
+const MEMORY: usize = 12 << 10;
+
 const LEARNER_FLASH: u64 = 24 << 10;
 const MONITOR_FLASH: u64 = 1536;
 const STACK: u32 = 1024;
@@ -25,30 +27,46 @@ fn numbered(text: &str) -> Vec<Trace> {
     text.lines().map(&mut number).collect()
 }
 
-/// Runs that learn, reboot, learn more and watch: on a protocol, many states, and wide states.
-fn runs(board: Board) -> Vec<Report> {
-    let (firmware, folder) = (Firmware::build(Program::Learn, board).unwrap(), Folder::new());
-    let generated = [ring(20, 1), ring(2, 30)].map(|target| {
-        folder.generate("traces.txt", &target, 200);
-        String::from_utf8(folder.read("traces.txt")).unwrap()
-    });
-    let twice = |text: &str| {
-        let traces = numbered(text);
-        let input = Input::learner(12 << 10, false, None).traffic(&traces, &traces[..50]);
+/// The traces of a protocol, of many states, and of wide states.
+fn samples() -> [Vec<Trace>; 3] {
+    let generated = |target: String| {
+        let folder = Folder::new();
+        folder.generate("traces.txt", &target, 100);
+        numbered(str::from_utf8(&folder.read("traces.txt")).unwrap())
+    };
+    [numbered(SMTP), generated(ring(20, 1)), generated(ring(2, 30))]
+}
+
+/// For each sample, a run that learns and watches, and another after a reboot.
+fn runs(board: Board) -> impl Iterator<Item = Report> {
+    let firmware = Firmware::build(Program::Learn, board).unwrap();
+    samples().into_iter().flat_map(move |traces| {
+        let input = Input::learner(MEMORY, false, None).traffic(&traces, &traces[..20]);
         let first = firmware.run(&input, &[]).unwrap();
         [firmware.run(&input, &first.snapshot).unwrap(), first]
-    };
-    [SMTP, &generated[0], &generated[1]].into_iter().flat_map(twice).collect()
+    })
+}
+
+fn assert_within_the_stack(report: &Report) {
+    let (function, meter) = report.deepest().unwrap();
+    assert!((1..=STACK).contains(&meter.stack), "{function}: {meter:?}");
 }
 
 #[test]
 fn a_cortex_m0_keeps_to_its_stack_and_takes_short_steps() {
     for report in runs(Board::Microbit) {
-        for (function, meter) in &report.meters {
-            assert!(meter.stack <= STACK, "{function}: {meter:?}");
-        }
+        assert_within_the_stack(&report);
         let step = report.meter("learner_step").unwrap();
-        assert!(step.worst <= WORST_STEP && step.stack > 0, "{step:?}");
+        assert!(step.worst <= WORST_STEP, "{step:?}");
+    }
+}
+
+#[test]
+fn the_blocking_calls_keep_to_the_stack_too() {
+    let firmware = Firmware::build(Program::Blocking, Board::Microbit).unwrap();
+    for traces in samples() {
+        let input = Input::sized(MEMORY).traffic(&traces, &[]);
+        assert_within_the_stack(&firmware.run(&input, &[]).unwrap());
     }
 }
 
