@@ -12,8 +12,13 @@ enum { TRUST_INTERVAL = 100 };
 
 static PosigramLearner *learner;
 
+// The most steps in a row. A queue must hold what arrives in that time.
+static uint32_t longest_burst;
+
 static void work(void) {
-    for (bool pending = true; pending;) must(posigram_learner_step(learner, 1, &pending));
+    uint32_t steps = 0;
+    for (bool pending = true; pending; steps++) must(posigram_learner_step(learner, 1, &pending));
+    if (steps > longest_burst) longest_burst = steps;
 }
 
 // Resumes from the snapshot in flash, unless that is blank.
@@ -86,6 +91,7 @@ void firmware(void) {
     must(posigram_learner_stats(learner, &stats));
     must(posigram_learner_model(learner, &model));
     SAY("learned", traces, chance, stats.forgotten > 0, stats.crowded);
+    SAY("burst", longest_burst);
     send_model(&model, learner);
 
     PosigramMonitor monitor = fastest_monitor(&model);

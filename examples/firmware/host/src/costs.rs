@@ -5,13 +5,18 @@ use anyhow::Result;
 use crate::firmware::{Firmware, Program};
 use crate::report::{Meter, Report};
 
-/// The kinds of call that a main loop makes, and what their functions have in their names.
+/// What the functions for each kind of call have in their names.
+pub const FEED: &str = "learner_try_";
+pub const STEP: &str = "learner_step";
+pub const MONITOR: &str = "monitor_push";
+
+/// The calls that a main loop makes, with their labels.
 const CALLS: [(&str, &str); 5] = [
-    ("Feed", "learner_try_"),
-    ("Step", "learner_step"),
+    ("Feed", FEED),
+    ("Step", STEP),
     ("T", "denis_end_word"),
     ("A", "denis_model"),
-    ("Monitor", "monitor_push"),
+    ("Monitor", MONITOR),
 ];
 
 /// Flash, RAM, stack and instructions, a line each. `block` is the learner's, in bytes.
@@ -45,6 +50,13 @@ pub fn summary(firmware: &Firmware, report: &Report, block: usize) -> Result<Vec
             let mean = meter.mean();
             add(label, format!("instructions: mean {mean:.0}, worst {worst:.0}; calls: {calls}"));
         }
+    }
+    if let (Some(feed), Some(step)) = (report.meter(FEED), report.meter(STEP)) {
+        let (each, burst) = (step.total / feed.calls as f64, report.burst);
+        add(
+            "Work",
+            format!("instructions for each symbol: {each:.0}; most steps in a row: {burst}"),
+        );
     }
     Ok(lines)
 }

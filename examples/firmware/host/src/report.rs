@@ -24,6 +24,8 @@ pub struct Report {
     pub rejected: Vec<(usize, usize)>,
     /// The calls of each function of the library. Only the C firmware has meters.
     pub meters: BTreeMap<String, Meter>,
+    /// The most steps that it took in a row.
+    pub burst: u32,
     /// The stack that the whole firmware used. The Rust firmware tells this instead.
     pub stack: Option<u32>,
     /// Lines that are meant for people.
@@ -116,6 +118,7 @@ impl Report {
                 let row = self.rows.last_mut().context("there is no state yet")?;
                 row.edges.push(Edge { symbol, target, count, thin });
             }
+            ("burst", &[steps]) => self.burst = steps,
             ("stack", &[size]) => self.stack = Some(size),
             ("index", &[size]) => self.index = size as usize,
             ("rejected", &[trace, good]) => self.rejected.push((trace as usize, good as usize)),

@@ -1,6 +1,7 @@
 //! Flash, stack and instructions stay within the limits that `docs/firmware.md` gives.
 
 use posigram_board::board::Board;
+use posigram_board::costs::{FEED, MONITOR, STEP};
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::{Input, Trace};
 use posigram_board::report::Report;
@@ -56,7 +57,7 @@ fn assert_within_the_stack(report: &Report) {
 fn a_cortex_m0_keeps_to_its_stack_and_takes_short_steps() {
     for report in runs(Board::Microbit) {
         assert_within_the_stack(&report);
-        let step = report.meter("learner_step").unwrap();
+        let step = report.meter(STEP).unwrap();
         assert!(step.worst <= WORST_STEP, "{step:?}");
     }
 }
@@ -73,7 +74,7 @@ fn the_blocking_calls_keep_to_the_stack_too() {
 #[test]
 fn a_cortex_m4_feeds_and_monitors_a_symbol_in_few_instructions() {
     for report in runs(Board::Mps2An386) {
-        let [feed, monitor] = ["learner_try_", "monitor_push"].map(|f| report.meter(f).unwrap());
+        let [feed, monitor] = [FEED, MONITOR].map(|f| report.meter(f).unwrap());
         assert!(feed.mean() <= MEAN_FEED && feed.worst <= WORST_FEED, "{feed:?}");
         assert!(monitor.mean() <= MEAN_MONITOR, "{monitor:?}");
     }
