@@ -124,7 +124,7 @@ impl Exclude {
             Phase::Unshare => self.unshare(work)?,
             &mut Phase::Copy { original, previous } => self.copy(work, original, previous)?,
             Phase::Recount(replay) => {
-                if replay.step(work) {
+                if replay.step(work, Default::default()) {
                     self.phase = Phase::Verify(0);
                 }
             }

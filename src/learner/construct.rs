@@ -5,6 +5,7 @@
 
 use super::choose::{Choose, Terms};
 use super::graph::{END, Edge, NOWHERE};
+use super::landmark::{LONG, Landmark, Search};
 use super::replay::{Release, Replay};
 use super::weigh::Lens;
 use super::work::{BATCH, Goal, Workspace};
@@ -43,6 +44,7 @@ pub(super) struct Construct {
     /// The work since the first change that the counts do not show.
     stale_for: Option<usize>,
     frontier: Frontier,
+    landmark: Landmark,
     pub findings: Findings,
 }
 
@@ -58,6 +60,7 @@ pub(super) struct Findings {
 
 #[derive(Clone, Copy, Debug)]
 enum Task {
+    Search(Search),
     Replay(Replay),
     Grow,
     Choose(Choose),
@@ -75,14 +78,20 @@ struct Frontier {
 
 impl Construct {
     /// Starts from the kept edges, under `lens`. A model always ends under [`Lens::Support`].
-    pub(super) fn new(work: &mut Workspace, lens: Lens) -> Self {
+    pub(super) fn new(work: &mut Workspace, lens: Lens, traces: u64) -> Self {
+        let is_long = work.graph.sizes.kept == 0 && traces < (work.log.len() / LONG) as u64;
         let rounds = match lens {
             _ if work.goal == Goal::Room && work.graph.sizes.kept > 0 => STREAM_ROUNDS,
             Lens::Rates => RATES_ROUNDS,
             Lens::Support => SUPPORT_ROUNDS,
         };
         Self {
-            task: Task::Replay(Replay::new(work, true, 0)),
+            task: if is_long {
+                Task::Search(Search::new(work.log))
+            } else {
+                Task::Replay(Replay::new(work, true, 0))
+            },
+            landmark: Landmark::default(),
             lens,
             rounds,
             audited: 0,
@@ -96,8 +105,14 @@ impl Construct {
     pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
         let before = work.spent;
         match &mut self.task {
+            Task::Search(search) => {
+                if let Some(landmark) = search.step(work) {
+                    (self.landmark, self.task) =
+                        (landmark, Task::Replay(Replay::new(work, true, 0)));
+                }
+            }
             Task::Replay(replay) => {
-                if replay.step(work) {
+                if replay.step(work, self.landmark) {
                     (self.audited, self.findings.bad) = (replay.bookmark, replay.bad);
                     self.frontier = Frontier { next: 0, bar: u32::MAX, busiest: 0 };
                     self.task = Task::Grow;
@@ -113,7 +128,7 @@ impl Construct {
                 }
             }
             Task::Release(release) => {
-                if release.step(work) {
+                if release.step(work, self.landmark) {
                     self.task = Task::Grow;
                 }
             }
@@ -149,7 +164,11 @@ impl Construct {
     fn audit(&mut self, work: &mut Workspace) -> bool {
         work.spent += 1;
         let ended = self.audited >= work.graph.sizes.edges;
-        if self.stale_for.take_if(|spent| ended || *spent >= work.log.len() / PATIENCE).is_some() {
+        if self
+            .stale_for
+            .take_if(|spent| ended || *spent >= work.log.len() / 16 * PATIENCE)
+            .is_some()
+        {
             self.task = Task::Replay(Replay::new(work, false, self.audited));
         } else if !ended {
             let (index, edge) = (self.audited, work.graph.edge(self.audited));
@@ -164,10 +183,13 @@ impl Construct {
         } else {
             self.rounds -= 1;
             if self.rounds == 0 || !self.changed {
-                if self.lens == Lens::Support || work.goal == Goal::Room {
+                if core::mem::take(&mut self.landmark).exists() {
+                    (self.rounds, self.stale_for) = (RATES_ROUNDS, Some(usize::MAX / 2));
+                } else if self.lens == Lens::Support || work.goal == Goal::Room {
                     return true;
+                } else {
+                    (self.lens, self.rounds) = (Lens::Support, SUPPORT_ROUNDS);
                 }
-                (self.lens, self.rounds) = (Lens::Support, SUPPORT_ROUNDS);
             }
             (self.audited, self.changed) = (0, false);
         }

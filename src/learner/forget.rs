@@ -17,7 +17,7 @@ use crate::memory::Cells;
 const LEAST_WAIT: u32 = 16;
 const MOST_WAIT: u32 = 255;
 
-/// A tree is begun afresh after a test on this many futures, so that old ones do not linger.
+/// The counts in a tree are halved when it has more futures than this, so that old ones fade.
 const RIPE: usize = 1000;
 
 /// An edge may take this many sixteenths of an equal share of the archive, as most want less.
@@ -152,9 +152,13 @@ impl Forget {
         let unread = work.record_place(self.next + 1).saturating_sub(self.archived);
         // Each edge that follows needs a byte.
         let room = share.min(unread).min((space + 1).saturating_sub(self.staying)).max(1);
-        let futures = gather.futures(work);
-        let is_ripe = futures >= RIPE && edge.is_due() || futures > archive::MOST_COUNT;
-        let cells = if is_ripe { 0 } else { gather.cells };
+        let cells = gather.cells;
+        while gather.futures(work) > RIPE {
+            // Rounding up keeps every symbol that has been seen.
+            let counted = work.futures.cells.iter_mut().take(cells);
+            counted.for_each(|cell| cell.count = cell.count.div_ceil(2));
+            work.spent += cells / 4;
+        }
         archive::store(&mut work.futures, cells, work.archive, &mut self.archived, room);
         work.spent += 3 * cells;
         self.phase = Phase::Archive(None);

@@ -17,6 +17,9 @@ pub(super) const END: Symbol = Symbol::MAX;
 pub(super) const ORIGIN: State = 0;
 pub(super) const BEGIN: Symbol = END - 1;
 
+/// The edge out of `ORIGIN` for the traces that begin at a landmark.
+pub(super) const AFTER_LANDMARK: Symbol = 0;
+
 /// The target of an edge that is not decided yet, and of every `END` edge.
 pub(super) const NOWHERE: State = State::MAX;
 
@@ -284,10 +287,5 @@ impl Graph<'_> {
         let states = self.sizes.states;
         let state = (from..states).find(|&state| self.nodes.at(state).role == 0).unwrap_or(states);
         self.take_state(state as State).then_some(state as State)
-    }
-
-    /// Whether under `sixteenths` / 16 of the room for edges is used.
-    pub(super) fn is_emptier_than(&self, sixteenths: usize) -> bool {
-        self.sizes.edges * 16 < self.edges.len() * sixteenths
     }
 }

@@ -114,7 +114,7 @@ impl Job {
     #[inline(never)]
     fn begin_construction(&mut self, work: &mut Workspace, record: &Record) {
         let lens = if record.rate_logs > 0 { Lens::Rates } else { Lens::Support };
-        *self = Self::Construct(work.goal, Construct::new(work, lens));
+        *self = Self::Construct(work.goal, Construct::new(work, lens, record.traces));
     }
 
     #[inline(never)]

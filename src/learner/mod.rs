@@ -35,6 +35,7 @@ mod choose;
 mod compare;
 mod construct;
 mod futures;
+mod landmark;
 mod nats;
 mod replay;
 mod weigh;

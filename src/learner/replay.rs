@@ -2,14 +2,17 @@
 //!
 //! A trace that comes to an undecided edge waits there, in the edge's list.
 
+use core::hint::select_unpredictable;
+
 use super::archive;
-use super::graph::{BEGIN, END, NOWHERE, ORIGIN};
+use super::graph::{AFTER_LANDMARK, BEGIN, END, NOWHERE, ORIGIN};
+use super::landmark::Landmark;
 use super::log::Token;
 use super::work::{BATCH, Workspace, is_chosen};
 use crate::{State, Symbol};
 
 /// Counts a passage that ends at `place`, and gives the state that it leads to.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn pass(work: &mut Workspace, state: State, symbol: Symbol, place: usize) -> State {
     let graph = &mut work.graph;
     let Some(index) = graph.find(state, symbol).or_else(|| graph.add(state, symbol)) else {
@@ -17,9 +20,14 @@ fn pass(work: &mut Workspace, state: State, symbol: Symbol, place: usize) -> Sta
     };
     graph.count(index, 1);
     let edge = graph.edge(index);
-    if symbol != END && is_chosen(place, edge.thinning) {
-        work.earlier.put(place, graph.first_passage(index));
-        graph.set_first_passage(index, place);
+    if symbol != END {
+        // Written either way, since a branch here could not be predicted.
+        let first = graph.first_passage(index);
+        work.earlier.put(place, first);
+        graph.set_first_passage(
+            index,
+            select_unpredictable(is_chosen(place, edge.thinning), place, first),
+        );
     }
     edge.target
 }
@@ -34,11 +42,14 @@ struct Cursor {
 impl Cursor {
     /// Runs on for a batch of tokens, and gives the token that stops the trace if it comes to it.
     /// A trace that has to wait is skipped, or else left at once with a `Cut`.
-    fn run(&mut self, work: &mut Workspace, skip: bool) -> Option<Token> {
+    fn run(&mut self, work: &mut Workspace, landmark: Landmark, skip: bool) -> Option<Token> {
         let Self { mut at, mut state } = *self;
         let (from, mut stop) = (at, None);
         while stop.is_none() && at < from + BATCH {
             match work.read(&mut at).unwrap_or(Token::Cut) {
+                Token::Symbol(_) if landmark.is_at(work.log, at) => {
+                    stop = Some(Token::Jump(ORIGIN))
+                }
                 Token::Symbol(_) if state == NOWHERE => stop = (!skip).then_some(Token::Cut),
                 Token::Symbol(symbol) => state = pass(work, state, symbol, at),
                 token => {
@@ -69,6 +80,7 @@ pub(super) struct Replay {
     pub bookmark: usize,
 
     cursor: Cursor,
+    in_bad_trace: bool,
     /// The place of the last bad trace. Each leads to the one before it as passages do.
     pub bad: usize,
 }
@@ -78,18 +90,27 @@ impl Replay {
     pub(super) fn new(work: &mut Workspace, restore: bool, bookmark: usize) -> Self {
         let sizes = *work.graph.sizes;
         let edges = if restore { sizes.kept } else { sizes.edges };
-        work.spent += work.graph.unlink(2 * edges + work.log.len()) / 8;
+        work.spent +=
+            work.graph.unlink(8 * edges + if restore { work.log.len() } else { 1024 }) / 8;
         let record = work.archive.len().saturating_sub(work.archived);
         Self { edges, restore, record, bookmark, ..Self::default() }
     }
 
-    pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
+    pub(super) fn step(&mut self, work: &mut Workspace, landmark: Landmark) -> bool {
         if self.relinked < self.edges {
             self.relink(work);
             return false;
         }
-        let Some(stop) = self.cursor.run(work, true) else { return false };
+        let Some(stop) = self.cursor.run(
+            work,
+            if self.in_bad_trace { Landmark::default() } else { landmark },
+            true,
+        ) else {
+            return false;
+        };
+        self.in_bad_trace = stop == Token::Bad;
         self.cursor.state = match stop {
+            Token::Jump(ORIGIN) => pass(work, ORIGIN, AFTER_LANDMARK, self.cursor.at),
             Token::Jump(state) if work.graph.take_state(state) => state,
             Token::Jump(_) => NOWHERE,
             Token::Bad => {
@@ -143,8 +164,8 @@ impl Release {
         Self { next: if self.cursor.at == 0 { 0 } else { work.earlier.at(self.cursor.at) }, ..self }
     }
 
-    pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
-        if self.cursor.at != 0 && self.cursor.run(work, false).is_some() {
+    pub(super) fn step(&mut self, work: &mut Workspace, landmark: Landmark) -> bool {
+        if self.cursor.at != 0 && self.cursor.run(work, landmark, false).is_some() {
             self.cursor = Cursor { at: self.next, state: self.target };
             *self = self.reading(work);
         }
