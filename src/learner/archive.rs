@@ -85,7 +85,7 @@ pub(super) fn store(
             continue;
         }
         bytes.put(rank, rest);
-        let size = 2 * futures.children(cell).count() as u32 + u32::from(cell.growth == PART_ROW);
+        let size = 2 * futures.children(parent).count() as u32 + u32::from(cell.growth == PART_ROW);
         [cell.rival.into(), size].into_iter().for_each(|n| write_number(n, archive, at));
         let mut next = usize::from(cell.child);
         while let Some(child) = futures.cells.get_mut(next).filter(|_| next != 0) {
@@ -105,7 +105,7 @@ pub(super) fn store(
 /// At least the bytes in the row of `parent`.
 fn row_len(futures: &Futures, parent: usize) -> usize {
     let (mut size, mut bytes) = (0, 0);
-    for child in futures.children(futures.cells.at(parent)) {
+    for child in futures.children(parent) {
         size += 2;
         bytes += number_len(child.symbol.wrapping_add(1).into()) + number_len(child.count.into());
     }

@@ -60,6 +60,7 @@ impl Screen {
     }
 
     /// Gives the answer once it is known.
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace) -> Option<bool> {
         if self.walk.trace == 0 || self.symbols == SCREENED {
             return Some(false);
@@ -115,6 +116,7 @@ impl Exclude {
         Self { walk: Walk::new(last), newest: ORIGIN, phase: Phase::Check }
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace) -> Result<bool> {
         work.spent += 1;
         match &mut self.phase {

@@ -7,7 +7,6 @@ use super::graph::{NOWHERE, ORIGIN};
 use super::nats::{Nats, ln, tenths};
 use super::weigh::{Evidence, Lens, surprise};
 use super::work::{BATCH, Workspace};
-use crate::memory::Cells;
 use crate::{State, Symbol};
 
 /// The prior favours where the edge's symbol leads from other states. Each of them has this many
@@ -116,12 +115,13 @@ impl Choose {
         self.surprised
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
         match &mut self.phase {
             Phase::Gather(gather) => {
                 if gather.step(work) {
                     self.question.cells = gather.cells;
-                    for cell in work.futures.children(work.futures.cells.at(0usize)) {
+                    for cell in work.futures.children(0) {
                         self.futures += u32::from(cell.count);
                         self.commonest = self.commonest.max((cell.count, cell.symbol));
                     }
@@ -150,7 +150,9 @@ impl Choose {
             }
             Phase::Screen(screen) => {
                 if let Some(lets_through) = screen.step(work) {
-                    self.best = if lets_through { self.best } else { self.rival };
+                    if !lets_through {
+                        self.best = self.rival;
+                    }
                     self.phase = Phase::Next;
                 }
             }

@@ -48,6 +48,7 @@ impl Compare {
         Self { rival, cell: 0, waiting: Passages::default(), evidence: Evidence::default() }
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace, question: &mut Question) -> bool {
         if !self.waiting.is_done() {
             if let Some(place) = self.waiting.advance(work) {
@@ -125,11 +126,10 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
     }
 
     if in_graph && complete && totals.ours > FEW {
-        let parent = cell;
         for edge in graph.edges_of(cell.rival).take(futures.row.len()) {
             let unseen = || {
                 futures
-                    .child_of(parent, edge.symbol)
+                    .child_of(cell.child, edge.symbol)
                     .map_or(true, |c| futures.cells.at(c).count == 0)
             };
             if unlisted == 0 || length == futures.row.len() {
@@ -170,6 +170,7 @@ impl Apart {
     }
 
     /// Compares one pair of states. Gives the answer once it is known.
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace) -> Option<bool> {
         let [one, other] = self.pairs.at(self.done);
         let Workspace { graph, futures, .. } = work;

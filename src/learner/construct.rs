@@ -169,7 +169,7 @@ impl Construct {
             .take_if(|spent| ended || *spent >= work.log.len() / 16 * PATIENCE)
             .is_some()
         {
-            self.task = Task::Replay(Replay::new(work, false, self.audited));
+            self.replay(work);
         } else if !ended {
             let (index, edge) = (self.audited, work.graph.edge(self.audited));
             self.audited += 1;
@@ -196,6 +196,12 @@ impl Construct {
         false
     }
 
+    #[inline(never)]
+    fn replay(&mut self, work: &mut Workspace) {
+        self.task = Task::Replay(Replay::new(work, false, self.audited));
+    }
+
+    #[inline(never)]
     fn choose(&mut self, work: &mut Workspace, edge: usize, only_absorb: bool, forced: bool) {
         let used = work.graph.sizes.edges * 16;
         let lens =
@@ -206,6 +212,7 @@ impl Construct {
     }
 
     /// Turns an edge to `target`, or if every state was refuted, to a new one.
+    #[inline(never)]
     fn apply(&mut self, work: &mut Workspace, index: usize, target: Option<State>) {
         let Edge { target: present, count, forgotten, .. } = work.graph.edge(index);
         let stays = present != NOWHERE && {

@@ -85,6 +85,7 @@ impl Forget {
         matches!(self.phase, Phase::Done)
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace, record: &mut Record) {
         work.spent += 2;
         let edge = (self.next < work.graph.sizes.edges).then(|| work.graph.edge(self.next));
@@ -108,6 +109,7 @@ impl Forget {
     }
 
     /// Divides the block anew, once all steps are done.
+    #[inline(never)]
     pub(super) fn commit(&self, block: &mut [u32], context: &mut Context, record: &mut Record) {
         let (from, to) = (context.layout.edges_start() / 4, self.layout.edges_start() / 4);
         let words = self.staying * size_of::<Edge>() / 4;

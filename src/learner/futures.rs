@@ -68,15 +68,19 @@ impl Futures<'_> {
         }
     }
 
-    pub(super) fn children(&self, parent: Cell) -> impl Iterator<Item = Cell> {
-        let follow = |link: u16| self.cells.get(usize::from(link)).copied().filter(|_| link != 0);
-        core::iter::successors(follow(parent.child), move |cell| follow(cell.sibling))
+    pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = &Cell> {
+        let mut link = self.cells.at(parent).child;
+        core::iter::from_fn(move || {
+            let cell = self.cells.get(usize::from(link)).filter(|_| link != 0)?;
+            link = cell.sibling;
+            Some(cell)
+        })
     }
 
-    /// The child of `parent` for `symbol`, or else how many children it has.
+    /// The cell for `symbol` among `first` and its siblings, or else how many they are.
     #[inline]
-    pub(super) fn child_of(&self, parent: Cell, symbol: Symbol) -> Result<usize, usize> {
-        let (mut index, mut children) = (usize::from(parent.child), 0);
+    pub(super) fn child_of(&self, first: u16, symbol: Symbol) -> Result<usize, usize> {
+        let (mut index, mut children) = (usize::from(first), 0);
         while let Some(cell) = self.cells.get(index).filter(|_| index != 0) {
             if cell.symbol == symbol {
                 return Ok(index);
@@ -94,10 +98,10 @@ impl Futures<'_> {
         symbol: Symbol,
         used: &mut usize,
     ) -> Option<usize> {
-        match self.child_of(self.cells.at(parent), symbol) {
+        let Cell { child: sibling, depth, .. } = self.cells.at(parent);
+        match self.child_of(sibling, symbol) {
             Ok(child) => Some(child),
             Err(children) if children < self.width() => {
-                let Cell { child: sibling, depth, .. } = self.cells.at(parent);
                 *self.cells.get_mut(*used)? =
                     Cell { symbol, sibling, depth: depth + 1, ..Cell::zeroed() };
                 self.change(parent, |parent| parent.child = *used as u16);
@@ -185,10 +189,7 @@ impl Gather {
 
     /// How many futures the tree counts.
     pub(super) fn futures(&self, work: &Workspace) -> usize {
-        work.futures
-            .children(work.futures.cells.at(0usize))
-            .map(|cell| usize::from(cell.count))
-            .sum()
+        work.futures.children(0).map(|cell| usize::from(cell.count)).sum()
     }
 
     pub(super) fn step(&mut self, work: &mut Workspace) -> bool {

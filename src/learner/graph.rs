@@ -125,10 +125,12 @@ const RECORD: usize = 3;
 pub(super) const LINKS: usize = 4;
 
 impl Graph<'_> {
+    #[inline(always)]
     pub(super) fn edge(&self, edge: usize) -> Edge {
         self.edges.at(edge)
     }
 
+    #[inline(always)]
     pub(super) fn node(&self, state: State) -> Node {
         self.nodes.at(state)
     }
@@ -193,11 +195,12 @@ impl Graph<'_> {
     }
 
     /// The edges of `state`, oldest first.
-    pub(super) fn edges_of(&self, state: State) -> impl Iterator<Item = Edge> {
-        core::iter::successors(self.next_edge(state, None), move |&e| {
-            self.next_edge(state, Some(e))
+    pub(super) fn edges_of(&self, state: State) -> impl Iterator<Item = &Edge> {
+        let mut previous = None;
+        core::iter::from_fn(move || {
+            previous = Some(self.next_edge(state, previous)?);
+            self.edges.get(previous?)
         })
-        .map(|edge| self.edge(edge))
     }
 
     /// Makes an edge with no passages, if there is room.

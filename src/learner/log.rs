@@ -82,16 +82,16 @@ pub(super) fn write_number(mut number: u32, bytes: &mut [u8], at: &mut usize) {
 
 #[inline]
 pub(super) fn read_number(bytes: &[u8], at: &mut usize) -> Option<u32> {
-    let mut number = 0;
-    for shift in [0, 7, 14] {
+    let (mut number, mut shift) = (0, 0);
+    loop {
         let byte = *bytes.get(*at)?;
         *at += 1;
         number |= u32::from(byte & 0x7F) << shift;
-        if byte < 0x80 {
-            break;
+        if byte < 0x80 || shift == 14 {
+            return Some(number);
         }
+        shift += 7;
     }
-    Some(number)
 }
 
 #[cfg(test)]

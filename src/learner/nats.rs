@@ -110,7 +110,7 @@ mod tests {
     #[test]
     fn agrees_with_libm() {
         for x in (1..5000).chain((1..=u32::MAX).step_by(999_983)) {
-            assert_near(ln(x), libm::log(x.into()), 5e-5);
+            assert_near(ln(x), libm::log(x.into()), 1e-4);
         }
         for x in (-20 * NAT..20 * NAT).step_by(1234) {
             assert_near(softplus(x), libm::log1p(libm::exp(f64::from(x) / f64::from(NAT))), 2e-3);

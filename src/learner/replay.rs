@@ -96,6 +96,7 @@ impl Replay {
         Self { edges, restore, record, bookmark, ..Self::default() }
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace, landmark: Landmark) -> bool {
         if self.relinked < self.edges {
             self.relink(work);
@@ -164,6 +165,7 @@ impl Release {
         Self { next: if self.cursor.at == 0 { 0 } else { work.earlier.at(self.cursor.at) }, ..self }
     }
 
+    #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace, landmark: Landmark) -> bool {
         if self.cursor.at != 0 && self.cursor.run(work, landmark, false).is_some() {
             self.cursor = Cursor { at: self.next, state: self.target };
