@@ -11,15 +11,15 @@ use crate::{State, Symbol};
 
 /// The prior favours where the edge's symbol leads from other states. Each of them has this many
 /// votes. One that loops votes for a loop, and a little for itself.
-const VOTES: u8 = 4;
+const VOTES: u8 = 6;
 const LOOP_VOTES: u8 = 1;
 /// The votes for a loop, and those that all states share, before any state has voted.
-const OWN_VOTES: u8 = 1;
-const COMMON_VOTES: u32 = 4;
+const OWN_VOTES: u8 = 2;
+const COMMON_VOTES: u32 = 8;
 
 /// How much likelier another state must be for a decided edge to move there, by lens.
-const RATES_INERTIA: Nats = tenths(5);
-const SUPPORT_INERTIA: Nats = tenths(30);
+const RATES_INERTIA: Nats = tenths(9);
+const SUPPORT_INERTIA: Nats = tenths(34);
 
 /// How much less evidence it takes to split on rates, since the other lens undoes mistakes.
 const RATES_DISCOUNT: Nats = tenths(10);
@@ -28,6 +28,17 @@ const RATES_DISCOUNT: Nats = tenths(10);
 const SURPRISING: Nats = tenths(30);
 /// Evidence this far beyond it is not expected to come back under it.
 const HOPELESS: Nats = tenths(60);
+
+const OFFSET: Nats = tenths(6);
+const ROOM_S: Nats = 0;
+const ROOM_R: Nats = 0;
+const FLOOR: Nats = tenths(2);
+const FLOOR_R: Nats = tenths(5);
+const OFFSET_RATES: Nats = tenths(-8);
+const PER_FUTURE: i32 = -1;
+const PER_EDGE: i32 = 18;
+const PER_FUTURE_R: i32 = 6;
+const PER_EDGE_R: i32 = 18;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms {
@@ -48,6 +59,8 @@ pub(super) struct Choose {
     favourite: State,
     /// The edge's present target was refuted, and by far.
     surprised: bool,
+/// The present target allows what forgotten traces did next, and is not refuted by it.
+is_sound: bool,
     /// How many states have had their turn after the favourite.
     tried: usize,
     /// How many futures there are, and the count and symbol of their commonest start.
@@ -87,7 +100,7 @@ impl Choose {
             question: Question { edge, lens: terms.lens, cells: 0, dirty: false },
             terms,
             favourite: work.graph.edge(edge).source,
-            surprised: false,
+            surprised: false, is_sound: false,
             tried: 0,
             futures: 0,
             commonest: (0, 0),
@@ -237,17 +250,21 @@ impl Choose {
     /// Drops the rival as soon as it cannot win, and at the end sees whether it has.
     fn judge(&mut self, work: &Workspace, evidence: &Evidence, done: bool) {
         let Self { rival, best, terms, .. } = self;
-        let mut against = evidence.support() - work.threshold;
+        let (f, e) = ((ln(self.futures) - ln(50)) / 16, (ln(work.graph.sizes.edges as u32) - ln(100)) / 16);
+        let stream = work.goal == super::work::Goal::Room || work.graph.sizes.kept > 0;
+let mut against = evidence.support() - (work.threshold + if stream {ROOM_S} else {0} + if terms.lens == Lens::Rates {OFFSET_RATES} else {OFFSET} + f * PER_FUTURE + e * PER_EDGE).max(FLOOR);
         rival.refuted = against > 0;
         if rival.state == work.graph.edge(self.question.edge).target {
             self.surprised = against > SURPRISING;
+self.is_sound = !rival.refuted && work.graph.edge(self.question.edge).forgotten > 0;
         }
         if terms.lens == Lens::Rates && done {
-            against = against.max(evidence.rates + RATES_DISCOUNT - work.threshold);
+            against = against.max(evidence.rates - (work.threshold - RATES_DISCOUNT + if stream {ROOM_R} else {0} + f * PER_FUTURE_R + e * PER_EDGE_R).max(FLOOR_R));
         }
         let score = rival.score + evidence.fit;
         let is_beaten = (rival.absorbs, score) <= (best.absorbs, best.score);
-        let is_out = against > if done { 0 } else { HOPELESS };
+        let would_lose = self.is_sound && evidence.lacking && !rival.absorbs && rival.state != self.favourite;
+        let is_out = would_lose || against > if done { 0 } else { HOPELESS };
         if is_beaten || is_out && (!terms.forced || rival.absorbs) {
             self.phase = Phase::Next;
         } else if done {

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::futures::{Cell, Passages, WHOLE_ROW, next_symbol};
 use super::graph::{END, NOWHERE};
-use super::nats::{Nats, ln};
+use super::nats::{Nats, ln, tenths};
 use super::weigh::{Evidence, Lens, Pair, Row};
 use super::work::Workspace;
 use crate::State;
@@ -151,7 +151,7 @@ const FEW: u32 = 1;
 const TRUSTED: u32 = 10;
 
 /// The evidence, beyond the usual, that it takes to part two states by way of their successors.
-const INDIRECT: Nats = 786432;
+const INDIRECT: Nats = tenths(59);
 
 /// Looks for a word that leads from two states to two that plainly allow different symbols.
 ///

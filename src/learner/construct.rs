@@ -6,6 +6,7 @@
 use super::choose::{Choose, Terms};
 use super::graph::{END, Edge, NOWHERE};
 use super::landmark::{LONG, Landmark, Search};
+use super::nats::ln;
 use super::replay::{Release, Replay};
 use super::weigh::Lens;
 use super::work::{BATCH, Goal, Workspace};
@@ -17,11 +18,11 @@ const SUPPORT_ROUNDS: u8 = 4;
 const STREAM_ROUNDS: u8 = 2;
 
 /// An edge with all but one in this many of its target's visits has that state to itself already.
-const DOMINANT: u32 = 8;
+const DOMINANT: u32 = 5;
 
 /// After a change, the counts are stale until the log is replayed. That waits until the audit
 /// has done work of the log's length divided by this, so that replays cost a bounded share.
-const PATIENCE: usize = 4;
+const PATIENCE: usize = 16;
 
 /// Rates are heeded until this many sixteenths of the most edges that the block can hold are used.
 const ROOM_FOR_RATES: usize = 10;
@@ -31,6 +32,8 @@ const ROOM_FOR_STATES: usize = 14;
 
 /// Each sweep for undecided edges lowers its bar by one part in this many.
 const SWEEP: u32 = 8;
+const STAMP: i32 = 16;
+const STAMP_S: i32 = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Construct {
@@ -177,11 +180,12 @@ impl Construct {
             let is_turned = edge.target != edge.kept_target;
             let is_due = edge.is_due() && !(is_turned && edge.logged() < edge.forgotten.min(255));
             let is_last_look = work.goal == Goal::Model && self.lens == Lens::Support;
-            if edge.target != NOWHERE && edge.count > 0 && (is_due || is_last_look) {
+            let is_news = || edge.marks != self.stamp(work, index);
+if edge.target != NOWHERE && edge.count > 0 && (is_due || is_last_look) && is_news() {
                 self.choose(work, index, !is_due, false);
             }
         } else {
-            self.rounds -= 1;
+            self.rounds -= 1; /*DBG*/
             if self.rounds == 0 || !self.changed {
                 if core::mem::take(&mut self.landmark).exists() {
                     (self.rounds, self.stale_for) = (RATES_ROUNDS, Some(usize::MAX / 2));
@@ -196,9 +200,17 @@ impl Construct {
         false
     }
 
+    fn stamp(&self, work: &Workspace, index: usize) -> u8 {
+        let edge = work.graph.edge(index);
+        let fine = if self.lens == Lens::Rates { STAMP } else { STAMP_S };
+        let level = |count| (ln(count) * fine) as u32 >> 16;
+        let mixed = level(edge.count) * 5 + level(work.graph.node(edge.target).visits) * 2 + u32::from(self.lens == Lens::Rates) * 31;
+        (mixed % 63 + 1) as u8 * 4
+    }
+
     #[inline(never)]
     fn replay(&mut self, work: &mut Workspace) {
-        self.task = Task::Replay(Replay::new(work, false, self.audited));
+        self.task = Task::Replay(Replay::new(work, false, self.audited)); /*REP*/
     }
 
     #[inline(never)]
@@ -207,7 +219,7 @@ impl Construct {
         let lens =
             if used < work.layout.most_edges * ROOM_FOR_RATES { self.lens } else { Lens::Support };
         let forced = forced || used >= work.graph.edges.len() * ROOM_FOR_STATES;
-        let terms = Terms { lens, only_absorb, forced, bad: self.findings.bad };
+        /*CHO*/ let terms = Terms { lens, only_absorb, forced, bad: self.findings.bad };
         self.task = Task::Choose(Choose::new(work, edge, terms));
     }
 
@@ -225,11 +237,12 @@ impl Construct {
             return self.choose(work, index, false, true);
         };
         work.graph.change_edge(index, |edge| edge.target = target);
-        self.task = Task::Audit;
-        if present == NOWHERE {
+        let stamp = self.stamp(work, index);
+        work.graph.change_edge(index, |edge| edge.marks = stamp);
+        self.task = Task::Audit; /*APP*/ if present == NOWHERE {
             self.task = Task::Release(Release::new(work, index));
         } else if target != present {
-            self.changed = true;
+            self.changed = true; /*CHG*/
             self.stale_for.get_or_insert(0);
         }
     }

@@ -28,9 +28,10 @@ const GREED: usize = 24;
 const PROMISED: u32 = 5;
 const LONGEST_DOUBT: u32 = 8;
 const SHORTEST_DOUBT: u32 = 2;
-const MISLED: u32 = 1;
+
 
 /// The graph gets room for one part in this many more edges than it has, and `SPARE` besides.
+/// With bad traces it gets more, for the states that are copied to reject them.
 const HEADROOM: usize = 8;
 const SPARE: usize = 32;
 
@@ -47,7 +48,9 @@ pub(super) struct Forget {
     /// The forgotten passages over edges that have since been turned to another state. They were
     /// counted on a wrong path, where they may have made edges that do not exist.
     misled: u32,
-    halve: bool,
+    /// If no trace began in this log, how many began before it.
+beginnings: u32,
+halve: bool,
     /// The next division of the block, and the bytes then used in the archive and the log.
     layout: Layout,
     archived: usize,
@@ -78,7 +81,7 @@ fn stays(edge: &Edge) -> bool {
 impl Forget {
     pub(super) fn new(layout: Layout) -> Self {
         let phase = Phase::Survey;
-        Self { phase, next: 0, staying: 0, misled: 0, halve: false, layout, archived: 0, logged: 1 }
+        Self { phase, next: 0, staying: 0, misled: 0, beginnings: 0, halve: false, layout, archived: 0, logged: 1 }
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -93,7 +96,8 @@ impl Forget {
             (Phase::Survey, Some(edge)) => self.survey(work, edge),
             (Phase::Survey, None) => {
                 let needed = self.staying.max(3 * work.graph.sizes.states);
-                let edges = needed + needed / HEADROOM + SPARE;
+                let for_bad = (record.bad_bytes as usize).min(SPARE) * 4;
+let edges = needed + needed / HEADROOM + SPARE + for_bad;
                 self.layout = self.layout.with_edges(edges, self.staying);
                 self.begin(Phase::Archive(None));
             }
@@ -128,7 +132,10 @@ impl Forget {
 
     fn survey(&mut self, work: &mut Workspace, edge: Edge) {
         self.staying += usize::from(stays(&edge));
-        self.halve |= work.graph.node(edge.source).visits > MOST_VISITS;
+        if edge.symbol == BEGIN && edge.logged() == 0 {
+self.beginnings = edge.count;
+}
+self.halve |= work.graph.node(edge.source).visits > MOST_VISITS;
         if edge.kept_target != NOWHERE && edge.target != edge.kept_target {
             self.misled = self.misled.saturating_add(edge.forgotten);
             // A vote against the archived futures of that state's edges: this edge's are in them.
@@ -209,7 +216,11 @@ impl Forget {
             return;
         }
         edge.doubt = if edge.logged() > 0 { 0 } else { edge.doubt.saturating_sub(1) };
-        if edge.doubt == 0 && edge.count <= self.misled.saturating_mul(MISLED) {
+        // While one trace goes on and on, the edges that only start a trace cannot be missed.
+        let is_opening = work.graph.node(edge.source).visits <= self.beginnings;
+        if is_opening {
+            edge.doubt = 0;
+        } else if edge.doubt == 0 && edge.count <= self.misled {
             let promised = logs.saturating_mul(PROMISED).checked_div(edge.count).unwrap_or(0);
             edge.doubt = (promised.min(logs / LONGEST_DOUBT) + SHORTEST_DOUBT).min(255) as u8;
         }

@@ -43,7 +43,7 @@ pub(super) struct Edge {
     pub doubt: u8,
     /// One passage in 2^thinning is listed.
     pub thinning: u8,
-    /// A set of the marks below.
+    /// A set of the marks below, and above them a stamp of how things stood at the last test.
     pub marks: u8,
 }
 
@@ -51,6 +51,8 @@ pub(super) struct Edge {
 pub(super) const PINNED: u8 = 1;
 /// The edge is not in the model, whatever its count.
 pub(super) const BANNED: u8 = 2;
+
+pub(super) const MARKS: u8 = PINNED | BANNED;
 
 impl Edge {
     /// Whether the edge is part of the hypothesis.

@@ -30,7 +30,10 @@ pub(super) enum Job {
 pub(super) struct Record {
     pub traces: u64,
     pub symbols: u64,
-    /// The symbols and ends that have left the log.
+    pub bad_traces: u32,
+/// The bytes of log that the bad traces fill.
+pub bad_bytes: u32,
+/// The symbols and ends that have left the log.
     pub forgotten: u64,
     /// How often the log has been emptied. It is halved with the counts.
     pub logs: u32,

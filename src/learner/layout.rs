@@ -170,7 +170,7 @@ const LEAST_RECORD: usize = 4;
 const CELL_SHARE: usize = 200;
 const MOST_CELLS: usize = 2000;
 const SAMPLE_SHARE: usize = 128;
-const MOST_SAMPLES: usize = 2000;
+const MOST_SAMPLES: usize = 1000;
 
 /// An array of indices that are no wider than the block needs.
 pub(super) enum Indices<'a> {

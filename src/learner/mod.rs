@@ -120,8 +120,7 @@ pub struct Learner<'a> {
     job: Job,
     record: Record,
     risk: f32,
-    bad_traces: u32,
-    bad_bytes: u32,
+    
     /// A good trace has symbols, and has not ended.
     in_trace: bool,
 }
@@ -157,8 +156,7 @@ impl<'a> Learner<'a> {
             job: Job::Idle,
             record: Record { rate_logs: jobs::RATES_LOGS, ..Record::default() },
             risk: 0.,
-            bad_traces: 0,
-            bad_bytes: 0,
+            
             in_trace: false,
         }
     }
@@ -242,7 +240,7 @@ impl<'a> Learner<'a> {
         }
         let bytes =
             trace.iter().fold(2, |bytes: usize, &s| bytes.saturating_add(Token::Symbol(s).len()));
-        let all = bytes.saturating_add(self.bad_bytes as usize);
+        let all = bytes.saturating_add(self.record.bad_bytes as usize);
         if all > self.context.layout.room_for_bad_traces() {
             return Err(Error::BlockTooSmall {
                 needed: Layout::smallest(&|layout| layout.room_for_bad_traces() >= all),
@@ -253,12 +251,12 @@ impl<'a> Learner<'a> {
         trace.iter().for_each(|&symbol| self.append(Token::Symbol(symbol)));
         self.append(Token::Cut);
 
-        self.count_bad_traces(self.bad_traces + 1, all);
+        self.count_bad_traces(self.record.bad_traces + 1, all);
         Ok(())
     }
 
     fn count_bad_traces(&mut self, traces: u32, bytes: usize) {
-        (self.bad_traces, self.bad_bytes) = (traces, bytes as u32);
+        (self.record.bad_traces, self.record.bad_bytes) = (traces, bytes as u32);
         self.context.exclude = Some(bad::Exclude::step);
     }
 
@@ -311,7 +309,7 @@ impl<'a> Learner<'a> {
         Stats {
             traces,
             symbols,
-            bad_traces: self.bad_traces.into(),
+            bad_traces: self.record.bad_traces.into(),
             forgotten,
             memory_used: HANDLE_BYTES
                 + if logs > 0 { layout.bytes } else { layout.used(sizes.edges, logged) },

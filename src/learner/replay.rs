@@ -5,7 +5,7 @@
 use core::hint::select_unpredictable;
 
 use super::archive;
-use super::graph::{AFTER_LANDMARK, BEGIN, END, NOWHERE, ORIGIN};
+use super::graph::{AFTER_LANDMARK, BEGIN, END, MARKS, NOWHERE, ORIGIN};
 use super::landmark::Landmark;
 use super::log::Token;
 use super::work::{BATCH, Workspace, is_chosen};
@@ -134,7 +134,7 @@ impl Replay {
             work.graph.set_record(self.relinked, self.record);
             archive::record(work.archive, &mut self.record);
         }
-        if edge.count > 0 || edge.marks != 0 || self.relinked < work.graph.sizes.kept {
+        if edge.count > 0 || edge.has(MARKS) || self.relinked < work.graph.sizes.kept {
             // An undecided edge must list every trace that waits at it.
             edge.thinning =
                 if edge.target == NOWHERE { 0 } else { work.thinning_for(edge.logged()) };

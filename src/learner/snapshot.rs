@@ -177,7 +177,7 @@ impl<'a> Learner<'a> {
             totals.map(|[low, high]| u64::from(high) << 32 | u64::from(low));
         let was_crowded = flags & CROWDED != 0;
         self.record =
-            Record { traces, symbols, forgotten, logs, rate_logs, was_crowded, is_crowded: false };
+            Record { traces, symbols, forgotten, logs, rate_logs, was_crowded, ..Record::default() };
         self.in_trace = needs.in_trace;
         self.count_bad_traces(needs.bad_traces, needs.bad_bytes);
         Ok(())

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::nats::{LN_2, LN_WHOLE, NAT, Nats, WHOLE, decay, ln, rising, softplus};
+use super::nats::{LN_2, LN_WHOLE, NAT, Nats, WHOLE, decay, ln, rising, softplus, tenths};
 
 /// What may tell two states apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,24 +37,30 @@ const TEMPER: u32 = 10;
 
 /// The log odds with which each of three gamblers bets that a symbol is seen on one side only.
 /// The first expects unrelated states, and the others a few differences near the root.
-const BOLD: Nats = 55000;
-const WARY: Nats = -91000;
-const TIMID: Nats = -255000;
+const BOLD: Nats = tenths(8);
+const WARY: Nats = tenths(-14);
+const TIMID: Nats = tenths(-45);
 const BOLD_DEPTH: Nats = 0;
 /// How much the odds fall with each symbol of depth.
-const PER_DEPTH: Nats = 79000;
-const HALF: Nats = 0;
+const PER_DEPTH: Nats = tenths(7);
+/// A bet also names a side. In a row with no more one-sided symbols than about this, it names both.
+const BOTH_WAYS: u32 = 20;
+/// Symbols for which a row has no room count as lost bets, up to this many.
+const MOST_UNLISTED: u32 = 16;
+const LACK_DEPTH: u8 = 1;
+/// With this many symbols that are new to the state, a row is too sparse to have rates.
+const SPARSE: i64 = 8;
 const SKEW: i32 = 16;
 
 /// The log odds of the bet that the rates at the root differ.
-const RATES_DIFFER: Nats = -55000;
+const RATES_DIFFER: Nats = tenths(7);
 /// Rates are never trusted more than if they came from this many visits.
-const STEADINESS: u32 = 4000;
+const STEADINESS: u32 = 2108;
 /// Rates that differ are expected to differ as samples do with this many visits to each symbol.
-const SPREAD: u32 = 5;
+const SPREAD: u32 = 2;
 /// The cost of an edge that the state does not have yet, beyond naming its symbol.
-const NEW_EDGE: Nats = 110000;
-const PAD: u32 = 256;
+const NEW_EDGE: Nats = tenths(15);
+const PAD: u32 = 202;
 
 /// The evidence so far about merging an edge's futures into a state.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,6 +71,8 @@ pub(super) struct Evidence {
     pub rates: Nats,
     /// The log likelihood of the futures under the state.
     pub fit: i64,
+/// The state has no edge for some of the futures.
+pub lacking: bool,
 }
 
 impl Evidence {
@@ -81,20 +89,20 @@ impl Evidence {
         }
         let depth = Nats::from(row.depth);
         let odds = [BOLD - BOLD_DEPTH * depth, WARY - PER_DEPTH * depth, TIMID - PER_DEPTH * depth];
-        let stakes = (row.pairs.len() as u32 + row.unlisted).min(4096) as Nats;
+        let stakes = (row.pairs.len() as u32 + row.unlisted.min(MOST_UNLISTED)) as Nats;
         let mut gains = [0; 3];
         for (gain, odds) in gains.iter_mut().zip(odds) {
             *gain = -softplus(odds) * stakes;
         }
-        let mut chances = None;
+        let mut sides = None;
         for pair in row.pairs.iter().filter(|pair| pair.ours == 0 || pair.theirs == 0) {
-            let chances = *chances.get_or_insert_with(|| row.chances());
+            let [our, their] = *sides.get_or_insert_with(|| row.sides());
             let surprise = match pair.ours {
-                0 => surprise(pair.theirs, theirs, chances.ours),
-                _ => surprise(pair.ours, ours, chances.theirs),
+                0 => surprise(pair.theirs, theirs, our.chances) + their.stake,
+                _ => surprise(pair.ours, ours, their.chances) + our.stake,
             };
             for (gain, odds) in gains.iter_mut().zip(odds) {
-                *gain += softplus(odds + surprise - HALF);
+                *gain += softplus(odds + surprise);
             }
         }
         for (wealth, gain) in self.wealth.iter_mut().zip(gains) {
@@ -108,7 +116,8 @@ impl Evidence {
         let symbols = row.pairs.len() as u32 + row.unlisted;
         let padded = row.totals.theirs.saturating_add(symbols * PAD / WHOLE).max(1);
         let novel = row.pairs.iter().filter(|pair| pair.theirs == 0).count() as i64;
-        self.fit -= novel * i64::from(alphabet + NEW_EDGE + ln(PAD) - LN_WHOLE);
+        self.lacking |= novel > 0 && row.depth < LACK_DEPTH;
+self.fit -= novel * i64::from(alphabet + NEW_EDGE + ln(PAD) - LN_WHOLE);
         if lens == Lens::Support {
             // Each known symbol weighs the logarithm of its count: nearly the same as the others.
             let weight = |theirs: u32| ln(theirs + 1) as u32 >> 8;
@@ -130,7 +139,7 @@ impl Evidence {
         let steady = Share::new(strength, padded);
         let same = row.urn(strength * WHOLE, |theirs| steady.of(theirs));
         self.fit += same;
-        if row.totals.theirs > 0 && row.totals.ours > 1 {
+        if row.totals.theirs > 0 && row.totals.ours > 1 && novel < SPARSE {
             let symbols = symbols.min(4096);
             let loose = Share::new(SPREAD * symbols, padded);
             let total = symbols * (SPREAD * WHOLE + WHOLE / 2);
@@ -140,6 +149,14 @@ impl Evidence {
             self.rates = self.rates.saturating_add(softplus(odds + ratio) - softplus(odds));
         }
     }
+}
+
+#[derive(Clone, Copy)]
+struct Side {
+    chances: u32,
+    /// The logarithm of the share of a bet that goes on this side. Without it, two sparse samples
+    /// of one wide state would seem to differ in every symbol that was seen once.
+    stake: Nats,
 }
 
 impl Row<'_> {
@@ -152,6 +169,22 @@ impl Row<'_> {
             draws += pair.ours;
         }
         if draws == 0 { 0 } else { sum - draw(Weight::new(total), draws) }
+    }
+
+    /// What a bet needs to know of our side, and of theirs.
+    fn sides(&self) -> [Side; 2] {
+        let mut alone = Pair::zeroed();
+        for pair in self.pairs {
+            alone.ours += u32::from(pair.theirs == 0);
+            alone.theirs += u32::from(pair.ours == 0);
+        }
+        let all = alone.ours + alone.theirs;
+        let (chances, free) = (self.chances(), BOTH_WAYS.saturating_sub(all));
+        let stake = |alone: u32| (ln(alone + free) - ln(all)).min(0);
+        [
+            Side { chances: chances.ours, stake: stake(alone.ours) },
+            Side { chances: chances.theirs, stake: stake(alone.theirs) },
+        ]
     }
 
     /// How many fair chances each side had to see a symbol.
