@@ -135,9 +135,9 @@ fn counters_that_pass_32_bits_do_not_wrap() {
         forged(SNAPSHOT_1, |bytes| {
             let words = bytes.as_chunks_mut::<4>().0;
             // The count of emptied logs, and the low words of the three totals.
-            [7, 9, 11, 13].into_iter().for_each(|at| words[at] = u32::MAX.to_le_bytes());
+            [7, 8, 10, 12].into_iter().for_each(|at| words[at] = u32::MAX.to_le_bytes());
             let edges = u32::from_le_bytes(words[2]) as usize;
-            for count in words[18..].iter_mut().skip(2).step_by(3).take(edges) {
+            for count in words[17..].iter_mut().skip(2).step_by(3).take(edges) {
                 *count = u32::from_le_bytes(*count).saturating_mul(factor).to_le_bytes();
             }
         })

@@ -18,33 +18,34 @@ const OWN_VOTES: u8 = 2;
 const COMMON_VOTES: u32 = 8;
 
 /// How much likelier another state must be for a decided edge to move there, by lens.
-const RATES_INERTIA: Nats = tenths(9);
-const SUPPORT_INERTIA: Nats = tenths(34);
+const RATES_INERTIA: Nats = tenths(6);
+const SUPPORT_INERTIA: Nats = tenths(40);
 
-/// How much less evidence it takes to split on rates, since the other lens undoes mistakes.
-const RATES_DISCOUNT: Nats = tenths(10);
+/// The risk is shared among the edges, so more edges raise the bar. This is the logarithm of the
+/// number at which each test takes the whole risk.
+const USUAL_EDGES: Nats = tenths(44);
+/// How much less evidence it takes to split under [`Lens::Rates`]. The other lens undoes mistakes.
+const RATES_DISCOUNT: Nats = tenths(12);
+/// Any two paths to a state differ a little, and a large sample shows it. So the bar rises with the
+/// logarithm of the sample: by half of what that is above the first of these under
+/// [`Lens::Support`], and for rates by a quarter of what it is above the second.
+const SUPPORT_SAMPLE: Nats = tenths(30);
+const RATES_SAMPLE: Nats = tenths(47);
+/// With a bar of zero, every edge would get a state of its own.
+const LOWEST_BAR: Nats = tenths(4);
 
-/// Evidence this far beyond the threshold is no accident.
-const SURPRISING: Nats = tenths(30);
-/// Evidence this far beyond it is not expected to come back under it.
+/// Evidence this far beyond the threshold is not expected to come back under it.
 const HOPELESS: Nats = tenths(60);
 
-const OFFSET: Nats = tenths(6);
-const ROOM_S: Nats = 0;
-const ROOM_R: Nats = 0;
-const FLOOR: Nats = tenths(2);
-const FLOOR_R: Nats = tenths(5);
-const OFFSET_RATES: Nats = tenths(-8);
-const PER_FUTURE: i32 = -1;
-const PER_EDGE: i32 = 18;
-const PER_FUTURE_R: i32 = 6;
-const PER_EDGE_R: i32 = 18;
+/// With this many forgotten passages, an edge leaves a state that it has to itself only if it must.
+const SETTLED: u32 = 1000;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Terms {
     pub lens: Lens,
     /// The edge keeps its target, unless another state absorbs that.
     pub only_absorb: bool,
+
     /// There is no room for a new state, so a refuted one must do.
     pub forced: bool,
     /// The place of the last bad trace, or zero.
@@ -57,10 +58,6 @@ pub(super) struct Choose {
     terms: Terms,
     /// The state tried first, since it is likely to win and so to cut the others short.
     favourite: State,
-    /// The edge's present target was refuted, and by far.
-    surprised: bool,
-/// The present target allows what forgotten traces did next, and is not refuted by it.
-is_sound: bool,
     /// How many states have had their turn after the favourite.
     tried: usize,
     /// How many futures there are, and the count and symbol of their commonest start.
@@ -100,7 +97,7 @@ impl Choose {
             question: Question { edge, lens: terms.lens, cells: 0, dirty: false },
             terms,
             favourite: work.graph.edge(edge).source,
-            surprised: false, is_sound: false,
+
             tried: 0,
             futures: 0,
             commonest: (0, 0),
@@ -124,10 +121,6 @@ impl Choose {
         self.best.refuted
     }
 
-    pub(super) fn is_surprised(&self) -> bool {
-        self.surprised
-    }
-
     #[inline(never)]
     pub(super) fn step(&mut self, work: &mut Workspace) -> bool {
         match &mut self.phase {
@@ -138,6 +131,7 @@ impl Choose {
                         self.futures += u32::from(cell.count);
                         self.commonest = self.commonest.max((cell.count, cell.symbol));
                     }
+                    work.futures.change(0, |root| root.fair = self.futures as u16);
                     self.phase = Phase::Vote(0);
                 }
             }
@@ -250,26 +244,30 @@ impl Choose {
     /// Drops the rival as soon as it cannot win, and at the end sees whether it has.
     fn judge(&mut self, work: &Workspace, evidence: &Evidence, done: bool) {
         let Self { rival, best, terms, .. } = self;
-        let (f, e) = ((ln(self.futures) - ln(50)) / 16, (ln(work.graph.sizes.edges as u32) - ln(100)) / 16);
-        let stream = work.goal == super::work::Goal::Room || work.graph.sizes.kept > 0;
-let mut against = evidence.support() - (work.threshold + if stream {ROOM_S} else {0} + if terms.lens == Lens::Rates {OFFSET_RATES} else {OFFSET} + f * PER_FUTURE + e * PER_EDGE).max(FLOOR);
+        let shared = work.threshold + ln(work.graph.sizes.edges as u32) - USUAL_EDGES;
+        let bar = match terms.lens {
+            Lens::Rates => shared - RATES_DISCOUNT,
+            Lens::Support => shared + (ln(self.futures) - SUPPORT_SAMPLE) / 2,
+        };
+        let mut against = evidence.support() - bar.max(LOWEST_BAR);
         rival.refuted = against > 0;
-        if rival.state == work.graph.edge(self.question.edge).target {
-            self.surprised = against > SURPRISING;
-self.is_sound = !rival.refuted && work.graph.edge(self.question.edge).forgotten > 0;
-        }
         if terms.lens == Lens::Rates && done {
-            against = against.max(evidence.rates - (work.threshold - RATES_DISCOUNT + if stream {ROOM_R} else {0} + f * PER_FUTURE_R + e * PER_EDGE_R).max(FLOOR_R));
+            let bar = bar + (ln(self.futures) - RATES_SAMPLE) / 4;
+            against = against.max(evidence.rates - bar.max(LOWEST_BAR));
         }
         let score = rival.score + evidence.fit;
         let is_beaten = (rival.absorbs, score) <= (best.absorbs, best.score);
-        let would_lose = self.is_sound && evidence.lacking && !rival.absorbs && rival.state != self.favourite;
-        let is_out = would_lose || against > if done { 0 } else { HOPELESS };
+        let is_out = against > if done { 0 } else { HOPELESS };
         if is_beaten || is_out && (!terms.forced || rival.absorbs) {
             self.phase = Phase::Next;
         } else if done {
             rival.score = score;
-            let bad = if terms.forced { 0 } else { terms.bad };
+            let edge = work.graph.edge(self.question.edge);
+
+            let stays = edge.forgotten > 0 && rival.state == edge.target;
+            // To move an edge from a state that it has to itself would only lose what that has seen.
+            terms.only_absorb |= stays && edge.forgotten >= SETTLED && work.graph.dominates(&edge);
+            let bad = if terms.forced || stays { 0 } else { terms.bad };
             self.phase = Phase::Screen(Screen::new(bad, self.question.edge, rival.state));
         }
     }

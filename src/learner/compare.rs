@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::futures::{Cell, Passages, WHOLE_ROW, next_symbol};
 use super::graph::{END, NOWHERE};
-use super::nats::{Nats, ln, tenths};
+use super::nats::{Nats, decay, ln, tenths};
 use super::weigh::{Evidence, Lens, Pair, Row};
 use super::work::Workspace;
 use crate::State;
@@ -68,20 +68,21 @@ impl Compare {
     fn move_on(&mut self, work: &mut Workspace, question: &mut Question) -> bool {
         let has_children = |&index: &usize| work.futures.cells.at(index).child != 0;
         let Some(index) = (self.cell + 1..question.cells).find(has_children) else { return false };
-        let Cell { symbol, rival, present, .. } = work.futures.cells.at(index);
+        let Cell { symbol, count, rival: parent, present, fair, .. } = work.futures.cells.at(index);
         let graph = &work.graph;
         let present = graph.target(present, symbol);
-        let rival = match graph.find(rival, symbol).filter(|&edge| graph.edge(edge).is_live()) {
-            None => NOWHERE,
-            Some(edge) if edge == question.edge => self.rival,
-            Some(edge) => {
-                if graph.edge(edge).target == NOWHERE {
-                    (self.waiting, question.dirty) = (Passages::new(work, edge), true);
-                }
-                graph.edge(edge).target
+        let (mut rival, mut expected) = (NOWHERE, u32::MAX);
+        if let Some(index) = graph.find(parent, symbol).filter(|&edge| graph.edge(edge).is_live()) {
+            let (edge, visits) = (graph.edge(index), graph.node(parent).visits);
+            rival = if index == question.edge { self.rival } else { edge.target };
+            if rival == NOWHERE {
+                (self.waiting, question.dirty) = (Passages::new(work, index), true);
             }
-        };
-        work.futures.change(index, |cell| (cell.rival, cell.present) = (rival, present));
+            expected = 1 + ((u32::from(fair) * decay(ln(visits) - ln(edge.count))) >> 15);
+        }
+        let fair = expected.min(count.into()) as u16;
+        work.futures
+            .change(index, |cell| (cell.rival, cell.present, cell.fair) = (rival, present, fair));
         self.cell = index;
         true
     }
@@ -110,7 +111,7 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
     let mut next = usize::from(cell.child);
     while let Some(child) = futures.cells.get_mut(next).filter(|_| next != 0) {
         next = child.sibling.into();
-        (child.rival, child.present) = (cell.rival, cell.present);
+        (child.rival, child.present, child.fair) = (cell.rival, cell.present, cell.fair);
         let mut pair = Pair { ours: child.count.into(), theirs: child.waiting.into() };
         totals = Pair { ours: totals.ours + pair.ours, theirs: totals.theirs + pair.theirs };
         if let Some(edge) = graph.live(cell.rival, child.symbol).filter(|_| pair.ours > 0) {
@@ -125,7 +126,7 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
         }
     }
 
-    if in_graph && complete && totals.ours > FEW {
+    if in_graph && complete && totals.ours > 1 {
         for edge in graph.edges_of(cell.rival).take(futures.row.len()) {
             let unseen = || {
                 futures
@@ -142,16 +143,14 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
     }
     work.spent += 4 + PAIR_WORK * length;
     let pairs = work.futures.row.get(..length).unwrap_or_default();
-    Row { pairs, totals, unlisted, depth: cell.depth }
+    Row { pairs, totals, unlisted, depth: cell.depth, fair: cell.fair.into() }
 }
 
 /// An edge is trusted to lead to the right state once it has this many passages.
-
-const FEW: u32 = 1;
 const TRUSTED: u32 = 10;
 
 /// The evidence, beyond the usual, that it takes to part two states by way of their successors.
-const INDIRECT: Nats = tenths(59);
+const INDIRECT: Nats = tenths(70);
 
 /// Looks for a word that leads from two states to two that plainly allow different symbols.
 ///
@@ -197,7 +196,7 @@ impl Apart {
         let pairs = futures.row.get(..length).unwrap_or_default();
         let totals = Pair { ours: ours.visits, theirs: theirs.visits };
         let mut evidence = Evidence::default();
-        evidence.bet_on_support(&Row { pairs, totals, unlisted, depth: 0 });
+        evidence.bet_on_support(&Row { pairs, totals, unlisted, depth: 0, fair: u32::MAX });
         work.spent += 4 + PAIR_WORK * length;
 
         let needed = work.threshold + if self.done == 0 { 0 } else { INDIRECT };

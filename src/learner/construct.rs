@@ -4,9 +4,9 @@
 //! edge has all of its passages, and the audit asks the same question again.
 
 use super::choose::{Choose, Terms};
-use super::graph::{END, Edge, NOWHERE};
+use super::graph::{END, MARKS, NOWHERE, Sizes};
 use super::landmark::{LONG, Landmark, Search};
-use super::nats::ln;
+use super::nats::{NAT, ln};
 use super::replay::{Release, Replay};
 use super::weigh::Lens;
 use super::work::{BATCH, Goal, Workspace};
@@ -17,23 +17,19 @@ const RATES_ROUNDS: u8 = 6;
 const SUPPORT_ROUNDS: u8 = 4;
 const STREAM_ROUNDS: u8 = 2;
 
-/// An edge with all but one in this many of its target's visits has that state to itself already.
-const DOMINANT: u32 = 5;
-
 /// After a change, the counts are stale until the log is replayed. That waits until the audit
-/// has done work of the log's length divided by this, so that replays cost a bounded share.
+/// has done this many sixteenths of a replay's work, so that replays cost a bounded share.
 const PATIENCE: usize = 16;
 
 /// Rates are heeded until this many sixteenths of the most edges that the block can hold are used.
 const ROOM_FOR_RATES: usize = 10;
 
-/// States are made until this many sixteenths of the graph are used. The log needs the rest.
-const ROOM_FOR_STATES: usize = 14;
-
 /// Each sweep for undecided edges lowers its bar by one part in this many.
 const SWEEP: u32 = 8;
-const STAMP: i32 = 16;
-const STAMP_S: i32 = 64;
+
+/// An edge is not tested again until its count, or its target's visits, change by about one part
+/// in this many.
+const NEWS: i32 = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Construct {
@@ -57,8 +53,6 @@ pub(super) struct Findings {
     pub bad: usize,
     /// States that differ were merged for want of room.
     pub crowded: bool,
-    /// An audit found that a state stood for two that allow different continuations.
-    pub surprised: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,14 +74,10 @@ struct Frontier {
 }
 
 impl Construct {
-    /// Starts from the kept edges, under `lens`. A model always ends under [`Lens::Support`].
-    pub(super) fn new(work: &mut Workspace, lens: Lens, traces: u64) -> Self {
+    /// Starts from the kept edges. `traces` is how many have ended.
+    pub(super) fn new(work: &mut Workspace, traces: u64) -> Self {
         let is_long = work.graph.sizes.kept == 0 && traces < (work.log.len() / LONG) as u64;
-        let rounds = match lens {
-            _ if work.goal == Goal::Room && work.graph.sizes.kept > 0 => STREAM_ROUNDS,
-            Lens::Rates => RATES_ROUNDS,
-            Lens::Support => SUPPORT_ROUNDS,
-        };
+        let rounds = if work.graph.sizes.kept > 0 { STREAM_ROUNDS } else { RATES_ROUNDS };
         Self {
             task: if is_long {
                 Task::Search(Search::new(work.log))
@@ -95,7 +85,7 @@ impl Construct {
                 Task::Replay(Replay::new(work, true, 0))
             },
             landmark: Landmark::default(),
-            lens,
+            lens: Lens::Rates,
             rounds,
             audited: 0,
             changed: false,
@@ -126,7 +116,7 @@ impl Construct {
                 if choose.step(work) {
                     let (edge, target) = (choose.edge(), choose.best());
                     self.findings.crowded |= choose.is_refuted();
-                    self.findings.surprised |= choose.is_surprised() && target.is_none();
+
                     self.apply(work, edge, target);
                 }
             }
@@ -181,11 +171,11 @@ impl Construct {
             let is_due = edge.is_due() && !(is_turned && edge.logged() < edge.forgotten.min(255));
             let is_last_look = work.goal == Goal::Model && self.lens == Lens::Support;
             let is_news = || edge.marks != self.stamp(work, index);
-if edge.target != NOWHERE && edge.count > 0 && (is_due || is_last_look) && is_news() {
+            if edge.target != NOWHERE && edge.count > 0 && (is_due || is_last_look) && is_news() {
                 self.choose(work, index, !is_due, false);
             }
         } else {
-            self.rounds -= 1; /*DBG*/
+            self.rounds -= 1;
             if self.rounds == 0 || !self.changed {
                 if core::mem::take(&mut self.landmark).exists() {
                     (self.rounds, self.stale_for) = (RATES_ROUNDS, Some(usize::MAX / 2));
@@ -200,38 +190,43 @@ if edge.target != NOWHERE && edge.count > 0 && (is_due || is_last_look) && is_ne
         false
     }
 
+    /// Six bits that stand for the lens and for the counts around an edge, and are never all zero.
     fn stamp(&self, work: &Workspace, index: usize) -> u8 {
         let edge = work.graph.edge(index);
-        let fine = if self.lens == Lens::Rates { STAMP } else { STAMP_S };
-        let level = |count| (ln(count) * fine) as u32 >> 16;
-        let mixed = level(edge.count) * 5 + level(work.graph.node(edge.target).visits) * 2 + u32::from(self.lens == Lens::Rates) * 31;
-        (mixed % 63 + 1) as u8 * 4
+        let level = |count| ln(count) * NEWS / NAT;
+        let mixed = 5 * level(edge.count) + 2 * level(work.graph.node(edge.target).visits);
+        let stamp = (mixed as u8).wrapping_add(31 * self.lens as u8).wrapping_mul(MARKS + 1);
+        stamp.max(MARKS + 1)
     }
 
     #[inline(never)]
     fn replay(&mut self, work: &mut Workspace) {
-        self.task = Task::Replay(Replay::new(work, false, self.audited)); /*REP*/
+        self.task = Task::Replay(Replay::new(work, false, self.audited));
     }
 
     #[inline(never)]
     fn choose(&mut self, work: &mut Workspace, edge: usize, only_absorb: bool, forced: bool) {
-        let used = work.graph.sizes.edges * 16;
+        let Sizes { edges, widest, .. } = *work.graph.sizes;
+        let room = work.graph.edges.len();
+        let most = if work.goal == Goal::Model { room } else { work.layout.most_edges };
+        // Rates change with the traffic, so they are compared only within one log.
+        let has_past = work.graph.edge(edge).forgotten > 0;
         let lens =
-            if used < work.layout.most_edges * ROOM_FOR_RATES { self.lens } else { Lens::Support };
-        let forced = forced || used >= work.graph.edges.len() * ROOM_FOR_STATES;
-        /*CHO*/ let terms = Terms { lens, only_absorb, forced, bad: self.findings.bad };
+            if has_past || edges * 16 >= most * ROOM_FOR_RATES { Lens::Support } else { self.lens };
+        // The last of the room is for the edges that the states are still to get.
+        let forced = forced || edges + (room / 8).max(2 * usize::from(widest)) >= room;
+        let terms = Terms { lens, only_absorb, forced, bad: self.findings.bad };
         self.task = Task::Choose(Choose::new(work, edge, terms));
     }
 
     /// Turns an edge to `target`, or if every state was refuted, to a new one.
     #[inline(never)]
     fn apply(&mut self, work: &mut Workspace, index: usize, target: Option<State>) {
-        let Edge { target: present, count, forgotten, .. } = work.graph.edge(index);
-        let stays = present != NOWHERE && {
-            let visits = work.graph.node(present).visits;
-            // A new state would know nothing of the forgotten passages, and has no time to learn.
-            count >= visits - visits / DOMINANT || work.goal == Goal::Model && forgotten > 0
-        };
+        let edge = work.graph.edge(index);
+        let present = edge.target;
+        // A new state would know nothing of the forgotten passages, and has no time to learn.
+        let is_too_late = work.goal == Goal::Model && edge.forgotten > 0;
+        let stays = present != NOWHERE && (is_too_late || work.graph.dominates(&edge));
         let Some(target) = target.or(stays.then_some(present)).or_else(|| work.graph.new_state(0))
         else {
             return self.choose(work, index, false, true);
@@ -239,10 +234,11 @@ if edge.target != NOWHERE && edge.count > 0 && (is_due || is_last_look) && is_ne
         work.graph.change_edge(index, |edge| edge.target = target);
         let stamp = self.stamp(work, index);
         work.graph.change_edge(index, |edge| edge.marks = stamp);
-        self.task = Task::Audit; /*APP*/ if present == NOWHERE {
+        self.task = Task::Audit;
+        if present == NOWHERE {
             self.task = Task::Release(Release::new(work, index));
         } else if target != present {
-            self.changed = true; /*CHG*/
+            self.changed = true;
             self.stale_for.get_or_insert(0);
         }
     }

@@ -29,7 +29,6 @@ const PROMISED: u32 = 5;
 const LONGEST_DOUBT: u32 = 8;
 const SHORTEST_DOUBT: u32 = 2;
 
-
 /// The graph gets room for one part in this many more edges than it has, and `SPARE` besides.
 /// With bad traces it gets more, for the states that are copied to reject them.
 const HEADROOM: usize = 8;
@@ -49,8 +48,8 @@ pub(super) struct Forget {
     /// counted on a wrong path, where they may have made edges that do not exist.
     misled: u32,
     /// If no trace began in this log, how many began before it.
-beginnings: u32,
-halve: bool,
+    beginnings: u32,
+    halve: bool,
     /// The next division of the block, and the bytes then used in the archive and the log.
     layout: Layout,
     archived: usize,
@@ -81,7 +80,17 @@ fn stays(edge: &Edge) -> bool {
 impl Forget {
     pub(super) fn new(layout: Layout) -> Self {
         let phase = Phase::Survey;
-        Self { phase, next: 0, staying: 0, misled: 0, beginnings: 0, halve: false, layout, archived: 0, logged: 1 }
+        Self {
+            phase,
+            next: 0,
+            staying: 0,
+            misled: 0,
+            beginnings: 0,
+            halve: false,
+            layout,
+            archived: 0,
+            logged: 1,
+        }
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -97,7 +106,7 @@ impl Forget {
             (Phase::Survey, None) => {
                 let needed = self.staying.max(3 * work.graph.sizes.states);
                 let for_bad = (record.bad_bytes as usize).min(SPARE) * 4;
-let edges = needed + needed / HEADROOM + SPARE + for_bad;
+                let edges = needed + needed / HEADROOM + SPARE + for_bad;
                 self.layout = self.layout.with_edges(edges, self.staying);
                 self.begin(Phase::Archive(None));
             }
@@ -133,9 +142,9 @@ let edges = needed + needed / HEADROOM + SPARE + for_bad;
     fn survey(&mut self, work: &mut Workspace, edge: Edge) {
         self.staying += usize::from(stays(&edge));
         if edge.symbol == BEGIN && edge.logged() == 0 {
-self.beginnings = edge.count;
-}
-self.halve |= work.graph.node(edge.source).visits > MOST_VISITS;
+            self.beginnings = edge.count;
+        }
+        self.halve |= work.graph.node(edge.source).visits > MOST_VISITS;
         if edge.kept_target != NOWHERE && edge.target != edge.kept_target {
             self.misled = self.misled.saturating_add(edge.forgotten);
             // A vote against the archived futures of that state's edges: this edge's are in them.
@@ -225,7 +234,7 @@ self.halve |= work.graph.node(edge.source).visits > MOST_VISITS;
             edge.doubt = (promised.min(logs / LONGEST_DOUBT) + SHORTEST_DOUBT).min(255) as u8;
         }
         edge.wait = match edge.is_due() || edge.target != edge.kept_target {
-            true => edge.count.max(LEAST_WAIT).min(MOST_WAIT) as u8,
+            true => edge.count.clamp(LEAST_WAIT, MOST_WAIT) as u8,
             false => edge.wait - edge.logged() as u8,
         };
         edge.kept_target = edge.target;

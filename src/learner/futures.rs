@@ -14,7 +14,7 @@ use crate::{State, Symbol};
 /// How many symbols of a future count.
 pub(super) const DEPTH: usize = 8;
 
-/// A branch is followed while it has one in this many of the sample.
+/// A branch is followed while it has one in this many of the sample. Time goes with this number.
 const RAREST: usize = 100;
 
 /// One word that followed the edge. Cell 0 is the empty word, so as a link 0 means none.
@@ -33,6 +33,9 @@ pub(super) struct Cell {
     pub rival: State,
     /// How many traces that wait on the rival's side go on with the word.
     pub waiting: u16,
+    /// How many of the futures would have come this far at the rival's rates, if that is fewer.
+    /// The rest follow a habit, and what they leave out says little.
+    pub fair: u16,
     pub depth: u8,
     /// `WHOLE_ROW`, `PART_ROW`, or zero where the tree stops.
     pub growth: u8,

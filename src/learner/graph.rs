@@ -120,6 +120,9 @@ pub(super) struct Graph<'a> {
     pub sizes: &'a mut Sizes,
 }
 
+/// An edge with all but one in this many of its target's visits has that state to itself.
+const DOMINANT: u32 = 4;
+
 const IN_BUCKET: usize = 0;
 const IN_RING: usize = 1;
 const PASSAGES: usize = 2;
@@ -187,6 +190,12 @@ impl Graph<'_> {
     /// Where `symbol` leads from `state`, if anywhere yet.
     pub(super) fn target(&self, state: State, symbol: Symbol) -> State {
         self.live(state, symbol).map_or(NOWHERE, |edge| edge.target)
+    }
+
+    /// Whether `edge` brings nearly all of its target's visits.
+    pub(super) fn dominates(&self, edge: &Edge) -> bool {
+        let visits = self.node(edge.target).visits;
+        edge.count >= visits - visits / DOMINANT
     }
 
     /// The edge of `state` that was made after `previous`, or its oldest.

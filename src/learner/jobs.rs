@@ -4,14 +4,9 @@ use super::bad::Exclude;
 use super::construct::{Construct, Findings};
 use super::forget::Forget;
 use super::model::{Export, Summary};
-use super::weigh::Lens;
+
 use super::work::{BATCH, Context, Goal, Workspace};
 use crate::{Error, Result};
-
-/// In a stream, rates are heeded for this many logs, and for a further one part in `RATES_STRETCH`
-/// of the past, after each surprise. Without surprises they only split states that are the same.
-pub(super) const RATES_LOGS: u32 = 4;
-const RATES_STRETCH: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Job {
@@ -31,14 +26,12 @@ pub(super) struct Record {
     pub traces: u64,
     pub symbols: u64,
     pub bad_traces: u32,
-/// The bytes of log that the bad traces fill.
-pub bad_bytes: u32,
-/// The symbols and ends that have left the log.
+    /// The bytes of log that the bad traces fill.
+    pub bad_bytes: u32,
+    /// The symbols and ends that have left the log.
     pub forgotten: u64,
     /// How often the log has been emptied. It is halved with the counts.
     pub logs: u32,
-    /// For how many more logs rates are heeded.
-    pub rate_logs: u32,
     /// Some of what was forgotten went into states that were merged for want of room.
     pub was_crowded: bool,
     /// The latest model has such states.
@@ -116,8 +109,7 @@ impl Job {
 
     #[inline(never)]
     fn begin_construction(&mut self, work: &mut Workspace, record: &Record) {
-        let lens = if record.rate_logs > 0 { Lens::Rates } else { Lens::Support };
-        *self = Self::Construct(work.goal, Construct::new(work, lens, record.traces));
+        *self = Self::Construct(work.goal, Construct::new(work, record.traces));
     }
 
     #[inline(never)]
@@ -143,10 +135,6 @@ impl Job {
         let is_full_grown = work.graph.edges.len() >= work.layout.most_edges;
         record.was_crowded |= is_full_grown && (findings.crowded || overflowed);
         record.is_crowded = false;
-        record.rate_logs = match findings.surprised {
-            true => RATES_LOGS + record.logs / RATES_STRETCH,
-            false => record.rate_logs.saturating_sub(1),
-        };
         *self = Self::Forget(Forget::new(*work.layout));
         Ok(())
     }

@@ -29,7 +29,15 @@ pub(super) struct Layout {
 const LOG_SHARE: usize = 22;
 /// The sixteenths of the most edges that there is room for at first.
 const FIRST_SHARE: usize = 8;
+/// The archive is meant to have, for each record, this many sixteenths of a byte for each cell.
 const RECORD_SHARE: usize = 10;
+/// The bytes of archive that each edge can count on.
+const LEAST_RECORD: usize = 4;
+/// The bytes of block for each cell of a tree and for each passage in a sample, and the most of each.
+const CELL_SHARE: usize = 200;
+const SAMPLE_SHARE: usize = 128;
+const MOST_CELLS: usize = 2000;
+const MOST_SAMPLES: usize = 1000;
 
 impl Layout {
     /// The first layout of a block, when nothing is known of the automaton.
@@ -164,13 +172,6 @@ pub(super) struct Parts<'a> {
     pub scratch: Arena<'a>,
     pub archive: &'a mut [u8],
 }
-
-/// The bytes of archive that each edge can count on.
-const LEAST_RECORD: usize = 4;
-const CELL_SHARE: usize = 200;
-const MOST_CELLS: usize = 2000;
-const SAMPLE_SHARE: usize = 128;
-const MOST_SAMPLES: usize = 1000;
 
 /// An array of indices that are no wider than the block needs.
 pub(super) enum Indices<'a> {

@@ -67,7 +67,7 @@ const UNIT: usize = 128;
 pub struct Settings {
     /// Where a trace stops says nothing, so the model accepts every prefix of what it accepts.
     pub open_ended: bool,
-    /// δ, about the chance that one test tells a state from itself. A lower value merges more.
+    /// δ, the risk that is taken of telling a state from itself. A lower value merges more.
     /// It is from [`Self::LEAST_RISK`] to [`Self::MOST_RISK`], and 0.05 by default.
     pub risk: f32,
 }
@@ -120,7 +120,7 @@ pub struct Learner<'a> {
     job: Job,
     record: Record,
     risk: f32,
-    
+
     /// A good trace has symbols, and has not ended.
     in_trace: bool,
 }
@@ -138,7 +138,9 @@ impl<'a> Learner<'a> {
         let width = Token::Symbol(alphabet.saturating_sub(1).min(0xFFFF) as Symbol).len();
         let log =
             symbols.saturating_mul(width).saturating_add(traces).saturating_add(2 * LONGEST_TOKEN);
-        Layout::smallest(&|layout| layout.log >= log && layout.edges / 3 * 2 >= edges)
+        // On the way to the automaton, wrong merges and needless splits both add edges.
+        let edges = edges.saturating_add(16);
+        Layout::smallest(&|layout| layout.log >= log && layout.edges / 2 >= edges)
     }
 
     /// A learner that has seen nothing. It touches only as much of `block` as it needs.
@@ -154,9 +156,9 @@ impl<'a> Learner<'a> {
             block: &mut [],
             context: Context::default(),
             job: Job::Idle,
-            record: Record { rate_logs: jobs::RATES_LOGS, ..Record::default() },
+            record: Record::default(),
             risk: 0.,
-            
+
             in_trace: false,
         }
     }

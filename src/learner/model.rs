@@ -52,7 +52,8 @@ impl<'a> Model<'a> {
     /// An estimate of the chance that the model rejects the next good trace.
     ///
     /// It is Good and Turing's: what has been seen just once is about as common as what has not
-    /// been seen yet. A device can start to watch when this is low enough.
+    /// been seen yet. A device can start to watch when this is low enough. While many edges are
+    /// [thin](Self::thin_edges), the true chance can be about twice as high.
     pub fn rejection_chance(&self) -> f32 {
         let Summary { singletons, traces } = self.summary;
         let unseen = u64::from(singletons) + 1;

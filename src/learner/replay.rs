@@ -47,6 +47,7 @@ impl Cursor {
         let (from, mut stop) = (at, None);
         while stop.is_none() && at < from + BATCH {
             match work.read(&mut at).unwrap_or(Token::Cut) {
+                // No trace jumps to the origin, so that stands for a beginning at the landmark.
                 Token::Symbol(_) if landmark.is_at(work.log, at) => {
                     stop = Some(Token::Jump(ORIGIN))
                 }

@@ -37,7 +37,7 @@ struct Header {
     flags: u32,
     risk: u32,
     logs: u32,
-    rate_logs: u32,
+
     /// The traces, the symbols, and what has been forgotten.
     totals: [[u32; 2]; 3],
     /// The block's bytes, and the room in it for edges and for the log.
@@ -108,7 +108,7 @@ impl<'a> Learner<'a> {
             flags: u32::from(*open_ended) * OPEN_ENDED + u32::from(record.was_crowded) * CROWDED,
             risk: self.risk.to_bits(),
             logs: record.logs,
-            rate_logs: record.rate_logs,
+
             totals: [halves(record.traces), halves(record.symbols), halves(record.forgotten)],
             layout: [layout.bytes as u32, layout.edges as u32, layout.log as u32],
         };
@@ -144,7 +144,7 @@ impl<'a> Learner<'a> {
     pub(crate) fn resume(&mut self, arena: Arena<'a>, snapshot: &[u8]) -> Result<()> {
         self.start(arena, Settings::default())?;
         let saved = Saved::open(snapshot)?;
-        let Header { flags, risk, logs, rate_logs, totals, .. } = saved.header;
+        let Header { flags, risk, logs, totals, .. } = saved.header;
         let settings = Settings { open_ended: flags & OPEN_ENDED != 0, risk: f32::from_bits(risk) };
         self.configure(settings).or(Err(Error::Malformed))?;
         let needs = Needs::of(&saved).ok_or(Error::Malformed)?;
@@ -176,8 +176,7 @@ impl<'a> Learner<'a> {
         let [traces, symbols, forgotten] =
             totals.map(|[low, high]| u64::from(high) << 32 | u64::from(low));
         let was_crowded = flags & CROWDED != 0;
-        self.record =
-            Record { traces, symbols, forgotten, logs, rate_logs, was_crowded, ..Record::default() };
+        self.record = Record { traces, symbols, forgotten, logs, was_crowded, ..Record::default() };
         self.in_trace = needs.in_trace;
         self.count_bad_traces(needs.bad_traces, needs.bad_bytes);
         Ok(())

@@ -29,38 +29,41 @@ pub(super) struct Row<'a> {
     pub totals: Pair,
     pub unlisted: u32,
     pub depth: u8,
+    /// Our side had no more fair chances to see a symbol than this.
+    pub fair: u32,
 }
 
 /// A surprise counts in full up to about this many nats, and beyond that as its logarithm. Real
 /// sources are not Markov: a symbol can be far rarer on one path to a state than on another.
-const TEMPER: u32 = 10;
+const TEMPER: u32 = 8;
 
 /// The log odds with which each of three gamblers bets that a symbol is seen on one side only.
 /// The first expects unrelated states, and the others a few differences near the root.
-const BOLD: Nats = tenths(8);
-const WARY: Nats = tenths(-14);
-const TIMID: Nats = tenths(-45);
-const BOLD_DEPTH: Nats = 0;
+const BOLD: Nats = tenths(5);
+const WARY: Nats = tenths(-10);
+const TIMID: Nats = tenths(-43);
+
 /// How much the odds fall with each symbol of depth.
-const PER_DEPTH: Nats = tenths(7);
-/// A bet also names a side. In a row with no more one-sided symbols than about this, it names both.
+const PER_DEPTH: Nats = tenths(6);
+/// A bet also names a side. With under half this many one-sided symbols in a row, it names both
+/// for free, which leans towards splitting where samples are small.
 const BOTH_WAYS: u32 = 20;
 /// Symbols for which a row has no room count as lost bets, up to this many.
 const MOST_UNLISTED: u32 = 16;
-const LACK_DEPTH: u8 = 1;
+
 /// With this many symbols that are new to the state, a row is too sparse to have rates.
 const SPARSE: i64 = 8;
-const SKEW: i32 = 16;
 
 /// The log odds of the bet that the rates at the root differ.
-const RATES_DIFFER: Nats = tenths(7);
+const RATES_DIFFER: Nats = tenths(3);
 /// Rates are never trusted more than if they came from this many visits.
-const STEADINESS: u32 = 2108;
+const STEADINESS: u32 = 3000;
 /// Rates that differ are expected to differ as samples do with this many visits to each symbol.
-const SPREAD: u32 = 2;
+const SPREAD: u32 = 3;
 /// The cost of an edge that the state does not have yet, beyond naming its symbol.
-const NEW_EDGE: Nats = tenths(15);
-const PAD: u32 = 202;
+const NEW_EDGE: Nats = tenths(20);
+/// Each count of the state is padded by this weight, a little under one.
+const PAD: u32 = 160;
 
 /// The evidence so far about merging an edge's futures into a state.
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,8 +74,6 @@ pub(super) struct Evidence {
     pub rates: Nats,
     /// The log likelihood of the futures under the state.
     pub fit: i64,
-/// The state has no edge for some of the futures.
-pub lacking: bool,
 }
 
 impl Evidence {
@@ -88,7 +89,7 @@ impl Evidence {
             return;
         }
         let depth = Nats::from(row.depth);
-        let odds = [BOLD - BOLD_DEPTH * depth, WARY - PER_DEPTH * depth, TIMID - PER_DEPTH * depth];
+        let odds = [BOLD, WARY - PER_DEPTH * depth, TIMID - PER_DEPTH * depth];
         let stakes = (row.pairs.len() as u32 + row.unlisted.min(MOST_UNLISTED)) as Nats;
         let mut gains = [0; 3];
         for (gain, odds) in gains.iter_mut().zip(odds) {
@@ -116,8 +117,8 @@ impl Evidence {
         let symbols = row.pairs.len() as u32 + row.unlisted;
         let padded = row.totals.theirs.saturating_add(symbols * PAD / WHOLE).max(1);
         let novel = row.pairs.iter().filter(|pair| pair.theirs == 0).count() as i64;
-        self.lacking |= novel > 0 && row.depth < LACK_DEPTH;
-self.fit -= novel * i64::from(alphabet + NEW_EDGE + ln(PAD) - LN_WHOLE);
+
+        self.fit -= novel * i64::from(alphabet + NEW_EDGE + ln(PAD) - LN_WHOLE);
         if lens == Lens::Support {
             // Each known symbol weighs the logarithm of its count: nearly the same as the others.
             let weight = |theirs: u32| ln(theirs + 1) as u32 >> 8;
@@ -182,7 +183,7 @@ impl Row<'_> {
         let (chances, free) = (self.chances(), BOTH_WAYS.saturating_sub(all));
         let stake = |alone: u32| (ln(alone + free) - ln(all)).min(0);
         [
-            Side { chances: chances.ours, stake: stake(alone.ours) },
+            Side { chances: chances.ours.min(self.fair), stake: stake(alone.ours) },
             Side { chances: chances.theirs, stake: stake(alone.theirs) },
         ]
     }
@@ -207,7 +208,7 @@ impl Row<'_> {
             let calm = ratio.max(0) - LN_2;
             typical += softplus(ours - calm) - softplus(theirs - calm);
         }
-        let skew = typical.checked_div(shared).unwrap_or(0) / 16 * SKEW;
+        let skew = typical.checked_div(shared).unwrap_or(0);
         let shrink = |visits: u32, by: Nats| {
             ((u64::from(visits) * u64::from(decay(by.max(0)))) >> 15) as u32
         };
@@ -239,7 +240,7 @@ impl Weight {
     }
 }
 
-/// Scales counts, each with one added, so that they sum to a given weight.
+/// Scales counts, each with [`PAD`] added, so that they sum to a given weight.
 #[derive(Clone, Copy)]
 struct Share {
     factor: u32,
@@ -256,12 +257,11 @@ impl Share {
     }
 
     fn of(self, count: u32) -> Weight {
-        let value = ((u64::from(count) * 256 + u64::from(PAD)) * u64::from(self.factor)
-            >> 16
-            >> self.shift) as u32;
+        let padded = u64::from(count) * u64::from(WHOLE) + u64::from(PAD);
+        let value = ((padded * u64::from(self.factor)) >> 16 >> self.shift) as u32;
         Weight {
             value,
-            log: if count < 1 << 23 { ln(count * 256 + PAD) - LN_WHOLE } else { ln(count) }
+            log: if count < 1 << 23 { ln(count * WHOLE + PAD) - LN_WHOLE } else { ln(count) }
                 + self.log,
         }
     }

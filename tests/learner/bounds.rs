@@ -83,7 +83,8 @@ fn taking_a_model_does_not_change_those_that_follow() {
         let expected = report(&mut taught(&mut block(12 << 10), &traces));
         let block = &mut block(12 << 10);
         let mut learner = taught(block, &[]);
-        for (index, &symbol) in traces.iter().flat_map(|t| t.iter().chain(&[u16::MAX])).enumerate() {
+        for (index, &symbol) in traces.iter().flat_map(|t| t.iter().chain(&[u16::MAX])).enumerate()
+        {
             if symbol == u16::MAX { learner.end() } else { learner.push(symbol) }.unwrap();
             if index % 499 == 0 {
                 learner.model().unwrap();

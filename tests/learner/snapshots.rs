@@ -37,7 +37,10 @@ fn a_run_with_reboots_ends_as_an_unbroken_one() {
         let (first, second) = (&mut block(bytes), &mut block(bytes));
         let mut unbroken = taught(first, &traces);
         assert_eq!(snapshot, saved(&unbroken));
-        assert_eq!(report(&mut Learner::restore(second, &snapshot).unwrap()), report(&mut unbroken));
+        assert_eq!(
+            report(&mut Learner::restore(second, &snapshot).unwrap()),
+            report(&mut unbroken)
+        );
     }
 }
 

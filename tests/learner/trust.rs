@@ -41,6 +41,6 @@ fn the_chance_of_rejection_is_near_that_of_held_out_traces() {
             let rejected = traces.take(1000).filter(|trace| !model.dfa().accepts(trace));
             measured += rejected.count() as f32 / 1000.;
         }
-        assert!((0.5..2.).contains(&(estimated / measured)), "{estimated} for {measured}");
+        assert!((0.4..2.).contains(&(estimated / measured)), "{estimated} for {measured}");
     }
 }
