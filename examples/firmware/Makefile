@@ -18,8 +18,9 @@ CFLAGS = -std=c11 -Os -g -Wall -Wextra -Wpedantic -Wconversion -Werror -ffreesta
 	-ffunction-sections -fdata-sections -Ic -I$(ROOT)/include -include $(OUT)/metered.h
 LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexecstack
 
-# Rust's library has a memcpy and a memset too, but these are smaller, and so come first.
-NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -lc_nano
+# Rust's library can copy and divide too, but these routines are smaller, and so come first.
+NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -u __aeabi_uidiv  -u __aeabi_llsr -u __clzsi2 \
+	-lc_nano -lgcc
 
 export DEFMT_LOG = info
 

@@ -92,7 +92,7 @@ pub(super) unsafe trait Growable: Sized {}
 unsafe fn declared_size<T: Growable>(value: *const T) -> Outcome<usize> {
     check(value)?;
     let size = unsafe { value.cast::<u32>().read() } as usize;
-    if (4..=size_of::<T>()).contains(&size) && size.is_multiple_of(4) {
+    if size != 0 && size <= size_of::<T>() && size.is_multiple_of(4) {
         Ok(size)
     } else {
         Err(Status::BadSize)

@@ -9,6 +9,16 @@ use crate::{Error, Result, State, Symbol};
 /// The most symbols of bad traces that are run for one choice. The newest come first.
 const SCREENED: usize = 1 << 14;
 
+/// The steps of the jobs here. A learner gets them with its first bad trace, so a device that gives
+/// none does not link them.
+#[derive(Debug)]
+pub(super) struct Steps {
+    pub screen: fn(&mut Screen, &mut Workspace) -> Option<bool>,
+    pub exclude: fn(&mut Exclude, &mut Workspace) -> Result<bool>,
+}
+
+pub(super) const STEPS: Steps = Steps { screen: Screen::step, exclude: Exclude::step };
+
 /// A walk along each bad trace in turn.
 #[derive(Clone, Copy, Debug)]
 struct Walk {
@@ -60,8 +70,7 @@ impl Screen {
     }
 
     /// Gives the answer once it is known.
-    #[inline(never)]
-    pub(super) fn step(&mut self, work: &mut Workspace) -> Option<bool> {
+    fn step(&mut self, work: &mut Workspace) -> Option<bool> {
         if self.walk.trace == 0 || self.symbols == SCREENED {
             return Some(false);
         }
@@ -116,8 +125,7 @@ impl Exclude {
         Self { walk: Walk::new(last), newest: ORIGIN, phase: Phase::Check }
     }
 
-    #[inline(never)]
-    pub(super) fn step(&mut self, work: &mut Workspace) -> Result<bool> {
+    fn step(&mut self, work: &mut Workspace) -> Result<bool> {
         work.spent += 1;
         match &mut self.phase {
             Phase::Check if self.walk.trace != 0 => self.check(work),

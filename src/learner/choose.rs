@@ -156,7 +156,9 @@ impl Choose {
                 self.judge(work, &evidence, done);
             }
             Phase::Screen(screen) => {
-                if let Some(lets_through) = screen.step(work) {
+                if let Some(lets_through) =
+                    work.bad.map_or(Some(false), |bad| (bad.screen)(screen, work))
+                {
                     if !lets_through {
                         self.best = self.rival;
                     }

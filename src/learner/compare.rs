@@ -207,7 +207,7 @@ impl Apart {
 
     fn add(&mut self, pair: [State; 2]) {
         let known = self.pairs.iter().any(|&known| known == pair || known == [pair[1], pair[0]]);
-        let new = !known && pair[0] != pair[1] && !pair.contains(&NOWHERE);
+        let new = !known && pair[0] != pair[1] && pair[0].max(pair[1]) != NOWHERE;
         if let Some(place) = self.pairs.get_mut(usize::from(self.found)).filter(|_| new) {
             *place = pair;
             self.found += 1;

@@ -193,7 +193,7 @@ impl Construct {
     /// Six bits that stand for the lens and for the counts around an edge, and are never all zero.
     fn stamp(&self, work: &Workspace, index: usize) -> u8 {
         let edge = work.graph.edge(index);
-        let level = |count| ln(count) * NEWS / NAT;
+        let level = |count| (ln(count) * NEWS) as u32 / NAT as u32;
         let mixed = 5 * level(edge.count) + 2 * level(work.graph.node(edge.target).visits);
         let stamp = (mixed as u8).wrapping_add(31 * self.lens as u8).wrapping_mul(MARKS + 1);
         stamp.max(MARKS + 1)

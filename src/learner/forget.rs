@@ -105,7 +105,7 @@ impl Forget {
             (Phase::Survey, Some(edge)) => self.survey(work, edge),
             (Phase::Survey, None) => {
                 let needed = self.staying.max(3 * work.graph.sizes.states);
-                let for_bad = (record.bad_bytes as usize).min(SPARE) * 4;
+                let for_bad = 4 * SPARE.min(record.bad_bytes as usize);
                 let edges = needed + needed / HEADROOM + SPARE + for_bad;
                 self.layout = self.layout.with_edges(edges, self.staying);
                 self.begin(Phase::Archive(None));

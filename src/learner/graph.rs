@@ -229,9 +229,9 @@ impl Graph<'_> {
         };
         *place = Edge { count: 0, ..edge };
         self.sizes.edges += 1;
-        for state in [edge.source, edge.target, edge.kept_target] {
-            self.take_state(state);
-        }
+        self.take_state(edge.source);
+        self.take_state(edge.target);
+        self.take_state(edge.kept_target);
 
         let bucket = self.bucket(edge.source, edge.symbol);
         self.links.put(LINKS * index + IN_BUCKET, self.buckets.at(bucket));

@@ -84,7 +84,6 @@ impl Job {
         record: &mut Record,
         budget: usize,
     ) -> Result<usize> {
-        let exclude = context.exclude;
         let work = &mut Workspace::open(block, context, self.goal());
         while work.spent < budget {
             match self {
@@ -97,7 +96,7 @@ impl Job {
                 }
                 Self::Forget(forget) if !forget.is_done() => forget.step(work, record),
                 Self::Exclude(job) => {
-                    if exclude.map_or(Ok(true), |step| step(job, work))? {
+                    if work.bad.map_or(Ok(true), |steps| (steps.exclude)(job, work))? {
                         self.begin_export(record);
                     }
                 }
@@ -129,7 +128,13 @@ impl Job {
         if work.goal == Goal::Model {
             record.is_crowded = findings.crowded || overflowed;
             *self = Self::Exclude(Exclude::new(findings.bad));
-            return if overflowed { Err(Error::AutomatonDoesNotFit) } else { Ok(()) };
+            // A full graph that overflowed before lacks edges, whether or not this log needs them.
+            let is_full = work.graph.sizes.edges == work.graph.edges.len();
+            return if overflowed || is_full && record.was_crowded {
+                Err(Error::AutomatonDoesNotFit)
+            } else {
+                Ok(())
+            };
         }
         // A graph that can still grow will split those states later.
         let is_full_grown = work.graph.edges.len() >= work.layout.most_edges;

@@ -259,13 +259,14 @@ impl<'a> Learner<'a> {
 
     fn count_bad_traces(&mut self, traces: u32, bytes: usize) {
         (self.record.bad_traces, self.record.bad_bytes) = (traces, bytes as u32);
-        self.context.exclude = Some(bad::Exclude::step);
+        self.context.bad = Some(&bad::STEPS);
     }
 
     /// The model of all that has been fed. A trace that has not ended counts as far as it goes.
     ///
     /// It fails with [`Error::AutomatonDoesNotFit`] if the block has no room for the edges that
     /// the traces need, and see [`Stats::crowded`].
+    #[inline(always)]
     pub fn model(&mut self) -> Result<Model<'_>> {
         self.insist(Self::request_model)?;
         while self.step(u32::MAX)? {}

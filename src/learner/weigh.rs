@@ -92,8 +92,8 @@ impl Evidence {
         let odds = [BOLD, WARY - PER_DEPTH * depth, TIMID - PER_DEPTH * depth];
         let stakes = (row.pairs.len() as u32 + row.unlisted.min(MOST_UNLISTED)) as Nats;
         let mut gains = [0; 3];
-        for (gain, odds) in gains.iter_mut().zip(odds) {
-            *gain = -softplus(odds) * stakes;
+        for (gain, odds) in gains.iter_mut().zip(&odds) {
+            *gain = -softplus(*odds) * stakes;
         }
         let mut sides = None;
         for pair in row.pairs.iter().filter(|pair| pair.ours == 0 || pair.theirs == 0) {
@@ -102,12 +102,12 @@ impl Evidence {
                 0 => surprise(pair.theirs, theirs, our.chances) + their.stake,
                 _ => surprise(pair.ours, ours, their.chances) + our.stake,
             };
-            for (gain, odds) in gains.iter_mut().zip(odds) {
+            for (gain, odds) in gains.iter_mut().zip(&odds) {
                 *gain += softplus(odds + surprise);
             }
         }
-        for (wealth, gain) in self.wealth.iter_mut().zip(gains) {
-            *wealth = wealth.saturating_add(gain);
+        for (wealth, gain) in self.wealth.iter_mut().zip(&gains) {
+            *wealth = wealth.saturating_add(*gain);
         }
     }
 
@@ -193,7 +193,7 @@ impl Row<'_> {
     /// A side whose traffic crowds into one symbol had fewer than its visits. The symbols that
     /// both have seen tell by how much: their typical ratio falls short of their total ratio.
     fn chances(&self) -> Pair {
-        let (mut shared, mut sums, mut typical) = (0, Pair::zeroed(), 0);
+        let (mut shared, mut sums, mut typical) = (0u32, Pair::zeroed(), 0i32);
         for pair in self.pairs.iter().filter(|pair| pair.ours > 0 && pair.theirs > 0) {
             shared += 1;
             sums = Pair { ours: sums.ours + pair.ours, theirs: sums.theirs + pair.theirs };
@@ -208,11 +208,12 @@ impl Row<'_> {
             let calm = ratio.max(0) - LN_2;
             typical += softplus(ours - calm) - softplus(theirs - calm);
         }
-        let skew = typical.checked_div(shared).unwrap_or(0);
-        let shrink = |visits: u32, by: Nats| {
-            ((u64::from(visits) * u64::from(decay(by.max(0)))) >> 15) as u32
-        };
-        Pair { ours: shrink(self.totals.ours, -skew), theirs: shrink(self.totals.theirs, skew) }
+        let skew = typical.unsigned_abs().checked_div(shared).unwrap_or(0) as Nats;
+        let shrink = |visits: u32| ((u64::from(visits) * u64::from(decay(skew))) >> 15) as u32;
+        match typical {
+            ..0 => Pair { ours: shrink(self.totals.ours), ..self.totals },
+            _ => Pair { theirs: shrink(self.totals.theirs), ..self.totals },
+        }
     }
 }
 

@@ -6,13 +6,12 @@
 //! A new job passes through the stack, and the jobs that one function makes do not share their
 //! room there. So the functions that make them are kept out of line, for a small device's sake.
 
-use super::bad::Exclude;
+use super::bad;
 use super::futures::Futures;
 use super::graph::{Graph, Sizes};
 use super::layout::{Indices, Layout, Parts};
 use super::log::Token;
 use super::nats::Nats;
-use crate::Result;
 
 /// How many light items, such as tokens or edges, one step of a job handles.
 pub(super) const BATCH: usize = 64;
@@ -28,8 +27,7 @@ pub(super) struct Context {
     pub open_ended: bool,
     /// The evidence that refutes a merge.
     pub threshold: Nats,
-    /// [`Exclude::step`], once there can be a bad trace. A device that gives none does not link it.
-    pub exclude: Option<fn(&mut Exclude, &mut Workspace) -> Result<bool>>,
+    pub bad: Option<&'static bad::Steps>,
 }
 
 /// What the work is for.
@@ -54,6 +52,7 @@ pub(super) struct Workspace<'a> {
     pub layout: &'a Layout,
     pub open_ended: bool,
     pub threshold: Nats,
+    pub bad: Option<&'static bad::Steps>,
     /// The work done. A unit is about the cost of running one symbol through the graph.
     pub spent: usize,
 }
@@ -74,6 +73,7 @@ impl<'a> Workspace<'a> {
             layout,
             open_ended: context.open_ended,
             threshold: context.threshold,
+            bad: context.bad,
             spent: 0,
         }
     }
