@@ -5,7 +5,7 @@ use super::compare::{Apart, Compare, Question};
 use super::futures::Gather;
 use super::graph::{NOWHERE, ORIGIN};
 use super::nats::{Nats, ln, tenths};
-use super::weigh::{Evidence, Lens, surprise};
+use super::weigh::{Evidence, Lens, surprise, temper};
 use super::work::{BATCH, Workspace};
 use crate::{State, Symbol};
 
@@ -233,7 +233,7 @@ impl Choose {
         count > 1
             && !self.terms.forced
             && work.graph.live(state, symbol).is_none()
-            && surprise(count.into(), self.futures, visits) > work.threshold + HOPELESS
+            && temper(surprise(count.into(), self.futures, visits)) > work.threshold + HOPELESS
     }
 
     fn begin_comparing(&mut self, work: &mut Workspace) {

@@ -13,6 +13,13 @@ use crate::memory::Cells;
 /// The work of weighing one symbol.
 const PAIR_WORK: usize = 12;
 
+/// A state with more symbols than this is wide.
+pub(super) const WIDE: u16 = 32;
+
+/// [`Row::free`], which leans towards splitting where samples are small. Wide states get none, as
+/// it would add up over their many sparse rows.
+const FREE: u32 = 20;
+
 /// An edge whose target is to be chosen, with its tree of futures in the workspace.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Question {
@@ -126,7 +133,9 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
         }
     }
 
-    if in_graph && complete && totals.ours > 1 {
+    // A few futures are bound to miss most symbols of a wide state.
+    let is_telling = totals.ours > 1 && (node.degree <= WIDE || totals.ours > node.degree.into());
+    if in_graph && complete && is_telling {
         for edge in graph.edges_of(cell.rival).take(futures.row.len()) {
             let unseen = || {
                 futures
@@ -143,7 +152,8 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
     }
     work.spent += 4 + PAIR_WORK * length;
     let pairs = work.futures.row.get(..length).unwrap_or_default();
-    Row { pairs, totals, unlisted, depth: cell.depth, fair: cell.fair.into() }
+    let free = if work.graph.sizes.widest > WIDE { 0 } else { FREE };
+    Row { pairs, totals, unlisted, depth: cell.depth, fair: cell.fair.into(), free }
 }
 
 /// An edge is trusted to lead to the right state once it has this many passages.
@@ -196,7 +206,14 @@ impl Apart {
         let pairs = futures.row.get(..length).unwrap_or_default();
         let totals = Pair { ours: ours.visits, theirs: theirs.visits };
         let mut evidence = Evidence::default();
-        evidence.bet_on_support(&Row { pairs, totals, unlisted, depth: 0, fair: u32::MAX });
+        evidence.bet_on_support(&Row {
+            pairs,
+            totals,
+            unlisted,
+            depth: 0,
+            fair: u32::MAX,
+            free: FREE,
+        });
         work.spent += 4 + PAIR_WORK * length;
 
         let needed = work.threshold + if self.done == 0 { 0 } else { INDIRECT };

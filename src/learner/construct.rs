@@ -4,6 +4,8 @@
 //! edge has all of its passages, and the audit asks the same question again.
 
 use super::choose::{Choose, Terms};
+
+use super::compare::WIDE;
 use super::graph::{END, MARKS, NOWHERE, Sizes};
 use super::landmark::{LONG, Landmark, Search};
 use super::nats::{NAT, ln};
@@ -209,10 +211,13 @@ impl Construct {
         let Sizes { edges, widest, .. } = *work.graph.sizes;
         let room = work.graph.edges.len();
         let most = if work.goal == Goal::Model { room } else { work.layout.most_edges };
-        // Rates change with the traffic, so they are compared only within one log.
+        // Rates drift, so they are compared only within one log. Wide states have too few of each.
         let has_past = work.graph.edge(edge).forgotten > 0;
-        let lens =
-            if has_past || edges * 16 >= most * ROOM_FOR_RATES { Lens::Support } else { self.lens };
+        let lens = if has_past || widest > WIDE || edges * 16 >= most * ROOM_FOR_RATES {
+            Lens::Support
+        } else {
+            self.lens
+        };
         // The last of the room is for the edges that the states are still to get.
         let forced = forced || edges + (room / 8).max(2 * usize::from(widest)) >= room;
         let terms = Terms { lens, only_absorb, forced, bad: self.findings.bad };

@@ -124,7 +124,7 @@ impl Layout {
 
     /// The most symbols that are compared at one place.
     fn row(&self) -> usize {
-        (self.bytes / 512).clamp(8, 512)
+        (self.bytes / 512).clamp(8, 128)
     }
 
     /// Where the edges start, in bytes. The log starts at zero.

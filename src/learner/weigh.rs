@@ -31,28 +31,23 @@ pub(super) struct Row<'a> {
     pub depth: u8,
     /// Our side had no more fair chances to see a symbol than this.
     pub fair: u32,
+    /// A bet also names a side. With under half this many one-sided symbols, it names both for free.
+    pub free: u32,
 }
 
 /// A surprise counts in full up to about this many nats, and beyond that as its logarithm. Real
 /// sources are not Markov: a symbol can be far rarer on one path to a state than on another.
-const TEMPER: u32 = 8;
+const TEMPER: i32 = 8;
 
 /// The log odds with which each of three gamblers bets that a symbol is seen on one side only.
 /// The first expects unrelated states, and the others a few differences near the root.
 const BOLD: Nats = tenths(5);
 const WARY: Nats = tenths(-10);
 const TIMID: Nats = tenths(-43);
-
 /// How much the odds fall with each symbol of depth.
 const PER_DEPTH: Nats = tenths(6);
-/// A bet also names a side. With under half this many one-sided symbols in a row, it names both
-/// for free, which leans towards splitting where samples are small.
-const BOTH_WAYS: u32 = 20;
 /// Symbols for which a row has no room count as lost bets, up to this many.
 const MOST_UNLISTED: u32 = 16;
-
-/// With this many symbols that are new to the state, a row is too sparse to have rates.
-const SPARSE: i64 = 8;
 
 /// The log odds of the bet that the rates at the root differ.
 const RATES_DIFFER: Nats = tenths(3);
@@ -97,11 +92,12 @@ impl Evidence {
         }
         let mut sides = None;
         for pair in row.pairs.iter().filter(|pair| pair.ours == 0 || pair.theirs == 0) {
-            let [our, their] = *sides.get_or_insert_with(|| row.sides());
-            let surprise = match pair.ours {
-                0 => surprise(pair.theirs, theirs, our.chances) + their.stake,
-                _ => surprise(pair.ours, ours, their.chances) + our.stake,
+            let [our, their] = sides.get_or_insert_with(|| row.sides());
+            let (count, visits, side) = match pair.ours {
+                0 => (pair.theirs, theirs, their),
+                _ => (pair.ours, ours, our),
             };
+            let surprise = temper(surprise(count, visits, side.missed) + side.stake);
             for (gain, odds) in gains.iter_mut().zip(&odds) {
                 *gain += softplus(odds + surprise);
             }
@@ -140,7 +136,7 @@ impl Evidence {
         let steady = Share::new(strength, padded);
         let same = row.urn(strength * WHOLE, |theirs| steady.of(theirs));
         self.fit += same;
-        if row.totals.theirs > 0 && row.totals.ours > 1 && novel < SPARSE {
+        if row.totals.theirs > 0 && row.totals.ours > 1 {
             let symbols = symbols.min(4096);
             let loose = Share::new(SPREAD * symbols, padded);
             let total = symbols * (SPREAD * WHOLE + WHOLE / 2);
@@ -154,7 +150,8 @@ impl Evidence {
 
 #[derive(Clone, Copy)]
 struct Side {
-    chances: u32,
+    /// The fair chances that the other side had to see a symbol of this one.
+    missed: u32,
     /// The logarithm of the share of a bet that goes on this side. Without it, two sparse samples
     /// of one wide state would seem to differ in every symbol that was seen once.
     stake: Nats,
@@ -174,17 +171,18 @@ impl Row<'_> {
 
     /// What a bet needs to know of our side, and of theirs.
     fn sides(&self) -> [Side; 2] {
-        let mut alone = Pair::zeroed();
+        // Where nothing is free, the symbols that are not listed take their share too.
+        let mut alone = Pair { ours: 0, theirs: if self.free == 0 { self.unlisted } else { 0 } };
         for pair in self.pairs {
             alone.ours += u32::from(pair.theirs == 0);
             alone.theirs += u32::from(pair.ours == 0);
         }
         let all = alone.ours + alone.theirs;
-        let (chances, free) = (self.chances(), BOTH_WAYS.saturating_sub(all));
+        let (chances, free) = (self.chances(), self.free.saturating_sub(all));
         let stake = |alone: u32| (ln(alone + free) - ln(all)).min(0);
         [
-            Side { chances: chances.ours.min(self.fair), stake: stake(alone.ours) },
-            Side { chances: chances.theirs, stake: stake(alone.theirs) },
+            Side { missed: chances.theirs, stake: stake(alone.ours) },
+            Side { missed: chances.ours.min(self.fair), stake: stake(alone.theirs) },
         ]
     }
 
@@ -217,15 +215,18 @@ impl Row<'_> {
     }
 }
 
-/// The tempered surprise that a symbol was seen `count` times in `visits`, and never in `chances`.
-///
-/// Untempered, it is -ln of the hypergeometric probability that all fell on one side.
+/// The surprise that a symbol was seen `count` times in `visits`, and never in `chances`: -ln of the
+/// hypergeometric probability that all fell on one side.
 pub(super) fn surprise(count: u32, visits: u32, chances: u32) -> Nats {
     let (few, many) = (count.min(chances), count.max(chances));
     let all = visits.saturating_add(chances).min(u32::MAX / 2 - 1) * 2 + 1 - few;
     let each = ln(all) - ln(all.saturating_sub(many.saturating_mul(2)));
-    let nats = (u64::from(few) * each.max(0) as u64).min(1 << 31) as u32;
-    TEMPER as Nats * (ln(nats + TEMPER * NAT as u32) - ln(TEMPER * NAT as u32))
+    (u64::from(few) * each.max(0) as u64).min(1 << 30) as Nats
+}
+
+/// What a surprise counts for.
+pub(super) fn temper(surprise: Nats) -> Nats {
+    TEMPER * (ln((surprise + TEMPER * NAT).max(NAT) as u32) - ln((TEMPER * NAT) as u32))
 }
 
 /// A weight in an urn. Its logarithm is exact even when the value rounds to zero.
