@@ -7,6 +7,7 @@ SECTIONS {
     .posigram : {
         *libposigram.a:*(.text* .rodata* .srodata*)
         *libc_nano.a:*(.text*)
+        *libgcc.a:*(.text*)
     } > FLASH
 
     .text : { *(.text* .rodata* .srodata*) . = ALIGN(4); } > FLASH
