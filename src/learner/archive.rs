@@ -59,7 +59,7 @@ pub(super) fn store(
     let mut bytes = [0u16; 17];
     let rank = |futures: &Futures, cell| match cell {
         0 => 0,
-        _ => futures.cells.at(cell).count.leading_zeros() as usize,
+        _ => futures.cell(cell).count.leading_zeros() as usize,
     };
     for cell in 0..cells {
         let size = row_len(futures, cell);
@@ -79,7 +79,7 @@ pub(super) fn store(
     let (start, mut numbered) = (*at, 0);
     *at += 1 + long;
     for parent in 0..cells {
-        let (cell, rank) = (futures.cells.at(parent), rank(futures, parent));
+        let (cell, rank) = (futures.cell(parent), rank(futures, parent));
         let Some(rest) = bytes.at(rank).checked_sub(cell.waiting) else { continue };
         if cell.child == 0 || parent != 0 && cell.rival == 0 {
             continue;

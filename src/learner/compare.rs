@@ -65,7 +65,7 @@ impl Compare {
             return false;
         }
         let alphabet = ln(u32::from(work.graph.sizes.widest) * 2);
-        let row = fill_row(work, work.futures.cells.at(self.cell));
+        let row = fill_row(work, work.futures.cell(self.cell));
         self.evidence.bet_on_support(&row);
         self.evidence.weigh_fit(&row, question.lens, alphabet);
         !self.move_on(work, question)
@@ -73,9 +73,9 @@ impl Compare {
 
     /// Goes to the next cell that has children, if there is one, and finds its two states.
     fn move_on(&mut self, work: &mut Workspace, question: &mut Question) -> bool {
-        let has_children = |&index: &usize| work.futures.cells.at(index).child != 0;
+        let has_children = |&index: &usize| work.futures.cell(index).child != 0;
         let Some(index) = (self.cell + 1..question.cells).find(has_children) else { return false };
-        let Cell { symbol, count, rival: parent, present, fair, .. } = work.futures.cells.at(index);
+        let Cell { symbol, count, rival: parent, present, fair, .. } = work.futures.cell(index);
         let graph = &work.graph;
         let present = graph.target(present, symbol);
         let (mut rival, mut expected) = (NOWHERE, u32::MAX);
@@ -97,7 +97,7 @@ impl Compare {
 
 /// Counts the future of a waiting trace in the tree below `cell`.
 fn run_down(work: &mut Workspace, mut cell: usize, mut place: usize, cells: &mut usize) {
-    while work.futures.cells.at(cell).child != 0 {
+    while work.futures.cell(cell).child != 0 {
         let Some(symbol) = next_symbol(work, &mut place) else { return };
         let Some(child) = work.futures.reach(cell, symbol, cells) else { return };
         work.futures.change(child, |child| child.waiting += 1);
@@ -140,7 +140,7 @@ fn fill_row<'a>(work: &'a mut Workspace, cell: Cell) -> Row<'a> {
             let unseen = || {
                 futures
                     .child_of(cell.child, edge.symbol)
-                    .map_or(true, |c| futures.cells.at(c).count == 0)
+                    .map_or(true, |c| futures.cell(c).count == 0)
             };
             if unlisted == 0 || length == futures.row.len() {
                 break;

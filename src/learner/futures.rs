@@ -65,6 +65,17 @@ impl Futures<'_> {
         self.row.len() * 3 / 4
     }
 
+    #[inline(always)]
+    pub(super) fn cell(&self, cell: usize) -> Cell {
+        *self.cell_ref(cell)
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn cell_ref(&self, cell: usize) -> &Cell {
+        debug_assert!(cell < self.cells.len());
+        self.cells.get(cell).unwrap_or(&const { bytemuck::must_cast([0u16; 9]) })
+    }
+
     pub(super) fn change(&mut self, cell: usize, change: impl FnOnce(&mut Cell)) {
         if let Some(cell) = self.cells.get_mut(cell) {
             change(cell);
@@ -72,7 +83,7 @@ impl Futures<'_> {
     }
 
     pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = &Cell> {
-        let mut link = self.cells.at(parent).child;
+        let mut link = self.cell(parent).child;
         core::iter::from_fn(move || {
             let cell = self.cells.get(usize::from(link)).filter(|_| link != 0)?;
             link = cell.sibling;
@@ -101,7 +112,7 @@ impl Futures<'_> {
         symbol: Symbol,
         used: &mut usize,
     ) -> Option<usize> {
-        let Cell { child: sibling, depth, .. } = self.cells.at(parent);
+        let Cell { child: sibling, depth, .. } = self.cell(parent);
         match self.child_of(sibling, symbol) {
             Ok(child) => Some(child),
             Err(children) if children < self.width() => {
@@ -221,7 +232,7 @@ impl Gather {
     fn follow(&mut self, work: &mut Workspace, sample: usize) {
         let samples = &work.futures.samples;
         let (mut place, parent) = (samples.at(2 * sample), samples.at(2 * sample + 1));
-        if work.futures.cells.at(parent).growth == 0 {
+        if work.futures.cell(parent).growth == 0 {
             return;
         }
         let Some(symbol) = next_symbol(work, &mut place) else { return };

@@ -132,7 +132,14 @@ pub(super) const LINKS: usize = 4;
 impl Graph<'_> {
     #[inline(always)]
     pub(super) fn edge(&self, edge: usize) -> Edge {
-        self.edges.at(edge)
+        *self.edge_ref(edge)
+    }
+
+    /// A call that gives an address takes less flash than a check at each use.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn edge_ref(&self, edge: usize) -> &Edge {
+        debug_assert!(edge < self.edges.len());
+        self.edges.get(edge).unwrap_or(&const { bytemuck::must_cast([0u32; 5]) })
     }
 
     #[inline(always)]
