@@ -7,6 +7,8 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
+use core::cell::Cell;
+
 use bytemuck::Pod;
 
 use crate::{Error, Result};
@@ -241,14 +243,11 @@ impl<'a> Store<'a> {
 
     /// `copy_within`, in a form that the compiler can see never panics.
     fn copy(&mut self, from: Span, to: usize) {
-        let (low, high) = (from.start.min(to), from.start.max(to));
-        let both = self.bytes.get_mut(low..high + from.size).unwrap_or_default();
-        let Some(distance) = both.len().checked_sub(from.size) else { return };
-        if to < from.start {
-            both.copy_within(distance.., 0);
-        } else {
-            both.copy_within(..from.size, distance);
-        }
+        let bytes = Cell::from_mut(&mut *self.bytes).as_slice_of_cells();
+        let span = |start: usize| bytes.get(start..start + from.size).unwrap_or_default();
+        let pairs = span(to).iter().zip(span(from.start));
+        let copy = |(place, byte): (&Cell<u8>, &Cell<u8>)| place.set(byte.get());
+        if to < from.start { pairs.for_each(copy) } else { pairs.rev().for_each(copy) }
     }
 }
 
