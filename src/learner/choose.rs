@@ -45,7 +45,6 @@ pub(super) struct Terms {
     pub lens: Lens,
     /// The edge keeps its target, unless another state absorbs that.
     pub only_absorb: bool,
-
     /// There is no room for a new state, so a refuted one must do.
     pub forced: bool,
     /// The place of the last bad trace, or zero.
@@ -265,10 +264,10 @@ impl Choose {
         } else if done {
             rival.score = score;
             let edge = work.graph.edge(self.question.edge);
-
             let stays = edge.forgotten > 0 && rival.state == edge.target;
             // To move an edge from a state that it has to itself would only lose what that has seen.
             terms.only_absorb |= stays && edge.forgotten >= SETTLED && work.graph.dominates(&edge);
+            // Nor does a bad trace turn an edge with a past. The model leaves that trace out.
             let bad = if terms.forced || stays { 0 } else { terms.bad };
             self.phase = Phase::Screen(Screen::new(bad, self.question.edge, rival.state));
         }

@@ -4,7 +4,6 @@
 //! edge has all of its passages, and the audit asks the same question again.
 
 use super::choose::{Choose, Terms};
-
 use super::compare::WIDE;
 use super::graph::{END, MARKS, NOWHERE, Sizes};
 use super::landmark::{LONG, Landmark, Search};
@@ -14,16 +13,12 @@ use super::weigh::Lens;
 use super::work::{BATCH, Goal, Workspace};
 use crate::State;
 
-/// The most audits of all edges under each lens, and when more logs are to come.
+/// The most audits of all edges under each lens, and of the first once a log has been emptied.
 const RATES_ROUNDS: u8 = 6;
 const SUPPORT_ROUNDS: u8 = 4;
 const STREAM_ROUNDS: u8 = 2;
 
-/// After a change, the counts are stale until the log is replayed. That waits until the audit
-/// has done this many sixteenths of a replay's work, so that replays cost a bounded share.
-const PATIENCE: usize = 16;
-
-/// Rates are heeded until this many sixteenths of the most edges that the block can hold are used.
+/// Rates are heeded until this many sixteenths of the room that there can be for edges are used.
 const ROOM_FOR_RATES: usize = 10;
 
 /// Each sweep for undecided edges lowers its bar by one part in this many.
@@ -159,11 +154,9 @@ impl Construct {
     fn audit(&mut self, work: &mut Workspace) -> bool {
         work.spent += 1;
         let ended = self.audited >= work.graph.sizes.edges;
-        if self
-            .stale_for
-            .take_if(|spent| ended || *spent >= work.log.len() / 16 * PATIENCE)
-            .is_some()
-        {
+        // After a change, the counts are stale until the log is replayed. That waits until the
+        // audit has done as much work, so that replays cost a bounded share.
+        if self.stale_for.take_if(|spent| ended || *spent >= work.log.len()).is_some() {
             self.replay(work);
         } else if !ended {
             let (index, edge) = (self.audited, work.graph.edge(self.audited));

@@ -30,7 +30,7 @@ const LONGEST_DOUBT: u32 = 8;
 const SHORTEST_DOUBT: u32 = 2;
 
 /// The graph gets room for one part in this many more edges than it has, and `SPARE` besides.
-/// With bad traces it gets more, for the states that are copied to reject them.
+/// It gets more for wide states, and for the states that are copied to reject bad traces.
 const HEADROOM: usize = 8;
 const SPARE: usize = 32;
 
@@ -106,7 +106,8 @@ impl Forget {
             (Phase::Survey, None) => {
                 let needed = self.staying.max(3 * work.graph.sizes.states);
                 let for_bad = 4 * SPARE.min(record.bad_bytes as usize);
-                let edges = needed + needed / HEADROOM + SPARE + for_bad;
+                let spare = SPARE.max(2 * usize::from(work.graph.sizes.widest) + 8);
+                let edges = needed + needed / HEADROOM + spare + for_bad;
                 self.layout = self.layout.with_edges(edges, self.staying);
                 self.begin(Phase::Archive(None));
             }

@@ -4,7 +4,6 @@ use super::bad::Exclude;
 use super::construct::{Construct, Findings};
 use super::forget::Forget;
 use super::model::{Export, Summary};
-
 use super::work::{BATCH, Context, Goal, Workspace};
 use crate::{Error, Result};
 

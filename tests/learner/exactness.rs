@@ -84,6 +84,18 @@ fn a_merge_that_later_traces_refute_is_undone() {
 }
 
 #[test]
+fn a_stream_makes_new_states_beside_a_wide_one() {
+    let block = &mut block(32 << 10);
+    let mut learner = taught(block, &Vec::from_iter((0..20_000).map(|turn| vec![turn % 60])));
+    for turn in 0..20_000 {
+        learner.feed(&[turn % 60]).unwrap();
+        learner.feed(&[60, 61, 62]).unwrap();
+    }
+    let dfa = learner.model().unwrap().dfa();
+    assert!(dfa.accepts(&[60, 61, 62]) && dfa.states() == 4, "{dfa:?}");
+}
+
+#[test]
 fn what_was_common_once_is_still_accepted_when_habits_change() {
     let session = |reads: usize| [vec![0], vec![1; reads], vec![2]].concat();
     let block = &mut block(4096);
