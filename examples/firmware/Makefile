@@ -19,7 +19,7 @@ CFLAGS = -std=c11 -Os -g -Wall -Wextra -Wpedantic -Wconversion -Werror -ffreesta
 LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexecstack
 
 # Rust's library can copy and divide too, but these routines are smaller, and so come first.
-NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -u __aeabi_uidiv  -u __aeabi_llsr -u __clzsi2 \
+NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -u __aeabi_uidiv -u __aeabi_llsr -u __clzsi2 \
 	-lc_nano -lgcc
 
 export DEFMT_LOG = info

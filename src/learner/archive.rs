@@ -40,8 +40,8 @@ pub(super) fn load(rows: &[u8], futures: &mut Futures, cells: &mut usize) -> Opt
     }
 }
 
-/// No count is archived that is higher than this.
-pub(super) const MOST_COUNT: usize = 4000;
+/// No higher count is loaded, so that those of a forged archive cannot overflow.
+const MOST_COUNT: usize = 4000;
 
 /// Writes the record of a tree of `cells` cells at `at`, in `room` bytes, which is at least one.
 ///

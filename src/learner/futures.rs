@@ -70,6 +70,7 @@ impl Futures<'_> {
         *self.cell_ref(cell)
     }
 
+    /// A call that gives an address takes less flash than a check at each use.
     #[cfg_attr(target_os = "none", inline(never))]
     fn cell_ref(&self, cell: usize) -> &Cell {
         debug_assert!(cell < self.cells.len());

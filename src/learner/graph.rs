@@ -51,7 +51,7 @@ pub(super) struct Edge {
 pub(super) const PINNED: u8 = 1;
 /// The edge is not in the model, whatever its count.
 pub(super) const BANNED: u8 = 2;
-
+/// The bits below the stamp.
 pub(super) const MARKS: u8 = PINNED | BANNED;
 
 impl Edge {
@@ -199,7 +199,7 @@ impl Graph<'_> {
         self.live(state, symbol).map_or(NOWHERE, |edge| edge.target)
     }
 
-    /// Whether `edge` brings nearly all of its target's visits.
+    /// Whether `edge` brings most of its target's visits.
     pub(super) fn dominates(&self, edge: &Edge) -> bool {
         let visits = self.node(edge.target).visits;
         edge.count >= visits - visits / DOMINANT

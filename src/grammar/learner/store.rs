@@ -4,10 +4,9 @@
 //! after another, each with some slack, and one that outgrows its place pushes the later ones up.
 //! The cache comes last. It has whatever the others leave, and is emptied when they need that.
 
+use core::cell::Cell;
 use core::marker::PhantomData;
 use core::ops::Range;
-
-use core::cell::Cell;
 
 use bytemuck::Pod;
 
