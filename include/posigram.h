@@ -161,6 +161,10 @@ enum PosigramStatus
   POSIGRAM_RULES_OUT_OF_ORDER = 36,
   // The memory to be written holds a model that the call reads.
   POSIGRAM_OVERLAP = 37,
+  // The same requests have two different responses.
+  POSIGRAM_CONFLICTING_RESPONSES = 38,
+  // An index inside the library was out of range. This is a bug, or the block was overwritten.
+  POSIGRAM_INTERNAL = 39,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

@@ -74,6 +74,10 @@ pub enum Error {
     NotSimple,
     /// The rules of the grammar are not sorted, or one is repeated.
     RulesOutOfOrder,
+    /// The same requests have two different responses.
+    ConflictingResponses,
+    /// An index inside the library was out of range. This is a bug, or the block was overwritten.
+    Internal,
 }
 
 impl Error {
@@ -115,6 +119,10 @@ impl Error {
                 c"the language has no simple grammar: a member starts with a shorter one"
             }
             Self::RulesOutOfOrder => c"the rules of the grammar are not sorted, or one is repeated",
+            Self::ConflictingResponses => c"the same requests have two different responses",
+            Self::Internal => {
+                c"an internal index is out of range: this is a bug, or the block was overwritten"
+            }
             Self::NoGrammarInPartition => {
                 c"no grammar with at most one rule from each block was found"
             }

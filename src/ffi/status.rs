@@ -86,6 +86,10 @@ pub enum Status {
     RulesOutOfOrder = 36,
     /// The memory to be written holds a model that the call reads.
     Overlap = 37,
+    /// The same requests have two different responses.
+    ConflictingResponses = 38,
+    /// An index inside the library was out of range. This is a bug, or the block was overwritten.
+    Internal = 39,
 }
 
 /// Pairs each [`Error`] with the status of the same name, and gives the other statuses a message.
@@ -127,7 +131,7 @@ statuses! {
         InvalidSetting, WrongOrder, ConflictingLabels, WriteFailed, BadMagic, UnsupportedVersion,
         BadChecksum, Truncated, Malformed, NoTeachingSet, RejectsDrawnWords, BudgetSpent,
         IncompleteSample, TeacherFailed, TeacherContradicts, NoGrammarInPartition,
-        TablesDoNotFit, NotSimple, RulesOutOfOrder,
+        TablesDoNotFit, NotSimple, RulesOutOfOrder, ConflictingResponses, Internal,
     ]
 }
 

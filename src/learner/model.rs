@@ -34,6 +34,11 @@ impl<'a> Model<'a> {
         self.dfa
     }
 
+    /// The passages over each edge in the table's order, and then the ends in each state.
+    pub fn counts(&self) -> &'a [u32] {
+        self.counts
+    }
+
     /// How often the good traces read `symbol` in `state`.
     pub fn count(&self, state: State, symbol: Symbol) -> u32 {
         self.dfa.edge_index(state, symbol).map_or(0, |index| self.counts.at(index))
