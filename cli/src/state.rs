@@ -11,9 +11,14 @@ use anyhow::{Context, Result};
 use posigram::learner::Learner;
 use posigram::{Dfa, Error, ModelFile};
 
-use crate::files::OutputFile;
+use crate::files::{Lock, OutputFile};
 use crate::memory::advise;
 use crate::symbols::Symbols;
+
+/// Waits for other runs on this file. Hold the lock from before [`read`] until after [`write`].
+pub fn lock(path: &Path) -> Result<Lock> {
+    OutputFile::new(path, &[])?.lock()
+}
 
 /// The bytes of the file, or `None` if there is none yet.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -6,6 +6,7 @@ mod diff;
 mod generate;
 mod learn;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -56,10 +57,22 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    run_with(std::env::args_os()).into()
+}
+
+/// Runs a command line, whose first word is the program's name, and returns its exit status.
+pub fn run_with(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Cli::try_parse_from(args) {
+        Ok(cli) => cli.command,
+        Err(message) => {
+            // Nobody is left to tell if the help itself cannot be printed.
+            let _ = message.print();
+            return if message.use_stderr() { 2 } else { 0 };
+        }
+    };
     // A verdict that was cut short must not pass for a good one.
     let gives_verdict = matches!(command, Command::Check(_) | Command::Diff(_));
-    ExitCode::from(match run(command) {
+    match run(command) {
         Ok(all_is_well) => u8::from(!all_is_well),
         Err(error) if console::is_closed_pipe(&error) && gives_verdict => STOPPED_BY_PIPE,
         Err(error) if console::is_closed_pipe(&error) => 0,
@@ -67,7 +80,7 @@ pub fn main() -> ExitCode {
             console::note(format_args!("error: {error:#}"));
             2
         }
-    })
+    }
 }
 
 /// Says whether nothing was found amiss.

@@ -234,7 +234,7 @@ impl Traces {
         })
     }
 
-    fn open(&self, rank: usize) -> io::Result<Box<dyn Read>> {
+    fn open(&self, rank: usize) -> io::Result<Box<dyn Read + Send>> {
         let path = &self.paths[rank];
         let file = match self.copies.get(rank) {
             Some(Some(copy)) => {

@@ -72,6 +72,7 @@ fn parse_risk(text: &str) -> Result<f32, String> {
 }
 
 pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Outputs) -> Result<()> {
+    let _turn = args.state.as_deref().map(state::lock).transpose()?;
     let mut block =
         memory::block(memory.unwrap_or(memory::CEILING)).context("pass a smaller --memory")?;
     let (mut learner, names) = args.start(&mut block)?;
@@ -105,11 +106,13 @@ pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Output
 
     // A run that fails can be repeated without counting its traces twice, and a closed pipe, which
     // is no failure, loses nothing.
-    outputs.write_files(&model)?;
-    if let Some(path) = &args.state {
+    let written = outputs.write(&model);
+    if let Some(path) = &args.state
+        && written.as_ref().err().is_none_or(console::is_closed_pipe)
+    {
         state::write(path, &learner, has_names.then_some(&model.symbols))?;
     }
-    outputs.print(&model)
+    written
 }
 
 /// Passes each piece of a trace on as its label says.
