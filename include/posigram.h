@@ -35,10 +35,10 @@
 #define POSIGRAM_MAX_EDGES 100000000
 
 // The most edges that the default learner holds, counting one for each accepting state.
-#define MAX_LEARNED_EDGES 1000000
+#define POSIGRAM_MAX_LEARNED_EDGES 1000000
 
 // The most bytes of a block that the default learner uses.
-#define MAX_LEARNER_BYTES 2000000000
+#define POSIGRAM_MAX_LEARNER_BYTES 2000000000
 
 // The longest name of a symbol in a saved model, in bytes of UTF-8.
 #define POSIGRAM_MAX_NAME_BYTES 65535
@@ -159,12 +159,22 @@ enum PosigramStatus
   POSIGRAM_NOT_SIMPLE = 35,
   // The rules of the grammar are not sorted, or one is repeated.
   POSIGRAM_RULES_OUT_OF_ORDER = 36,
-  // The memory to be written holds a model that the call reads.
+  // The memory to be written holds something that the call reads.
   POSIGRAM_OVERLAP = 37,
   // The same requests have two different responses.
   POSIGRAM_CONFLICTING_RESPONSES = 38,
   // An index inside the library was out of range. This is a bug, or the block was overwritten.
   POSIGRAM_INTERNAL = 39,
+  // The name of a symbol is empty, or is not UTF-8.
+  POSIGRAM_BAD_NAME = 40,
+  // The model has no counts.
+  POSIGRAM_NO_COUNTS = 41,
+  // The model has no separator, or a symbol's name lacks it.
+  POSIGRAM_NOT_MEALY = 42,
+  // The picture would have too many arrows, or too much text.
+  POSIGRAM_PICTURE_TOO_LARGE = 43,
+  // The model lies in the block of a learner that has been fed since.
+  POSIGRAM_STALE_MODEL = 44,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

@@ -78,6 +78,14 @@ pub enum Error {
     ConflictingResponses,
     /// An index inside the library was out of range. This is a bug, or the block was overwritten.
     Internal,
+    /// The name of a symbol is empty, or is not UTF-8.
+    BadName,
+    /// The model has no counts.
+    NoCounts,
+    /// The model has no separator, or a symbol's name lacks it.
+    NotMealy,
+    /// The picture would have too many arrows, or too much text.
+    PictureTooLarge,
 }
 
 impl Error {
@@ -120,6 +128,10 @@ impl Error {
             }
             Self::RulesOutOfOrder => c"the rules of the grammar are not sorted, or one is repeated",
             Self::ConflictingResponses => c"the same requests have two different responses",
+            Self::BadName => c"the name of a symbol is empty, or is not UTF-8",
+            Self::NoCounts => c"the model has no counts",
+            Self::NotMealy => c"the model has no separator, or a symbol's name lacks it",
+            Self::PictureTooLarge => c"the picture would have too many arrows, or too much text",
             Self::Internal => {
                 c"an internal index is out of range: this is a bug, or the block was overwritten"
             }

@@ -10,12 +10,16 @@ mod error;
 #[cfg(feature = "ffi")]
 pub mod ffi;
 pub mod grammar;
+mod learned;
 pub mod learner;
 pub mod limits;
 pub mod memory;
+pub mod model;
 mod random;
+pub mod text;
 
 pub use dfa::{Dfa, ModelFile, Monitor};
 pub use error::{Error, Result};
 pub use limits::{State, Symbol};
+pub use model::Model;
 pub use {rand_core, rand_pcg};

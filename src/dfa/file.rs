@@ -6,7 +6,18 @@ use crate::limits::{MAX_EDGES, MAX_NAME_BYTES, MAX_STATES, MAX_SYMBOL};
 use crate::{Error, Result};
 
 const MAGIC: Word = *b"PDFA";
-const VERSION: u32 = 1;
+
+/// The version of a file that has only a table and names.
+const BARE: u32 = 1;
+
+/// The version of one that also has sections.
+const WITH_SECTIONS: u32 = 2;
+
+/// The four letters that say what a section holds.
+pub(crate) type Tag = [u8; 4];
+
+/// Takes the next bytes of a file.
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
 /// The CRC-32 of any bytes that end in their own CRC-32.
 const SUM_WITH_CHECKSUM: u32 = 0x2144_DF1C;
@@ -14,7 +25,8 @@ const SUM_WITH_CHECKSUM: u32 = 0x2144_DF1C;
 /// How many symbols there are.
 const ALPHABET: usize = MAX_SYMBOL as usize + 1;
 
-/// A saved model: a table and, if it was saved with them, the names of its symbols.
+/// The table and the names of a saved model, which is all that a device needs to monitor.
+/// [`Model::load`](crate::Model::load) reads the rest too.
 ///
 /// ```
 /// use posigram::{Dfa, ModelFile};
@@ -31,49 +43,71 @@ const ALPHABET: usize = MAX_SYMBOL as usize + 1;
 pub struct ModelFile<'a> {
     dfa: Dfa<'a>,
     names: &'a [u8],
+    sections: &'a [u8],
 }
 
 impl<'a> ModelFile<'a> {
-    /// Checks every byte of a saved model, and copies none. It may lie at any address.
+    /// Checks a saved model, and copies nothing. It may lie at any address.
     #[inline(always)]
     pub fn load(bytes: &'a [u8]) -> Result<Self> {
+        let file = Self::load_table(bytes)?;
+        let mut unread = SavedNames(file.names);
+        let count = unread.by_ref().count();
+        let has_all = count == 0 || (file.dfa.alphabet()..=ALPHABET).contains(&count);
+        if has_all && unread.0.is_empty() { Ok(file) } else { Err(Error::Malformed) }
+    }
+
+    /// The same, where only the checksum vouches for the names.
+    #[inline(always)]
+    pub(crate) fn load_table(bytes: &'a [u8]) -> Result<Self> {
+        let file = Self::divide(bytes)?;
+        if Crc32::of(bytes) != SUM_WITH_CHECKSUM {
+            return Err(Error::BadChecksum);
+        }
+        if file.dfa.is_well_formed() { Ok(file) } else { Err(Error::Malformed) }
+    }
+
+    /// Finds the parts of a file, and looks inside none.
+    #[inline(always)]
+    pub(crate) fn divide(bytes: &'a [u8]) -> Result<Self> {
         if bytes.first_chunk().is_some_and(|magic| *magic != MAGIC) {
             return Err(Error::BadMagic);
         }
         let (head, mut rest) = bytes.split_first_chunk::<16>().ok_or(Error::Truncated)?;
         let [_, version, table_size, names_size]: [Word; 4] = *bytemuck::must_cast_ref(head);
-        if u32::from_le_bytes(version) != VERSION {
+        let version = u32::from_le_bytes(version);
+        if version != BARE && version != WITH_SECTIONS {
             return Err(Error::UnsupportedVersion);
         }
-        let table =
-            rest.split_off(..u32::from_le_bytes(table_size) as usize).ok_or(Error::Truncated)?;
-        let names =
-            rest.split_off(..u32::from_le_bytes(names_size) as usize).ok_or(Error::Truncated)?;
-        match rest.len() {
-            ..4 => return Err(Error::Truncated),
-            4 if Crc32::of(bytes) == SUM_WITH_CHECKSUM => {}
-            4 => return Err(Error::BadChecksum),
-            _ => return Err(Error::Malformed),
-        }
-
-        let mut unread = Names(names);
-        let alphabet = if names.is_empty() { ALPHABET } else { unread.by_ref().count() };
-        let dfa = Dfa::trusted(table);
-        let whole = unread.0.is_empty() && table.len().is_multiple_of(4);
-        if whole && alphabet <= ALPHABET && dfa.is_well_formed(alphabet) {
-            Ok(Self { dfa, names })
-        } else {
-            Err(Error::Malformed)
+        let table = take(&mut rest, &table_size).ok_or(Error::Truncated)?;
+        let names = take(&mut rest, &names_size).ok_or(Error::Truncated)?;
+        let sections = if version == BARE { Some(&[][..]) } else { take_sized(&mut rest) };
+        match (sections, rest.len()) {
+            (None, _) | (_, ..4) => Err(Error::Truncated),
+            (Some(sections), 4) if table.len().is_multiple_of(4) => {
+                Ok(Self { dfa: Dfa::trusted(table), names, sections })
+            }
+            _ => Err(Error::Malformed),
         }
     }
 
-    /// Hands the bytes of a saved model to `write`, a part at a time.
+    /// Hands the bytes of a file of version 1 to `write`, a part at a time.
     ///
     /// `names` are those of symbol 0, 1 and so on, in UTF-8. Give none, or enough for every edge.
     pub fn save<N: AsRef<[u8]>>(
         dfa: Dfa,
         names: impl IntoIterator<Item = N, IntoIter: Clone>,
         mut write: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        Self::save_with(dfa, names, &|_| Ok(()), &mut write)
+    }
+
+    /// The same with what `sections` writes, in version 2 unless that is nothing.
+    pub(crate) fn save_with<N: AsRef<[u8]>>(
+        dfa: Dfa,
+        names: impl IntoIterator<Item = N, IntoIter: Clone>,
+        sections: &dyn Fn(Sink) -> Result<()>,
+        write: Sink,
     ) -> Result<()> {
         let names = names.into_iter();
         let (mut count, mut names_size) = (0, 0u32);
@@ -83,22 +117,32 @@ impl<'a> ModelFile<'a> {
             names_size = size.filter(|_| length <= MAX_NAME_BYTES).ok_or(Error::NameTooLong)?;
             count += 1;
         }
-        if count > ALPHABET || count > 0 && !dfa.is_well_formed(count) {
+        if count > ALPHABET || (1..dfa.alphabet()).contains(&count) {
             return Err(Error::SymbolOutOfRange);
         }
+        let mut sections_size = 0u32;
+        sections(&mut |part| {
+            sections_size = sections_size.wrapping_add(part.len() as u32);
+            Ok(())
+        })?;
+        let version = if sections_size == 0 { BARE } else { WITH_SECTIONS };
 
         let mut crc = Crc32::default();
         let mut summed = |part: &[u8]| {
             crc.update(part);
             write(part)
         };
-        let header = [VERSION, dfa.as_bytes().len() as u32, names_size].map(u32::to_le_bytes);
+        let header = [version, dfa.as_bytes().len() as u32, names_size].map(u32::to_le_bytes);
         for part in [&MAGIC, header.as_flattened(), dfa.as_bytes()] {
             summed(part)?;
         }
         for name in names {
             summed(&(name.as_ref().len() as u16).to_le_bytes())?;
             summed(name.as_ref())?;
+        }
+        if version == WITH_SECTIONS {
+            summed(&sections_size.to_le_bytes())?;
+            sections(&mut summed)?;
         }
         write(&crc.value().to_le_bytes())
     }
@@ -110,15 +154,48 @@ impl<'a> ModelFile<'a> {
 
     /// The names of symbol 0, 1 and so on, as the bytes that were saved.
     pub fn names(&self) -> impl Iterator<Item = &'a [u8]> + Clone + use<'a> {
-        Names(self.names)
+        SavedNames(self.names)
     }
+
+    /// The same, as the file has them.
+    pub(crate) fn name_list(&self) -> &'a [u8] {
+        self.names
+    }
+
+    /// The tag and the contents of each section, known or not.
+    pub fn sections(&self) -> impl Iterator<Item = Result<([u8; 4], &'a [u8])>> + use<'a> {
+        let mut rest = self.sections;
+        core::iter::from_fn(move || {
+            let all = Some(core::mem::take(&mut rest)).filter(|all| !all.is_empty())?;
+            let section = all.split_first_chunk().and_then(|(tag, mut after)| {
+                let contents = take_sized(&mut after)?;
+                rest = after;
+                Some((*tag, contents))
+            });
+            Some(section.ok_or(Error::Malformed))
+        })
+    }
+}
+
+/// Splits off as many bytes as `size` says.
+#[inline(always)]
+fn take<'a>(rest: &mut &'a [u8], size: &Word) -> Option<&'a [u8]> {
+    rest.split_off(..u32::from_le_bytes(*size) as usize)
+}
+
+/// Splits off a size, and as many bytes as it says.
+#[inline(always)]
+fn take_sized<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (size, after) = rest.split_first_chunk()?;
+    *rest = after;
+    take(rest, size)
 }
 
 /// The names not yet read.
 #[derive(Clone)]
-struct Names<'a>(&'a [u8]);
+pub(crate) struct SavedNames<'a>(pub(crate) &'a [u8]);
 
-impl<'a> Iterator for Names<'a> {
+impl<'a> Iterator for SavedNames<'a> {
     type Item = &'a [u8];
 
     #[inline(always)]
@@ -131,9 +208,8 @@ impl<'a> Iterator for Names<'a> {
 }
 
 impl Dfa<'_> {
-    /// Whether a [`Builder`](super::Builder) could have written this table, with symbols below
-    /// `alphabet`.
-    pub(crate) fn is_well_formed(&self, alphabet: usize) -> bool {
+    /// Whether a [`Builder`](super::Builder) could have written this table.
+    pub(crate) fn is_well_formed(&self) -> bool {
         let states = self.states();
         let last = self.entry(states);
         if states == 0
@@ -149,7 +225,7 @@ impl Dfa<'_> {
             let row = self.words.get(self.entry(state).start..self.entry(state + 1).start);
             row.is_some_and(|row| {
                 row.iter().copied().map(Edge::decode).all(|Edge { symbol, target }| {
-                    let in_order = (lowest..alphabet).contains(&symbol.into());
+                    let in_order = (lowest..ALPHABET).contains(&symbol.into());
                     lowest = usize::from(symbol) + 1;
                     in_order && usize::from(target) < states
                 })

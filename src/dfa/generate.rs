@@ -80,8 +80,13 @@ impl<'a> Generator<'a> {
         64 + 4 * self.dfa.states()
     }
 
-    fn rank(&self, edge: &Edge) -> u16 {
-        self.rank.get(usize::from(edge.target)).copied().unwrap_or(DEAD)
+    fn rank(&self, state: State) -> u16 {
+        self.rank.get(usize::from(state)).copied().unwrap_or(DEAD)
+    }
+
+    /// Whether some word is accepted from `state`.
+    pub(crate) fn is_live(&self, state: State) -> bool {
+        self.rank(state) != DEAD
     }
 
     /// A random edge, or `None` to stop.
@@ -90,17 +95,17 @@ impl<'a> Generator<'a> {
         let stop = u32::from(self.dfa.is_accepting(state));
         let mut pick = |edges: usize| below(rng, edges as u32 + stop) as usize;
         let edge = edges.clone().nth(pick(edges.len()))?;
-        if self.rank(&edge) != DEAD {
+        if self.is_live(edge.target) {
             return Some(edge);
         }
         // Only an automaton that is not trimmed pays for a look at the whole row.
-        let mut live = edges.filter(|edge| self.rank(edge) != DEAD);
+        let mut live = edges.filter(|edge| self.is_live(edge.target));
         live.nth(pick(live.clone().count()))
     }
 
     /// The first edge of a shortest way to acceptance, or `None` to stop.
-    fn leave(&self, state: State) -> Option<Edge> {
-        let nearest = self.dfa.edges(state).min_by_key(|edge| self.rank(edge));
+    pub(crate) fn leave(&self, state: State) -> Option<Edge> {
+        let nearest = self.dfa.edges(state).min_by_key(|edge| self.rank(edge.target));
         nearest.filter(|_| !self.dfa.is_accepting(state))
     }
 }

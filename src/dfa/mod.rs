@@ -15,8 +15,11 @@ use core::fmt;
 
 pub(crate) use builder::Bookmark;
 pub use builder::Builder;
+pub use compare::Difference;
+pub(crate) use compare::Matching;
 pub use edge::Edge;
 pub use file::ModelFile;
+pub(crate) use file::{SavedNames, Sink, Tag};
 pub use generate::Generator;
 pub(crate) use minimize::Minimizer;
 pub use monitor::Monitor;
@@ -107,8 +110,25 @@ impl<'a> Dfa<'a> {
     /// The rank of an edge among all edges, by state and then by symbol: an index for data that
     /// is kept beside the table, such as counts.
     pub fn edge_index(&self, state: State, symbol: Symbol) -> Option<usize> {
-        let (rank, _) = search(self.edges(state).0.as_slice(), symbol)?;
-        (self.entry(state.into()).start + rank).checked_sub(self.entry(0).start)
+        self.edge(state, symbol).map(|(index, _)| index)
+    }
+
+    /// That rank, and where the edge leads.
+    #[inline]
+    pub(crate) fn edge(&self, state: State, symbol: Symbol) -> Option<(usize, State)> {
+        let (rank, target) = search(self.edges(state).0.as_slice(), symbol)?;
+        Some((self.edges_before(state) + rank, target))
+    }
+
+    /// How many edges the states before `state` have.
+    pub(crate) fn edges_before(&self, state: State) -> usize {
+        self.entry(state.into()).start.saturating_sub(self.entry(0).start)
+    }
+
+    /// One more than the highest symbol on an edge, or zero if there is no edge.
+    pub fn alphabet(&self) -> usize {
+        let last = |state| self.row(state).last().map(|word| Edge::decode(*word).symbol);
+        (0..self.states()).filter_map(last).max().map_or(0, |symbol| usize::from(symbol) + 1)
     }
 
     /// Whether the automaton accepts `trace`.

@@ -143,6 +143,5 @@ impl<'a> Monitor<'a> {
 }
 
 fn index_cells(dfa: Dfa) -> usize {
-    let rows = (0..dfa.states()).flat_map(|state| dfa.edges(state as State));
-    rows.map(|edge| usize::from(edge.symbol) + 1).max().unwrap_or(0) * dfa.states()
+    dfa.alphabet() * dfa.states()
 }

@@ -32,7 +32,7 @@ pub unsafe extern "C" fn posigram_model_load(
     model: *mut PosigramModel,
 ) -> Status {
     status(|| unsafe {
-        output(model)?.write(ModelFile::load(array(bytes.cast(), size)?)?.dfa().into());
+        output(model)?.write(ModelFile::load_table(array(bytes.cast(), size)?)?.dfa().into());
         Ok(())
     })
 }

@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use super::arguments::{array, block, check, check_apart, deliver, output};
 use super::{Outcome, Status, status};
 use crate::dfa::{Builder, Edge};
-use crate::limits::{MAX_SYMBOL, check_symbol};
+use crate::limits::check_symbol;
 use crate::{Dfa, State, Symbol};
 
 /// A view of a model's table, which lies in a learner's block or in the bytes that were loaded.
@@ -34,7 +34,7 @@ impl PosigramModel {
     /// The same, for work that relies on the whole table: it may have been written over since.
     pub(super) unsafe fn intact<'a>(model: *const Self) -> Outcome<Dfa<'a>> {
         let dfa = unsafe { Self::dfa(model) }?;
-        dfa.is_well_formed(usize::from(MAX_SYMBOL) + 1).then_some(dfa).ok_or(Status::BadHandle)
+        dfa.is_well_formed().then_some(dfa).ok_or(Status::BadHandle)
     }
 
     /// The same, for work in `size` bytes at `memory`, which must not hold the table.

@@ -84,12 +84,22 @@ pub enum Status {
     NotSimple = 35,
     /// The rules of the grammar are not sorted, or one is repeated.
     RulesOutOfOrder = 36,
-    /// The memory to be written holds a model that the call reads.
+    /// The memory to be written holds something that the call reads.
     Overlap = 37,
     /// The same requests have two different responses.
     ConflictingResponses = 38,
     /// An index inside the library was out of range. This is a bug, or the block was overwritten.
     Internal = 39,
+    /// The name of a symbol is empty, or is not UTF-8.
+    BadName = 40,
+    /// The model has no counts.
+    NoCounts = 41,
+    /// The model has no separator, or a symbol's name lacks it.
+    NotMealy = 42,
+    /// The picture would have too many arrows, or too much text.
+    PictureTooLarge = 43,
+    /// The model lies in the block of a learner that has been fed since.
+    StaleModel = 44,
 }
 
 /// Pairs each [`Error`] with the status of the same name, and gives the other statuses a message.
@@ -123,7 +133,8 @@ statuses! {
         BadHandle => c"the handle is uninitialised, has been moved, or is of another type",
         BadSize => c"a length, or the size field of a struct, is impossible",
         BufferTooSmall => c"the output buffer is too small",
-        Overlap => c"the memory to be written holds a model that the call reads",
+        Overlap => c"the memory to be written holds something that the call reads",
+        StaleModel => c"the model lies in the block of a learner that has been fed since",
     ]
     errors: [
         BlockTooSmall { needed }, AutomatonDoesNotFit, SymbolOutOfRange, StateOutOfRange,
@@ -131,7 +142,8 @@ statuses! {
         InvalidSetting, WrongOrder, ConflictingLabels, WriteFailed, BadMagic, UnsupportedVersion,
         BadChecksum, Truncated, Malformed, NoTeachingSet, RejectsDrawnWords, BudgetSpent,
         IncompleteSample, TeacherFailed, TeacherContradicts, NoGrammarInPartition,
-        TablesDoNotFit, NotSimple, RulesOutOfOrder, ConflictingResponses, Internal,
+        TablesDoNotFit, NotSimple, RulesOutOfOrder, ConflictingResponses, Internal, BadName,
+        NoCounts, NotMealy, PictureTooLarge,
     ]
 }
 

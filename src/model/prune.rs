@@ -1,0 +1,95 @@
+//! Smaller models that keep their counts.
+
+use super::{Mode, Model};
+use crate::dfa::Builder;
+use crate::memory::{Arena, Cells, words};
+use crate::{Dfa, Error, Result, State};
+
+/// The image of a state that the minimal automaton does not have.
+const NOWHERE: State = State::MAX;
+
+impl<'a> Model<'a> {
+    /// The bytes that [`Self::prune`] and [`Self::minimize`] need.
+    pub fn memory_to_prune(&self) -> usize {
+        let table = Builder::memory_for(self.dfa.states(), self.dfa.edge_count());
+        2 * table + 2 * Arena::bytes_for::<State>(self.dfa.states()) + self.dfa.memory_to_minimize()
+    }
+
+    /// The model with the canonical table of its language. States that become one add up their
+    /// counts.
+    pub fn minimize(&self, block: &'a mut [u32]) -> Result<Self> {
+        self.prune(0, block)
+    }
+
+    /// The minimal model without the edges that were taken fewer than `min_count` times, the ends
+    /// that were that rare, and what then lies on no accepted trace.
+    ///
+    /// If that takes anything away, the estimate of trust no longer holds, and goes too.
+    pub fn prune(&self, min_count: u32, block: &'a mut [u32]) -> Result<Self> {
+        if min_count > 0 && !self.has_counts() {
+            return Err(Error::NoCounts);
+        }
+        let mut arena = Arena::new(block);
+        arena.require(self.memory_to_prune())?;
+        let (states, table) = (self.dfa.states(), words(self.dfa.as_bytes().len()));
+        let kept = self.busy_part(min_count, arena.take(table)?)?;
+        let (counts, images, queue) =
+            (arena.take(table)?, arena.take(states)?, arena.take(states)?);
+        let minimal = kept.minimize(arena.rest())?;
+
+        let size = if self.has_counts() { minimal.edge_count() + minimal.states() } else { 0 };
+        let counts = counts.get_mut(..size).unwrap_or_default();
+        self.add_up(kept, minimal, counts, images, queue);
+        let trust = self.trust.filter(|_| kept == self.dfa);
+        Self { dfa: minimal, trust, ..*self }.with_counts(counts)
+    }
+
+    fn busy_part<'b>(&self, min_count: u32, block: &'b mut [u32]) -> Result<Dfa<'b>> {
+        let has_ends = self.states().any(|state| self.end_count(state) > 0);
+        let least_ends = if self.mode == Mode::Sessions && has_ends { min_count } else { 0 };
+        let mut builder = Builder::new(block, self.dfa.states())?;
+        for state in self.states() {
+            builder.state(self.dfa.is_accepting(state) && self.end_count(state) >= least_ends)?;
+            for edge in self.row(state).filter(|edge| edge.count >= min_count) {
+                builder.edge(edge.symbol, edge.target)?;
+            }
+        }
+        builder.finish()
+    }
+
+    /// Walks `kept` and `minimal` side by side, and adds each count to that of its image.
+    fn add_up(
+        &self,
+        kept: Dfa,
+        minimal: Dfa,
+        counts: &mut [u32],
+        images: &mut [State],
+        queue: &mut [State],
+    ) {
+        counts.fill(0);
+        let mut add = |index: usize, more: u32| {
+            counts.get_mut(index).into_iter().for_each(|sum| *sum = sum.saturating_add(more));
+        };
+        images.fill(NOWHERE);
+        images.put(0usize, 0);
+        queue.put(0usize, 0);
+        let (mut done, mut reached) = (0usize, 1usize);
+        while done < reached {
+            let state = queue.at(done);
+            let image = images.at(state);
+            if kept.is_accepting(state) {
+                add(minimal.edge_count() + usize::from(image), self.end_count(state));
+            }
+            for edge in kept.edges(state) {
+                let Some((index, target)) = minimal.edge(image, edge.symbol) else { continue };
+                add(index, self.count(state, edge.symbol));
+                if images.at(edge.target) == NOWHERE {
+                    images.put(edge.target, target);
+                    queue.put(reached, edge.target);
+                    reached += 1;
+                }
+            }
+            done += 1;
+        }
+    }
+}
