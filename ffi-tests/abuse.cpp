@@ -46,6 +46,66 @@ static void models(const PosigramModel *model) {
   ABUSE(posigram_generator_next, generator, symbols, 256, &count);
 }
 
+static void whole_models(const PosigramModel *bare) {
+  static uint32_t table[256];
+  const uint32_t counts[] = {5, 20, 20, 5, 0, 10};
+  PosigramSymbols *names;
+  PosigramSymbol symbol;
+  PosigramName name;
+  ABUSE(posigram_symbols_create, table, sizeof table, &names);
+  ABUSE(posigram_symbols_intern, names, "a", 1, &symbol);
+  ABUSE(posigram_symbols_find, names, "a", 1, &symbol);
+  ABUSE(posigram_symbols_name, names, 0, &name);
+
+  const PosigramName pairs[] = {{"a/x", 3}, {"b/y", 3}};
+  const PosigramModelDetails details{sizeof details, 0, nullptr, pairs, 2, counts, 6, "/"};
+  PosigramModel whole, made, *model = &whole;
+  PosigramModelInfo info{};
+  PosigramResponse response;
+  PosigramVerdict verdict;
+  uint32_t times;
+  info.size = sizeof info;
+  ABUSE(posigram_model_copy_memory, bare, &details, &count);
+  ABUSE(posigram_model_copy, bare, &details, other, count, model);
+  ABUSE(posigram_model_info, model, &info);
+  ABUSE(posigram_model_count, model, 0, 0, &times);
+  ABUSE(posigram_model_name, model, 0, &name);
+  ABUSE(posigram_model_symbol, model, "a/x", 3, &symbol);
+  ABUSE(posigram_model_response, model, 0, "a", 1, &response);
+  ABUSE(posigram_model_check_many, model, WORD, 2, &verdict, 1, &count);
+  ABUSE(posigram_model_compare_memory, model, bare, &count);
+  ABUSE(posigram_model_prune_memory, model, &count);
+  ABUSE(posigram_model_prune, model, 6, block, count, &made);
+
+  auto write = [](void *, const uint8_t *, size_t) { return 0; };
+  ABUSE_OPTIONAL(3, posigram_model_write_dfa, model, &details, write, &flag);
+  ABUSE_OPTIONAL(3, posigram_model_write_json, model, &details, write, &flag);
+  ABUSE_OPTIONAL(3, posigram_model_write_dot, model, &details, write, &flag);
+  ABUSE_OPTIONAL(3, posigram_model_write_att, model, &details, write, &flag);
+  ABUSE_OPTIONAL(3, posigram_model_write_att_symbols, model, &details, write, &flag);
+  ABUSE(posigram_model_write_memory, model, &details, &count);
+  ABUSE_OPTIONAL(6, posigram_model_write_header, model, &details, "m", block, count, write, &flag);
+  ABUSE_OPTIONAL(6, posigram_model_write_mermaid, model, &details, 0, block, count, write, &flag);
+  ABUSE_OPTIONAL(6, posigram_model_write_picture, model, &details, 0, block, count, write, &flag);
+
+  PosigramGenerator *generator;
+  ABUSE(posigram_generator_by_counts_memory, model, &count);
+  ABUSE(posigram_generator_create_by_counts, block, count, model, 1, &generator);
+
+  PosigramScorer *scorer;
+  PosigramScore score;
+  PosigramPrediction next[2];
+  PosigramState state = 0;
+  float surprises[3];
+  ABUSE(posigram_scorer_memory, model, &count);
+  ABUSE(posigram_scorer_create, block, count, model, &scorer);
+  ABUSE(posigram_scorer_score, scorer, WORD, 2, &score);
+  ABUSE(posigram_scorer_score_many, scorer, WORD, 2, &score, 1, &count);
+  ABUSE(posigram_scorer_surprises, scorer, WORD, 2, surprises, 3, &count);
+  ABUSE(posigram_scorer_step, scorer, &state, 0, surprises);
+  ABUSE(posigram_scorer_predict, scorer, WORD, 2, next, 2, &count);
+}
+
 static void monitors(const PosigramModel *model) {
   PosigramMonitor monitor;
   ABUSE(posigram_monitor_init, &monitor, model);
@@ -242,7 +302,7 @@ static void grammar_learners() {
   ABUSE(posigram_grammar_learner_disputed_word, learner, symbols, 2, &count);
 }
 
-// The functions that return no status take no pointer.
+// The functions that return no status.
 static void plain_functions() {
   std::set<std::string> messages;
   const std::string unknown = posigram_status_message(-1);
@@ -251,6 +311,11 @@ static void plain_functions() {
   }
   CHECK(messages.size() > POSIGRAM_OVERLAP && posigram_status_message(INT32_MAX) == unknown);
   CHECK(posigram_model_build_memory(SIZE_MAX, SIZE_MAX) == SIZE_MAX);
+  CHECK(posigram_symbols_memory(SIZE_MAX, SIZE_MAX) == SIZE_MAX);
+  CHECK(posigram_block_needed(nullptr, 100) == 0 && posigram_block_needed(block, 8) == 0);
+  PosigramBuffer nowhere{nullptr, 1, 0};
+  const uint8_t byte = 0;
+  CHECK(posigram_buffer_write(nullptr, &byte, 1) && posigram_buffer_write(&nowhere, &byte, 1));
 }
 
 static void nothing_was_left_out() {
@@ -269,6 +334,7 @@ static void nothing_was_left_out() {
 int main() {
   const PosigramModel model = example();
   models(&model);
+  whole_models(&model);
   monitors(&model);
   stale_models(&model);
   stale_handles(&model);

@@ -68,7 +68,8 @@ class Abuse {
     position_ = I;
     if constexpr (std::is_pointer_v<Parameter<I>>) {
       using T = std::remove_pointer_t<Parameter<I>>;
-      if (I != optional_) expect(call<I>(nullptr) == POSIGRAM_NULL_POINTER, "takes null");
+      bool is_optional = I == optional_ || std::is_same_v<T, const PosigramModelDetails>;
+      if (!is_optional) expect(call<I>(nullptr) == POSIGRAM_NULL_POINTER, "takes null");
       if constexpr (!std::is_function_v<T>) {
         misalign<I, T>();
         if constexpr (is_checked<T>) leave_uninitialised<I>();
@@ -83,7 +84,8 @@ class Abuse {
   template <size_t I, class T>
   void misalign() {
     bool is_bytes = std::is_same_v<T, const void> || std::is_same_v<T, const uint8_t> ||
-                    std::is_same_v<T, bool> || (std::is_same_v<T, void> && !takes_a_block());
+                    std::is_same_v<T, const char> || std::is_same_v<T, bool> ||
+                    (std::is_same_v<T, void> && !takes_a_block());
     auto odd = reinterpret_cast<Parameter<I>>(reinterpret_cast<uintptr_t>(std::get<I>(good_)) + 1);
     if (!is_bytes) expect(call<I>(odd) == POSIGRAM_MISALIGNED, "takes a misaligned pointer");
   }
@@ -117,6 +119,7 @@ class Abuse {
   }
 
   bool takes_a_block() const {
+    if (name_.find("_write_") != std::string::npos) return position_ + 1 < sizeof...(Parameters);
     return name_.find("_save") == std::string::npos && name_.find("_run") == std::string::npos;
   }
 

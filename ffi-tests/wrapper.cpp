@@ -52,6 +52,40 @@ static void models_are_read_saved_and_compared() {
   CHECK(model.difference(no_reads).value() == Word({0, 1, 2}));
 }
 
+static Model learned(std::initializer_list<std::string_view> names) {
+  Symbols symbols = Symbols::create().value();
+  Learner learner = Learner::create(8192).value();
+  for (int i = 0; i < 50; i++) learner.feed(symbols.word(names).value()).value();
+  CHECK(symbols.find("never") == POSIGRAM_UNKNOWN_SYMBOL);
+  return learner.model(symbols).value();
+}
+
+static void a_model_keeps_its_names_and_counts() {
+  const Model model = Model::load(learned({"open", "close"}).save().value()).value();
+  CHECK(model.names() == std::vector<std::string>({"open", "close"}) && model.count(0, 0) == 50);
+  CHECK(model.info().mode == POSIGRAM_MODE_SESSIONS && model.info().rejection_chance >= 0);
+  CHECK(model.accepts(model.word({"open", "close"})) && !model.accepts(model.word({"open", "x"})));
+  bool first = false;
+  CHECK(model.difference(learned({"close", "open"}), &first).value() == Word({0, 1}) && first);
+  CHECK(model.to_json().value().find("[0, \"open\", 1, 50]") != std::string::npos);
+  CHECK(model.prune(50).value().states() == 3 && model.prune(51).value().states() == 1);
+  CHECK(model.generate_by_counts(1).value()[0] == Word({0, 1}));
+  EXPECT(POSIGRAM_NO_COUNTS, file_protocol().generate_by_counts(1).status());
+
+  const Scorer scorer = Scorer::create(model).value();
+  CHECK(scorer.score({0, 1}).value().log_probability > -0.1);
+  CHECK(!scorer.score({1}).value().accepted && scorer.surprises({1}).value().at(0) > 4);
+  CHECK(scorer.predict({0}).value().at(0).symbol == 1);
+}
+
+static void a_mealy_machine_answers() {
+  const Model model = learned({"open/ok", "close/bye"}).with_separator().value();
+  State state = 0;
+  EXPECT(POSIGRAM_REJECTED, model.response(state, "close").status());
+  CHECK(model.response(state, "open").value() == "ok");
+  CHECK(model.response(state, "close").value() == "bye");
+}
+
 static void a_monitor_keeps_its_model() {
   Monitor monitor(file_protocol());
   CHECK(monitor.push(0) && !monitor.push(0));
@@ -134,6 +168,8 @@ static void a_teacher_can_fail() {
 int main() {
   any_range_is_a_trace();
   models_are_read_saved_and_compared();
+  a_model_keeps_its_names_and_counts();
+  a_mealy_machine_answers();
   a_monitor_keeps_its_model();
   the_default_learner_learns_moves_and_resumes();
   denis_learns_from_a_lambda();

@@ -8,13 +8,14 @@
 // Blocks.    `memory, size` is a block of that many bytes, aligned to four, with any contents.
 //            A handle lives in its block. Keep the block in place and leave it alone while the
 //            handle is in use; there is nothing to destroy. Nothing else is ever allocated.
+//            After POSIGRAM_BLOCK_TOO_SMALL, posigram_block_needed gives the size to try.
 // Buffers.   With `buffer, capacity, count`, the count is set even if the items do not fit. The
 //            status is then POSIGRAM_BUFFER_TOO_SMALL. So NULL and 0 ask for the size.
 // Structs.   If the first field is `size`, set it to the sizeof the struct, and zero the options
 //            that you do not use. Later releases add fields at the end only.
 // Threads.   There are no globals. Use a handle or a monitor from one thread or interrupt at a
 //            time. Any number of them can read one model.
-// Callbacks. They must return: no longjmp, no exception.
+// Callbacks. They must return: no longjmp, no exception. They must not change what the call reads.
 
 #ifndef POSIGRAM_H
 #define POSIGRAM_H
@@ -52,7 +53,19 @@
 // The version of the header: major × 1,000,000 + minor × 1,000 + patch.
 #define POSIGRAM_VERSION 1000
 
-// In the symbols given to `posigram_learner_feed_many`, the end of a trace.
+// What stands for a name that is not known. Every model rejects it.
+#define POSIGRAM_UNKNOWN_SYMBOL 65534
+
+// A trace is a whole session, from its start to its end.
+#define POSIGRAM_MODE_SESSIONS 1
+
+// A trace begins at the start, and may stop anywhere.
+#define POSIGRAM_MODE_OPEN_ENDED 2
+
+// Traffic has no start and no end.
+#define POSIGRAM_MODE_STREAM 3
+
+// Among the symbols of many traces, the end of one.
 #define POSIGRAM_END_OF_TRACE 65535
 
 // An edge with a lower count than this rests on thin evidence.
@@ -236,12 +249,18 @@ typedef struct PosigramGrammarLearner PosigramGrammarLearner;
 // The default learner.
 typedef struct PosigramLearner PosigramLearner;
 
-// A view of a model's table, which lies in a learner's block or in the bytes that were loaded.
+// Gives probabilities to traces, by a model's counts. Any number of threads can use one.
+typedef struct PosigramScorer PosigramScorer;
+
+// Numbers names from 0, in the order of their first appearance, and keeps a copy of each.
+typedef struct PosigramSymbols PosigramSymbols;
+
+// A view of a model, which lies in a learner's block or in the bytes that were loaded.
 //
-// It can be copied freely, and is good for as long as the table is. Its fields are private.
+// It can be copied freely, and is good for as long as what it views is. Its fields are private.
 typedef struct {
-  const uint8_t *table;
-  size_t size;
+  const uint8_t *anchor;
+  size_t extent;
   size_t seal;
 } PosigramModel;
 
@@ -259,6 +278,16 @@ typedef struct {
   PosigramState target;
 } PosigramEdge;
 
+// What a model says of a trace.
+typedef struct {
+  // How many of its symbols are good.
+  size_t position;
+  // The state that those lead to.
+  PosigramState state;
+  // Whether the model accepts it.
+  bool accepted;
+} PosigramVerdict;
+
 // An edge, with the state that it leaves.
 typedef struct {
   // The state that it leaves.
@@ -273,19 +302,79 @@ typedef struct {
 typedef struct {
   // Whether there is a word on which the models differ.
   bool found;
+  // Whether it is the first model that accepts the word. The word is in the symbols of the one
+  // that does.
+  bool first_accepts;
   // The first of the shortest such words. It lies in the memory that the comparison was given.
   const PosigramSymbol *word;
   // Its length.
   size_t length;
 } PosigramDifference;
 
-// The name of a symbol, in UTF-8. It is not terminated.
+// A name, in UTF-8. It is not terminated.
 typedef struct {
   // Its first byte.
   const char *text;
   // How many bytes it has.
   size_t length;
 } PosigramName;
+
+// What a Mealy machine does on a request.
+typedef struct {
+  // What it answers. The text lies among the model's names.
+  PosigramName text;
+  // The symbol of the request with this response.
+  PosigramSymbol symbol;
+  // The state that it goes to.
+  PosigramState target;
+} PosigramResponse;
+
+// What a model knows of itself.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // One of `POSIGRAM_MODE_*`.
+  uint32_t mode;
+  // 1 if it knows how often its edges were taken.
+  uint32_t has_counts;
+  // 1 if its symbols have names.
+  uint32_t has_names;
+  // An estimate of the chance that it rejects the next good trace, or -1 if there is none.
+  float rejection_chance;
+  // 1 if that chance is for the next event instead.
+  uint32_t is_per_event;
+  // How many states it has.
+  size_t states;
+  // How many edges it has.
+  size_t edges;
+  // How many symbols have a name or, if none has, one more than the highest on an edge.
+  size_t symbols;
+  // How many edges have a count below `POSIGRAM_THIN_COUNT`.
+  size_t thin_edges;
+  // What stands between request and response. It is empty unless this is a Mealy machine.
+  PosigramName separator;
+} PosigramModelInfo;
+
+// What to add to a model as it is written or copied. Zeroes, or a null pointer for the whole,
+// keep what the model has.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // One of `POSIGRAM_MODE_*`.
+  uint32_t mode;
+  // The names of the symbols, as a table.
+  const PosigramSymbols *symbols;
+  // Or as an array, for symbol 0, 1 and so on. There must be enough for every edge.
+  const PosigramName *names;
+  // The length of that array.
+  size_t name_count;
+  // The passages over each edge, by state and then by symbol, and then the ends in each state.
+  const uint32_t *counts;
+  // The length of that array.
+  size_t counts_length;
+  // Makes it a Mealy machine, with this string between request and response in each name.
+  const char *separator;
+} PosigramModelDetails;
 
 // Follows one trace after another through a model. Its fields are private.
 //
@@ -298,6 +387,25 @@ typedef struct {
   size_t states;
   size_t seal;
 } PosigramMonitor;
+
+// What a model makes of a trace.
+typedef struct {
+  // The natural logarithm of its probability. It is finite, also for a rejected trace.
+  double log_probability;
+  // Whether the model accepts it.
+  bool accepted;
+} PosigramScore;
+
+// Something that may come next.
+typedef struct {
+  // A symbol, or `POSIGRAM_END_OF_TRACE`.
+  PosigramSymbol symbol;
+  // Its probability.
+  float probability;
+} PosigramPrediction;
+
+// Takes the next piece of a file. It returns zero, or anything else to stop.
+typedef int (*PosigramWrite)(void *context, const uint8_t *bytes, size_t size);
 
 // What can be chosen. Zeroes, or a null pointer for the whole, give the defaults.
 typedef struct {
@@ -340,9 +448,6 @@ typedef struct {
   // The bytes that `posigram_learner_save` would write.
   size_t snapshot_size;
 } PosigramLearnerStats;
-
-// Takes the next piece of a snapshot. It returns zero, or anything else to stop.
-typedef int (*PosigramWrite)(void *context, const uint8_t *bytes, size_t size);
 
 // The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
 // out of range gives `POSIGRAM_INVALID_SETTING`.
@@ -552,6 +657,16 @@ typedef struct {
   size_t peak_bytes;
 } PosigramGrammarReport;
 
+// Where `posigram_buffer_write` puts a file.
+typedef struct {
+  // The room for it.
+  uint8_t *bytes;
+  // How many bytes fit there.
+  size_t capacity;
+  // How many have been written. Start at zero. It goes on counting past the capacity.
+  size_t written;
+} PosigramBuffer;
+
 // The nonterminal that derives the language.
 #define POSIGRAM_START_NONTERMINAL 0
 
@@ -561,6 +676,12 @@ typedef struct {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Right after `POSIGRAM_BLOCK_TOO_SMALL`: the size to try in place of this block. The call has
+// left it in the block, so one of under 12 bytes gives zero.
+//
+// A block for a handle must have had `POSIGRAM_HANDLE_BYTES` to learn of more than that.
+size_t posigram_block_needed(const void *memory, size_t size);
 
 // A status in words. The string is static, and never null.
 const char *posigram_status_message(int32_t status);
@@ -588,6 +709,14 @@ PosigramStatus posigram_model_accepts(const PosigramModel *model,
                                       const PosigramSymbol *trace,
                                       size_t length);
 
+// Runs many traces, each of which `POSIGRAM_END_OF_TRACE` ends, and gives a verdict on each.
+PosigramStatus posigram_model_check_many(const PosigramModel *model,
+                                         const PosigramSymbol *symbols,
+                                         size_t length,
+                                         PosigramVerdict *verdicts,
+                                         size_t capacity,
+                                         size_t *count);
+
 // The bytes that `posigram_model_build` needs.
 size_t posigram_model_build_memory(size_t states, size_t transitions);
 
@@ -605,17 +734,22 @@ PosigramStatus posigram_model_build(const uint8_t *accepting,
 PosigramStatus posigram_model_minimize_memory(const PosigramModel *model, size_t *size);
 
 // Writes the canonical table of a model's language in `memory`: trimmed, minimal, and numbered
-// breadth-first. A learned model is canonical already.
+// breadth-first. A learned model is canonical already. The result is a bare table:
+// `posigram_model_prune` keeps the rest.
 PosigramStatus posigram_model_minimize(const PosigramModel *model,
                                        void *memory,
                                        size_t size,
                                        PosigramModel *minimal);
 
+// The bytes that `posigram_model_compare` needs for both ways, and the least for one.
+PosigramStatus posigram_model_compare_memory(const PosigramModel *first,
+                                             const PosigramModel *second,
+                                             size_t *size);
+
 // Looks for a word that `first` accepts and `second` does not or, with `both_ways` not zero,
-// that exactly one of them accepts.
+// that exactly one of them accepts. Symbols are matched by name if both have names.
 //
-// It takes 22 bytes for each pair of states that it meets: one pair a state for minimal models
-// of one language, and all pairs at worst. On `POSIGRAM_BLOCK_TOO_SMALL`, try twice the size.
+// One way alone takes 22 bytes for each pair of states that it meets, and at worst meets all.
 PosigramStatus posigram_model_compare(const PosigramModel *first,
                                       const PosigramModel *second,
                                       uint8_t both_ways,
@@ -623,8 +757,67 @@ PosigramStatus posigram_model_compare(const PosigramModel *first,
                                       size_t size,
                                       PosigramDifference *difference);
 
-// Checks every byte of a saved model, and makes a view of it. Nothing is copied, so the bytes
-// may lie in flash, at any address, and must outlive the model.
+// A `PosigramWrite` whose context is a `PosigramBuffer`. The file is whole if `written` ends up
+// no higher than `capacity`.
+int posigram_buffer_write(void *buffer, const uint8_t *bytes, size_t size);
+
+// The bytes for a table of `symbols` names that have `text` bytes in all.
+size_t posigram_symbols_memory(size_t symbols, size_t text);
+
+// Starts an empty table in `memory`.
+PosigramStatus posigram_symbols_create(void *memory, size_t size, PosigramSymbols **symbols);
+
+// The symbol of a name, which gets the next number if it is new. A full table gives
+// `POSIGRAM_BLOCK_TOO_SMALL`.
+PosigramStatus posigram_symbols_intern(PosigramSymbols *symbols,
+                                       const char *name,
+                                       size_t length,
+                                       PosigramSymbol *symbol);
+
+// The symbol of a name, or `POSIGRAM_UNKNOWN_SYMBOL`.
+PosigramStatus posigram_symbols_find(const PosigramSymbols *symbols,
+                                     const char *name,
+                                     size_t length,
+                                     PosigramSymbol *symbol);
+
+// The name of a symbol, which lies in the table's block. Past the last symbol, it gives
+// `POSIGRAM_SYMBOL_OUT_OF_RANGE`.
+PosigramStatus posigram_symbols_name(const PosigramSymbols *symbols,
+                                     PosigramSymbol symbol,
+                                     PosigramName *name);
+
+// The symbol that a model has for a name, or `POSIGRAM_UNKNOWN_SYMBOL`. It reads the names in
+// turn, so for many names a table is quicker.
+PosigramStatus posigram_model_symbol(const PosigramModel *model,
+                                     const char *name,
+                                     size_t length,
+                                     PosigramSymbol *symbol);
+
+// The name that a model has for a symbol. If it has none, `POSIGRAM_SYMBOL_OUT_OF_RANGE`.
+PosigramStatus posigram_model_name(const PosigramModel *model,
+                                   PosigramSymbol symbol,
+                                   PosigramName *name);
+
+// The response of a Mealy machine to a request in `state`. `POSIGRAM_REJECTED` if that request
+// was never seen there.
+PosigramStatus posigram_model_response(const PosigramModel *model,
+                                       PosigramState state,
+                                       const char *request,
+                                       size_t length,
+                                       PosigramResponse *response);
+
+// Describes a model.
+PosigramStatus posigram_model_info(const PosigramModel *model, PosigramModelInfo *info);
+
+// How often the traces read `symbol` in `state`. For `POSIGRAM_END_OF_TRACE`, how many ended
+// there. It is zero for a model without counts.
+PosigramStatus posigram_model_count(const PosigramModel *model,
+                                    PosigramState state,
+                                    PosigramSymbol symbol,
+                                    uint32_t *count);
+
+// Checks a saved model, and makes a view of it. Nothing is copied, so the bytes may lie in flash,
+// at any address, and must outlive the model.
 PosigramStatus posigram_model_load(const void *bytes, size_t size, PosigramModel *model);
 
 // The names of symbol 0, 1 and so on in a saved model, if it has any. They point into `bytes`.
@@ -634,8 +827,8 @@ PosigramStatus posigram_model_load_names(const void *bytes,
                                          size_t capacity,
                                          size_t *count);
 
-// Saves a model, with the names of symbol 0, 1 and so on. Give no names, or enough for every
-// edge.
+// Saves all of a model as a `.dfa` file. `names` are those of symbol 0, 1 and so on: give enough
+// for every edge, or none to keep the model's own.
 PosigramStatus posigram_model_save(const PosigramModel *model,
                                    const PosigramName *names,
                                    size_t name_count,
@@ -643,15 +836,50 @@ PosigramStatus posigram_model_save(const PosigramModel *model,
                                    size_t capacity,
                                    size_t *size);
 
+// The bytes that `posigram_model_copy` needs.
+PosigramStatus posigram_model_copy_memory(const PosigramModel *model,
+                                          const PosigramModelDetails *details,
+                                          size_t *size);
+
+// Copies all of a model into `memory`, with `details`, which may be null. The copy outlives the
+// learner and the names that it came from.
+PosigramStatus posigram_model_copy(const PosigramModel *model,
+                                   const PosigramModelDetails *details,
+                                   void *memory,
+                                   size_t size,
+                                   PosigramModel *copy);
+
+// The bytes that `posigram_model_prune` needs.
+PosigramStatus posigram_model_prune_memory(const PosigramModel *model, size_t *size);
+
+// Writes in `memory` the minimal model without the edges and ends that were taken fewer than
+// `min_count` times. It keeps the names, counts and mode. With zero, it only minimises.
+PosigramStatus posigram_model_prune(const PosigramModel *model,
+                                    uint32_t min_count,
+                                    void *memory,
+                                    size_t size,
+                                    PosigramModel *pruned);
+
 // The bytes that `posigram_generator_create` needs.
 PosigramStatus posigram_generator_memory(const PosigramModel *model, size_t *size);
 
-// Makes a generator in `memory`. The model's table must outlive it.
+// Makes a generator in `memory` that picks evenly among the edges. What the model views must
+// outlive it.
 PosigramStatus posigram_generator_create(void *memory,
                                          size_t size,
                                          const PosigramModel *model,
                                          uint64_t seed,
                                          PosigramGenerator **generator);
+
+// The bytes that `posigram_generator_create_by_counts` needs.
+PosigramStatus posigram_generator_by_counts_memory(const PosigramModel *model, size_t *size);
+
+// Makes one that takes each edge, and stops in each state, as often as the traces did.
+PosigramStatus posigram_generator_create_by_counts(void *memory,
+                                                   size_t size,
+                                                   const PosigramModel *model,
+                                                   uint64_t seed,
+                                                   PosigramGenerator **generator);
 
 // Draws the next word. If it does not fit, the next call draws it again.
 PosigramStatus posigram_generator_next(PosigramGenerator *generator,
@@ -659,7 +887,7 @@ PosigramStatus posigram_generator_next(PosigramGenerator *generator,
                                        size_t capacity,
                                        size_t *length);
 
-// Puts a monitor at the start of a trace. The model's table must outlive it.
+// Puts a monitor at the start of a trace. What the model views must outlive it.
 PosigramStatus posigram_monitor_init(PosigramMonitor *monitor, const PosigramModel *model);
 
 // The bytes that `posigram_monitor_init_indexed` needs: two for each state and each symbol up to
@@ -693,6 +921,120 @@ PosigramStatus posigram_monitor_allowed(const PosigramMonitor *monitor,
                                         size_t capacity,
                                         size_t *count,
                                         bool *may_end);
+
+// The bytes that `posigram_scorer_create` needs.
+PosigramStatus posigram_scorer_memory(const PosigramModel *model, size_t *size);
+
+// Makes a scorer in `memory`. What the model views must outlive it.
+PosigramStatus posigram_scorer_create(void *memory,
+                                      size_t size,
+                                      const PosigramModel *model,
+                                      PosigramScorer **scorer);
+
+// Scores a whole trace. It may hold symbols that the model lacks.
+PosigramStatus posigram_scorer_score(const PosigramScorer *scorer,
+                                     const PosigramSymbol *trace,
+                                     size_t length,
+                                     PosigramScore *score);
+
+// Scores many traces, each of which `POSIGRAM_END_OF_TRACE` ends.
+PosigramStatus posigram_scorer_score_many(const PosigramScorer *scorer,
+                                          const PosigramSymbol *symbols,
+                                          size_t length,
+                                          PosigramScore *scores,
+                                          size_t capacity,
+                                          size_t *count);
+
+// Minus the logarithm of the probability of each symbol of a trace and then, if traces are
+// sessions, of its end.
+PosigramStatus posigram_scorer_surprises(const PosigramScorer *scorer,
+                                         const PosigramSymbol *trace,
+                                         size_t length,
+                                         float *surprises,
+                                         size_t capacity,
+                                         size_t *count);
+
+// The surprise of one symbol, or of `POSIGRAM_END_OF_TRACE`, for a trace that comes a symbol at a
+// time. `state` starts at zero, moves on with each symbol, and is zero again after an end.
+PosigramStatus posigram_scorer_step(const PosigramScorer *scorer,
+                                    PosigramState *state,
+                                    PosigramSymbol symbol,
+                                    float *surprise);
+
+// The likeliest of what the model allows after `prefix`, the likeliest first. It gives no more
+// than `capacity`, and `count` says how many it gave.
+PosigramStatus posigram_scorer_predict(const PosigramScorer *scorer,
+                                       const PosigramSymbol *prefix,
+                                       size_t length,
+                                       PosigramPrediction *predictions,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Hands all of a model to `write` as a `.dfa` file, in pieces. `details` may be null.
+//
+// Each format has a function of its own, so that firmware links only the one that it calls. If
+// `write` stops one, it gives `POSIGRAM_WRITE_FAILED`.
+PosigramStatus posigram_model_write_dfa(const PosigramModel *model,
+                                        const PosigramModelDetails *details,
+                                        PosigramWrite write,
+                                        void *context);
+
+// Writes JSON, which holds all of the model.
+PosigramStatus posigram_model_write_json(const PosigramModel *model,
+                                         const PosigramModelDetails *details,
+                                         PosigramWrite write,
+                                         void *context);
+
+// Writes DOT that Graphviz draws, and that AALpy and LearnLib load.
+PosigramStatus posigram_model_write_dot(const PosigramModel *model,
+                                        const PosigramModelDetails *details,
+                                        PosigramWrite write,
+                                        void *context);
+
+// Writes an acceptor in OpenFst's text format, with names as labels.
+PosigramStatus posigram_model_write_att(const PosigramModel *model,
+                                        const PosigramModelDetails *details,
+                                        PosigramWrite write,
+                                        void *context);
+
+// Writes the symbol table that OpenFst needs beside it.
+PosigramStatus posigram_model_write_att_symbols(const PosigramModel *model,
+                                                const PosigramModelDetails *details,
+                                                PosigramWrite write,
+                                                void *context);
+
+// The bytes that are enough for each writer that takes a block.
+PosigramStatus posigram_model_write_memory(const PosigramModel *model,
+                                           const PosigramModelDetails *details,
+                                           size_t *size);
+
+// Writes a C99 header that monitors traces by itself. Its identifiers begin with `stem`.
+PosigramStatus posigram_model_write_header(const PosigramModel *model,
+                                           const PosigramModelDetails *details,
+                                           const char *stem,
+                                           void *memory,
+                                           size_t size,
+                                           PosigramWrite write,
+                                           void *context);
+
+// Writes a Mermaid flowchart, without the edges that were taken fewer than `min_count` times.
+// Past 499 arrows or 50,000 bytes it gives `POSIGRAM_PICTURE_TOO_LARGE`.
+PosigramStatus posigram_model_write_mermaid(const PosigramModel *model,
+                                            const PosigramModelDetails *details,
+                                            uint32_t min_count,
+                                            void *memory,
+                                            size_t size,
+                                            PosigramWrite write,
+                                            void *context);
+
+// Writes the same picture as DOT, for Graphviz to draw and not for a tool to load.
+PosigramStatus posigram_model_write_picture(const PosigramModel *model,
+                                            const PosigramModelDetails *details,
+                                            uint32_t min_count,
+                                            void *memory,
+                                            size_t size,
+                                            PosigramWrite write,
+                                            void *context);
 
 // The bytes in a block that has room for an automaton of `edges` edges, and that forgets nothing
 // of `traces` traces with `symbols` symbols in all, each below `alphabet`.
@@ -750,8 +1092,8 @@ PosigramStatus posigram_learner_request_model(PosigramLearner *learner);
 // `posigram_learner_model` does, and no work is pending then.
 PosigramStatus posigram_learner_step(PosigramLearner *learner, uint32_t budget, bool *pending);
 
-// The model of all that has been fed. It lies in the learner's block, and is good until the
-// learner is next fed. To keep it, save it.
+// The model of all that has been fed. It lies in the learner's block, with its counts. Once
+// the learner is fed again, it gives `POSIGRAM_STALE_MODEL`. To keep it, copy or save it.
 //
 // It gives `POSIGRAM_AUTOMATON_DOES_NOT_FIT` if the block has no room for the edges that the
 // traces need, and `POSIGRAM_CONFLICTING_LABELS` if a trace is both good and bad.

@@ -7,5 +7,7 @@
 #include "posigram/grammar.hpp"
 #include "posigram/learner.hpp"
 #include "posigram/model.hpp"
+#include "posigram/scorer.hpp"
+#include "posigram/symbols.hpp"
 
 #endif

@@ -42,7 +42,8 @@ struct Error : std::runtime_error {
 template <class T = std::monostate>
 class [[nodiscard]] Result {
  public:
-  template <class U = T, class = std::enable_if_t<std::is_convertible_v<U, T>>>
+  template <class U = T,
+            class = std::enable_if_t<std::is_convertible_v<U, T> && !std::is_same_v<U, Status>>>
   Result(U value) : value_(std::in_place, std::move(value)) {}
   Result(Status status) : status_(status) {
     if constexpr (std::is_same_v<T, std::monostate>) {
@@ -106,7 +107,7 @@ namespace detail {
 
 // A block of memory. If the heap has none, it is null and the library says so.
 struct Block {
-  explicit Block(size_t bytes) : memory(std::malloc(bytes ? bytes : 1), std::free), size(bytes) {}
+  explicit Block(size_t bytes) : memory(std::calloc(bytes ? bytes : 1, 1), std::free), size(bytes) {}
   void *data() const { return memory.get(); }
   std::unique_ptr<void, void (*)(void *)> memory;
   size_t size;
@@ -139,12 +140,16 @@ Result<std::vector<T>> fetch(Call call) {
   return items;
 }
 
-// Runs `work` in ever larger blocks, up to 1 GiB, until one is large enough.
+// Runs `work` in a block, and again in one of the size that it asks for, up to 1 GiB.
 template <class Work>
 auto grow(Work work) {
-  for (size_t size = 1024;; size *= 4) {
-    auto result = work(Block(size));
-    if (result.status() != POSIGRAM_BLOCK_TOO_SMALL || size >> 30) return result;
+  for (size_t size = 1024;;) {
+    const Block block(size);
+    auto result = work(block);
+    if (result.status() != POSIGRAM_BLOCK_TOO_SMALL) return result;
+    const size_t needed = posigram_block_needed(block.data(), size);
+    size = needed > size ? needed : 2 * size;
+    if (size > size_t{1} << 30) return result;
   }
 }
 
@@ -163,6 +168,18 @@ Result<std::vector<Word>> draw(const Source *source, size_t count, uint64_t seed
     }
     return words;
   });
+}
+
+// All that a function ending in `write, context` writes. It runs twice, first for the size, so that
+// nothing is allocated inside the library.
+template <class Container, class Call>
+Result<Container> gather(Call call) {
+  PosigramBuffer buffer{nullptr, 0, 0};
+  if (Status status = call(posigram_buffer_write, &buffer)) return status;
+  Container bytes(buffer.written, 0);
+  buffer = {reinterpret_cast<uint8_t *>(bytes.data()), bytes.size(), 0};
+  if (Status status = call(posigram_buffer_write, &buffer)) return status;
+  return bytes;
 }
 
 // Keeps an exception of a callback on this side of the library.

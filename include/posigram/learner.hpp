@@ -38,10 +38,18 @@ class Learner {
   Result<> end() { return posigram_learner_end(handle_); }
 
   // The model of all that has been fed. Learning can go on afterwards.
-  Result<Model> model() {
+  Result<Model> model(PosigramModelDetails details = {}) {
     PosigramModel view;
     if (Status status = posigram_learner_model(handle_, &view)) return status;
-    return Model::copy(view);
+    return Model::copy(view, details);
+  }
+
+  // The same, with the names of its symbols.
+  Result<Model> model(const Symbols &symbols) {
+    if (!symbols.c()) return POSIGRAM_NULL_POINTER;
+    PosigramModelDetails details{};
+    details.symbols = symbols.c();
+    return model(details);
   }
 
   // How far to trust that model.
@@ -59,15 +67,8 @@ class Learner {
 
   // All that it knows.
   Result<Bytes> snapshot() {
-    Bytes bytes(stats().snapshot_size);
-    unsigned char *end = bytes.data();
-    auto write = [](void *context, const uint8_t *piece, size_t size) {
-      auto &end = *static_cast<unsigned char **>(context);
-      end = std::copy_n(piece, size, end);
-      return 0;
-    };
-    if (Status status = posigram_learner_save(handle_, write, &end)) return status;
-    return bytes;
+    return detail::gather<Bytes>(
+        [&](auto... sink) { return posigram_learner_save(handle_, sink...); });
   }
 
   PosigramLearner *c() { return handle_; }

@@ -91,6 +91,17 @@ impl<'a> ModelFile<'a> {
         }
     }
 
+    /// The table of a file that was loaded before. Other bytes give wrong answers, but safely.
+    #[cfg(feature = "ffi")]
+    #[inline(always)]
+    pub(crate) fn table_of(bytes: &'a [u8]) -> Dfa<'a> {
+        let table = bytes.split_first_chunk::<16>().and_then(|(head, mut rest)| {
+            let [_, _, table_size, _]: &[Word; 4] = bytemuck::must_cast_ref(head);
+            take(&mut rest, table_size)
+        });
+        Dfa::trusted(table.unwrap_or_default())
+    }
+
     /// Hands the bytes of a file of version 1 to `write`, a part at a time.
     ///
     /// `names` are those of symbol 0, 1 and so on, in UTF-8. Give none, or enough for every edge.

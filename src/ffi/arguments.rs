@@ -1,10 +1,11 @@
 //! Checked views of what C passes: arrays, blocks, outputs and structs that can grow.
 
-use core::ffi::c_void;
+use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::{ptr, slice};
 
 use super::{Outcome, Status};
+use crate::Error;
 
 /// Refuses a null or misaligned pointer.
 pub(super) fn check<T>(pointer: *const T) -> Outcome {
@@ -31,18 +32,100 @@ fn array_start<T>(items: *const T, count: usize) -> Outcome<*const T> {
 
 /// An array to read.
 pub(super) unsafe fn array<'a, T>(items: *const T, count: usize) -> Outcome<&'a [T]> {
+    // SAFETY: the start is aligned and not null, the size is possible, and the caller vouches for
+    // the items.
     Ok(unsafe { slice::from_raw_parts(array_start(items, count)?, count) })
 }
 
-/// An array to write.
+/// An array to write, of items for which any bytes are a valid value. C need not have initialised
+/// them.
 pub(super) unsafe fn array_mut<'a, T>(items: *mut T, count: usize) -> Outcome<&'a mut [T]> {
-    Ok(unsafe { slice::from_raw_parts_mut(array_start(items, count)?.cast_mut(), count) })
+    let start = array_start(items, count)?.cast_mut();
+    freeze(start.cast());
+    // SAFETY: as for `array`, and the bytes now count as initialised.
+    Ok(unsafe { slice::from_raw_parts_mut(start, count) })
+}
+
+/// Makes the memory at `start` count as initialised, without touching it.
+///
+/// Rust allows no `&mut [u32]` over memory that was never written, and to clear a block would make
+/// every page of it cost. But the compiler must assume that assembly which is given a pointer has
+/// written whatever the memory then holds. The library reads no word before it has written it, so
+/// the values do not matter; the tests have Valgrind check that.
+#[inline(always)]
+fn freeze(start: *mut u8) {
+    #[cfg(any(
+        target_arch = "x86",
+        target_arch = "x86_64",
+        target_arch = "arm",
+        target_arch = "aarch64",
+        target_arch = "riscv32",
+        target_arch = "riscv64"
+    ))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {0} */", in(reg) start, options(nostack, preserves_flags));
+    }
+    // Elsewhere Rust has no stable assembly. WebAssembly has no uninitialised memory either.
+    #[cfg(not(any(
+        target_arch = "x86",
+        target_arch = "x86_64",
+        target_arch = "arm",
+        target_arch = "aarch64",
+        target_arch = "riscv32",
+        target_arch = "riscv64"
+    )))]
+    core::hint::black_box(start);
 }
 
 /// A block of `size` bytes, aligned to four.
 pub(super) unsafe fn block<'a>(memory: *mut c_void, size: usize) -> Outcome<&'a mut [u32]> {
     check(memory.cast::<u32>())?;
+    // SAFETY: the caller vouches for the block, and any bytes are a valid `u32`.
     unsafe { array_mut(memory.cast(), size / 4) }
+}
+
+/// What a block that was too small begins with: two zeroes, which end any handle and any lease in
+/// it, and the size that is needed.
+type Need = [u32; 3];
+
+/// The outcome of work in a checked block. If that was too small, it is told what is needed.
+#[inline(always)]
+pub(super) unsafe fn noting_need<T>(
+    memory: *mut c_void,
+    size: usize,
+    result: crate::Result<T>,
+) -> Outcome<T> {
+    if let Err(Error::BlockTooSmall { needed }) = result
+        && size >= size_of::<Need>()
+    {
+        // SAFETY: the block has these words, and the work that borrowed it has failed.
+        unsafe { memory.cast::<Need>().write([0, 0, needed.try_into().unwrap_or(u32::MAX)]) };
+    }
+    Ok(result?)
+}
+
+/// Right after `POSIGRAM_BLOCK_TOO_SMALL`: the size to try in place of this block. The call has
+/// left it in the block, so one of under 12 bytes gives zero.
+///
+/// A block for a handle must have had `POSIGRAM_HANDLE_BYTES` to learn of more than that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_block_needed(memory: *const c_void, size: usize) -> usize {
+    // SAFETY: the caller vouches for the block.
+    let note = unsafe { array(memory.cast::<Need>(), usize::from(size >= size_of::<Need>())) };
+    note.ok().and_then(<[_]>::first).map_or(0, |&[.., needed]| needed as usize)
+}
+
+/// A string that ends in a NUL, and is UTF-8.
+pub(super) unsafe fn string<'a>(text: *const c_char) -> Outcome<&'a str> {
+    check(text)?;
+    // SAFETY: the caller vouches for the bytes up to the NUL. They are read as volatile so that
+    // the loop does not become a call of `strlen`, which a device may lack.
+    let bytes = unsafe {
+        let length = (0..usize::MAX).take_while(|&at| text.add(at).read_volatile() != 0).count();
+        array(text.cast(), length)?
+    };
+    str::from_utf8(bytes).or(Err(Status::BadName))
 }
 
 /// Refuses input that lies in the `size` bytes at `memory`, which the call is about to write.
@@ -50,13 +133,14 @@ pub(super) fn check_apart<T>(input: &[T], memory: *const c_void, size: usize) ->
     let range = input.as_ptr_range();
     let apart = range.end.addr() <= memory.addr()
         || memory.addr().saturating_add(size) <= range.start.addr();
-    if apart || input.is_empty() { Ok(()) } else { Err(Status::Overlap) }
+    if apart || input.is_empty() || size == 0 { Ok(()) } else { Err(Status::Overlap) }
 }
 
 /// A place for a result. Check it before the work, and `write` to it on success.
 #[inline(always)]
 pub(super) unsafe fn output<'a, T>(place: *mut T) -> Outcome<&'a mut MaybeUninit<T>> {
     check(place)?;
+    // SAFETY: the pointer is checked, the caller vouches for the place, and it may hold anything.
     Ok(unsafe { &mut *place.cast() })
 }
 
@@ -68,8 +152,9 @@ pub(super) unsafe fn deliver<T>(
     capacity: usize,
     count: *mut usize,
 ) -> Outcome {
-    let count = unsafe { output(count) }?;
-    let buffer = unsafe { array_mut(buffer.cast::<MaybeUninit<T>>(), capacity) }?;
+    // SAFETY: the caller vouches for the pointers.
+    let (count, buffer) =
+        unsafe { (output(count)?, array_mut(buffer.cast::<MaybeUninit<T>>(), capacity)?) };
     let mut total = 0;
     for item in items {
         if let Some(place) = buffer.get_mut(total) {
@@ -85,12 +170,14 @@ pub(super) unsafe fn deliver<T>(
 ///
 /// # Safety
 ///
-/// The struct is `repr(C)`, its first field is a `u32`, and any bytes are a valid value.
+/// The struct is `repr(C)`, its first field is a `u32`, and any bytes are a valid value. To be able
+/// to grow, it must not end in padding.
 pub(super) unsafe trait Growable: Sized {}
 
 /// How many bytes of the struct the caller knows.
 unsafe fn declared_size<T: Growable>(value: *const T) -> Outcome<usize> {
     check(value)?;
+    // SAFETY: the pointer is checked, and every version of the struct begins with a `u32`.
     let size = unsafe { value.cast::<u32>().read() } as usize;
     if size != 0 && size <= size_of::<T>() && size.is_multiple_of(4) {
         Ok(size)
@@ -102,6 +189,7 @@ unsafe fn declared_size<T: Growable>(value: *const T) -> Outcome<usize> {
 /// Reads a caller's options. Fields that the caller does not know are zero, as all are for null.
 pub(super) unsafe fn read_options<T: Growable>(options: *const T) -> Outcome<T> {
     let mut known = MaybeUninit::<T>::zeroed();
+    // SAFETY: the size is within both structs, and any bytes are a valid `T`.
     unsafe {
         if !options.is_null() {
             let size = declared_size(options)?;
@@ -113,6 +201,7 @@ pub(super) unsafe fn read_options<T: Growable>(options: *const T) -> Outcome<T> 
 
 /// Fills the fields of a report that the caller knows, and leaves its size as it is.
 pub(super) unsafe fn write_report<T: Growable>(place: *mut T, report: T) -> Outcome {
+    // SAFETY: the size is at least 4 and within both structs, and the report is our own.
     unsafe {
         let size = declared_size(place)?;
         let fields = (&raw const report).cast::<u8>().add(4);

@@ -6,10 +6,13 @@
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
-use super::arguments::{self, check, output};
+use super::arguments::{self, check, noting_need, output};
+use super::lease::Lease;
+use super::view::PosigramModel;
 use super::{Outcome, Status, status};
 use crate::limits::HANDLE_BYTES;
 use crate::memory::{Arena, words};
+use crate::{Error, Model};
 
 /// A type that C knows only by pointer.
 pub(super) trait Handle: Sized {
@@ -17,16 +20,22 @@ pub(super) trait Handle: Sized {
     const TAG: [u8; 4];
 }
 
-/// What a C pointer to a handle really points to.
+/// What a C pointer to a handle really points to. The value follows, as soon as it is aligned.
 #[repr(C)]
-struct Sealed<T> {
-    seal: usize,
-    value: T,
+struct Head {
+    seal: u32,
+    lease: Lease,
 }
 
 /// The seal of a handle at rest. During a call that changes the handle, it is inverted.
-fn seal<T: Handle>(place: *const Sealed<T>) -> usize {
-    u32::from_le_bytes(T::TAG) as usize ^ place.addr()
+fn seal<T: Handle>(head: *const Head) -> u32 {
+    let address = head.addr() as u64;
+    u32::from_le_bytes(T::TAG) ^ address as u32 ^ (address >> 32) as u32
+}
+
+fn value<T>(head: *mut Head) -> *mut T {
+    const { assert!(size_of::<Head>() + align_of::<T>() + size_of::<T>() <= HANDLE_BYTES + 4) };
+    head.map_addr(|at| (at + size_of::<Head>()).next_multiple_of(align_of::<T>())).cast()
 }
 
 /// Makes a handle in the `size` bytes at `memory`. `make` gets the block behind the handle.
@@ -36,12 +45,9 @@ pub(super) unsafe fn create<T: Handle>(
     handle: *mut *mut T,
     make: impl FnOnce(Arena<'static>) -> Outcome<T>,
 ) -> Status {
-    unsafe {
-        occupy(memory, size, handle, |place, arena| {
-            place.write(make(arena)?);
-            Ok(())
-        })
-    }
+    let fill = |place: &mut MaybeUninit<T>, arena| make(arena).map(|made| _ = place.write(made));
+    // SAFETY: `fill` writes the handle when it succeeds, and the caller vouches for the pointers.
+    unsafe { occupy(memory, size, handle, fill) }
 }
 
 /// The same without copies on the stack, where `fill` must write the handle if it succeeds.
@@ -51,50 +57,144 @@ pub(super) unsafe fn occupy<T: Handle>(
     handle: *mut *mut T,
     fill: impl FnOnce(&mut MaybeUninit<T>, Arena<'static>) -> Outcome,
 ) -> Status {
-    const { assert!(size_of::<Sealed<T>>() + align_of::<Sealed<T>>() <= HANDLE_BYTES + 4) };
+    // SAFETY: the caller lends the block for as long as the handle is used. The head and the value
+    // lie in its first `HANDLE_BYTES`, which the arena leaves out.
     status(|| unsafe {
         let handle = output(handle)?;
-        let (head, rest) = arguments::block(memory, size)?
-            .split_at_mut_checked(words(HANDLE_BYTES))
-            .ok_or(Status::BlockTooSmall)?;
+        let parts = arguments::block(memory, size)?.split_at_mut_checked(words(HANDLE_BYTES));
+        let short = Error::BlockTooSmall { needed: HANDLE_BYTES };
+        let (front, rest) = noting_need(memory, size, parts.ok_or(short))?;
         // Whatever lived in this block ends here, even if `fill` fails.
-        head.fill(0);
-        let place = memory.map_addr(|at| at.next_multiple_of(align_of::<Sealed<T>>()));
-        let place = place.cast::<Sealed<T>>();
-        fill(output(&raw mut (*place).value)?, Arena::behind_handle(rest))?;
-        (*place).seal = seal(place);
-        handle.write(place.cast());
+        front.fill(0);
+        let head = memory.cast::<Head>();
+        fill(&mut *value::<T>(head).cast::<MaybeUninit<T>>(), Arena::behind_handle(rest))?;
+        (*head).seal = seal::<T>(head);
+        (*head).lease.begin(seal::<T>(head));
+        handle.write(head.cast());
         Ok(())
     })
 }
 
 /// Checks that `handle` is a live `T` that no call is changing.
-unsafe fn open<T: Handle>(handle: *const T) -> Outcome<*mut Sealed<T>> {
-    let place = handle.cast::<Sealed<T>>();
-    check(place)?;
-    match unsafe { (*place).seal } ^ seal(place) {
-        0 => Ok(place.cast_mut()),
-        usize::MAX => Err(Status::Busy),
+unsafe fn open<T: Handle>(handle: *const T) -> Outcome<*mut Head> {
+    let head = handle.cast::<Head>();
+    check(head)?;
+    // SAFETY: a pointer that is not null leads to a block, and any bits are a valid seal.
+    match unsafe { (*head).seal } ^ seal::<T>(head) {
+        0 => Ok(head.cast_mut()),
+        u32::MAX => Err(Status::Busy),
         _ => Err(Status::BadHandle),
     }
 }
 
-/// Runs the body of a C function that only reads a handle.
-pub(super) unsafe fn read<T: Handle>(handle: *const T, body: impl FnOnce(&T) -> Outcome) -> Status {
-    status(|| unsafe { body(&(*open(handle)?).value) })
+/// The value of a handle, for a call that only reads it.
+pub(super) unsafe fn get<'a, T: Handle>(handle: *const T) -> Outcome<&'a T> {
+    // SAFETY: the seal shows that a `T` was made here, and that no call is changing it.
+    unsafe { Ok(&*value(open(handle)?)) }
 }
 
-/// Runs the body of a C function that changes a handle or calls back. A callback that uses the
-/// same handle gets [`Status::Busy`].
+/// Runs the body of a C function that only reads a handle.
+pub(super) unsafe fn read<T: Handle>(handle: *const T, body: impl FnOnce(&T) -> Outcome) -> Status {
+    // SAFETY: the caller vouches for the pointer.
+    status(|| body(unsafe { get(handle) }?))
+}
+
+/// Runs `body` with the seal inverted, so that a callback that uses the handle gets
+/// [`Status::Busy`].
+#[inline(always)]
+unsafe fn hold<T: Handle, R>(
+    handle: *const T,
+    body: impl FnOnce(*mut Head) -> Outcome<R>,
+) -> Outcome<R> {
+    // SAFETY: `open` shows that this is a head, and a handle is used by one thread at a time.
+    unsafe {
+        let head = open(handle)?;
+        (*head).seal = !(*head).seal;
+        let outcome = body(head);
+        (*head).seal = !(*head).seal;
+        outcome
+    }
+}
+
+/// Runs the body of a C function that calls back, and changes nothing.
+pub(super) unsafe fn inspect<T: Handle>(
+    handle: *mut T,
+    body: impl FnOnce(&T) -> Outcome,
+) -> Status {
+    // SAFETY: while the handle is held, no other call reaches its value.
+    status(|| unsafe { hold(handle, |head| body(&*value(head))) })
+}
+
+/// Runs the body of a C function that changes a handle. A model that it has lent goes stale.
 pub(super) unsafe fn change<T: Handle>(
     handle: *mut T,
     body: impl FnOnce(&mut T) -> Outcome,
 ) -> Status {
+    // SAFETY: while the handle is held, no other call reaches its value, and once the lease has
+    // ended, no model reaches its block.
     status(|| unsafe {
-        let place = open(handle)?;
-        (*place).seal = !seal(place);
-        let outcome = body(&mut (*place).value);
-        (*place).seal = seal(place);
-        outcome
+        hold(handle, |head| {
+            (*head).lease.end();
+            body(&mut *value(head))
+        })
+    })
+}
+
+/// The same for a call that may find the block too small. It leaves the size that is needed, with
+/// `extra` bytes, for `posigram_block_needed`.
+pub(super) unsafe fn change_noting_need<T: Handle>(
+    handle: *mut T,
+    extra: usize,
+    body: impl FnOnce(&mut T) -> crate::Result<()>,
+) -> Outcome {
+    // SAFETY: as in `change`.
+    unsafe {
+        hold(handle, |head| {
+            (*head).lease.end();
+            let outcome = body(&mut *value(head));
+            if let Err(Error::BlockTooSmall { needed }) = outcome {
+                (*head).lease.note_need(needed.saturating_add(extra));
+            }
+            Ok(outcome?)
+        })
+    }
+}
+
+/// Whether `handle` is live, and has not changed since it lent a model.
+pub(super) unsafe fn is_lending<T: Handle>(handle: *const T) -> bool {
+    // SAFETY: `open` shows that this is a head.
+    unsafe { open(handle).is_ok_and(|head| (*head).lease.is_running()) }
+}
+
+/// The lease of the model in a handle's block. `make` is called only if none is running, so the
+/// block is never borrowed to be changed under a model that is still good.
+#[inline(always)]
+pub(super) unsafe fn lease<'a, T: Handle>(
+    handle: *mut T,
+    make: impl FnOnce(&mut T) -> Outcome<Model<'_>>,
+) -> Outcome<&'a Lease> {
+    // SAFETY: the value is borrowed as in `change`, and the lease lies outside it.
+    unsafe {
+        hold(handle, |head| {
+            if !(*head).lease.is_running() {
+                (*head).lease.grant(&make(&mut *value(head))?)?;
+            }
+            Ok(&(*head).lease)
+        })
+    }
+}
+
+/// Gives C that model, which is good until the handle next changes.
+pub(super) unsafe fn lend<T: Handle>(
+    handle: *mut T,
+    model: *mut PosigramModel,
+    make: impl FnOnce(&mut T) -> Outcome<Model<'_>>,
+) -> Status {
+    // SAFETY: the caller vouches for both pointers, and `lease` has checked the handle.
+    status(|| unsafe {
+        let place = output(model)?;
+        let stamp = lease(handle, make)?.stamp();
+        place.write(PosigramModel::of_lease(&raw const (*handle.cast::<Head>()).lease, stamp));
+        Ok(())
     })
 }

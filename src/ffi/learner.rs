@@ -1,23 +1,28 @@
 //! The default learner, for C.
 
-use core::ffi::{c_int, c_void};
+use core::ffi::c_void;
 
-use super::arguments::{Growable, array, check_apart, output, read_options, write_report};
+use super::arguments::{
+    Growable, array, check_apart, noting_need, output, read_options, write_report,
+};
+use super::callback::{PosigramWrite, sink};
+use super::details::count_of;
 use super::handle::{self, Handle};
-use super::model::PosigramModel;
+use super::view::PosigramModel;
 use super::{Outcome, Status, status};
-use crate::learner::{self, Learner, Settings};
+use crate::learner::{Learner, Settings};
 use crate::limits::check_symbol;
 use crate::memory::Arena;
-use crate::{Error, State, Symbol};
+use crate::model::{self, Mode, Trust};
+use crate::{Model, State, Symbol};
 
-/// In the symbols given to `posigram_learner_feed_many`, the end of a trace.
+/// Among the symbols of many traces, the end of one.
 pub const POSIGRAM_END_OF_TRACE: u16 = 65535;
 
 /// An edge with a lower count than this rests on thin evidence.
 pub const POSIGRAM_THIN_COUNT: u32 = 10;
 
-const _: () = assert!(POSIGRAM_THIN_COUNT == learner::THIN_COUNT);
+const _: () = assert!(POSIGRAM_THIN_COUNT == model::THIN_COUNT);
 
 /// What can be chosen. Zeroes, or a null pointer for the whole, give the defaults.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,6 +37,7 @@ pub struct PosigramLearnerSettings {
     pub risk: f32,
 }
 
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
 unsafe impl Growable for PosigramLearnerSettings {}
 
 /// What a learner has been given, and what it has kept.
@@ -57,6 +63,7 @@ pub struct PosigramLearnerStats {
     pub snapshot_size: usize,
 }
 
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
 unsafe impl Growable for PosigramLearnerStats {}
 
 /// How far to trust a model.
@@ -71,17 +78,21 @@ pub struct PosigramLearnerTrust {
     pub thin_edges: usize,
 }
 
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
 unsafe impl Growable for PosigramLearnerTrust {}
-
-/// Takes the next piece of a snapshot. It returns zero, or anything else to stop.
-pub type PosigramWrite =
-    Option<unsafe extern "C" fn(context: *mut c_void, bytes: *const u8, size: usize) -> c_int>;
 
 /// The default learner.
 pub struct PosigramLearner(Learner<'static>);
 
 impl Handle for PosigramLearner {
     const TAG: [u8; 4] = *b"lrnr";
+}
+
+impl PosigramLearner {
+    fn model(&mut self) -> Outcome<Model<'_>> {
+        let mode = if self.0.settings().open_ended { Mode::OpenEnded } else { Mode::Sessions };
+        Ok(Model::from(self.0.model()?).with_mode(mode))
+    }
 }
 
 /// Puts a blank learner at the head of `memory`, and lets `start` give it the rest.
@@ -91,10 +102,11 @@ unsafe fn create(
     learner: *mut *mut PosigramLearner,
     start: impl FnOnce(&mut Learner<'static>, Arena<'static>) -> crate::Result<()>,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::occupy(memory, size, learner, |place, arena| {
             let PosigramLearner(learner) = place.write(PosigramLearner(Learner::blank()));
-            Ok(start(learner, arena)?)
+            noting_need(memory, size, start(learner, arena))
         })
     }
 }
@@ -103,6 +115,7 @@ unsafe fn change(
     learner: *mut PosigramLearner,
     body: impl FnOnce(&mut Learner<'static>) -> Outcome,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { handle::change(learner, |this| body(&mut this.0)) }
 }
 
@@ -118,6 +131,7 @@ pub unsafe extern "C" fn posigram_learner_memory(
     symbols: usize,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         output(size)?.write(Learner::memory_for(edges, alphabet, traces, symbols));
         Ok(())
@@ -132,12 +146,14 @@ pub unsafe extern "C" fn posigram_learner_create(
     settings: *const PosigramLearnerSettings,
     learner: *mut *mut PosigramLearner,
 ) -> Status {
+    // SAFETY: the caller vouches for the settings.
     let given = match unsafe { read_options(settings) } {
         Ok(given) => given,
         Err(refusal) => return refusal,
     };
     let risk = if given.risk.to_bits() == 0 { Settings::default().risk } else { given.risk };
     let settings = Settings { open_ended: given.open_ended != 0, risk };
+    // SAFETY: the caller vouches for the pointers.
     unsafe { create(memory, size, learner, |learner, arena| learner.start(arena, settings)) }
 }
 
@@ -148,6 +164,7 @@ pub unsafe extern "C" fn posigram_learner_feed(
     trace: *const Symbol,
     length: usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { change(learner, |learner| Ok(learner.feed(array(trace, length)?)?)) }
 }
 
@@ -159,6 +176,7 @@ pub unsafe extern "C" fn posigram_learner_feed_many(
     symbols: *const Symbol,
     length: usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         change(learner, |learner| {
             let symbols = array(symbols, length)?.iter().copied();
@@ -180,7 +198,11 @@ pub unsafe extern "C" fn posigram_learner_feed_bad(
     trace: *const Symbol,
     length: usize,
 ) -> Status {
-    unsafe { change(learner, |learner| Ok(learner.feed_bad(array(trace, length)?)?)) }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let trace = array(trace, length)?;
+        handle::change_noting_need(learner, 0, |this| this.0.feed_bad(trace))
+    })
 }
 
 /// Takes the next symbol of a good trace, after doing whatever work is due.
@@ -189,12 +211,14 @@ pub unsafe extern "C" fn posigram_learner_push(
     learner: *mut PosigramLearner,
     symbol: Symbol,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { change(learner, |learner| Ok(learner.push(symbol)?)) }
 }
 
 /// Ends a good trace, after doing whatever work is due.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_learner_end(learner: *mut PosigramLearner) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { change(learner, |learner| Ok(learner.end()?)) }
 }
 
@@ -205,12 +229,14 @@ pub unsafe extern "C" fn posigram_learner_try_push(
     learner: *mut PosigramLearner,
     symbol: Symbol,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { change(learner, |learner| Ok(learner.try_push(symbol)?)) }
 }
 
 /// Ends a good trace at once, or gives `POSIGRAM_BUSY` as `posigram_learner_try_push` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_learner_try_end(learner: *mut PosigramLearner) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { change(learner, |learner| Ok(learner.try_end()?)) }
 }
 
@@ -218,7 +244,13 @@ pub unsafe extern "C" fn posigram_learner_try_end(learner: *mut PosigramLearner)
 /// at once. While other work is pending it gives `POSIGRAM_BUSY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_learner_request_model(learner: *mut PosigramLearner) -> Status {
-    unsafe { change(learner, |learner| Ok(learner.request_model()?)) }
+    // SAFETY: the caller vouches for the pointers.
+    unsafe {
+        if handle::is_lending(learner) {
+            return Status::Ok;
+        }
+        change(learner, |learner| Ok(learner.request_model()?))
+    }
 }
 
 /// Does some of the pending work, and says whether any is left. A unit of `budget` is some tens of
@@ -230,7 +262,12 @@ pub unsafe extern "C" fn posigram_learner_step(
     budget: u32,
     pending: *mut bool,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
+        // A model that has been made leaves no work, and must stay good.
+        if handle::is_lending(learner) {
+            return status(|| output(pending).map(|pending| _ = pending.write(false)));
+        }
         change(learner, |learner| {
             output(pending)?.write(learner.step(budget)?);
             Ok(())
@@ -238,8 +275,8 @@ pub unsafe extern "C" fn posigram_learner_step(
     }
 }
 
-/// The model of all that has been fed. It lies in the learner's block, and is good until the
-/// learner is next fed. To keep it, save it.
+/// The model of all that has been fed. It lies in the learner's block, with its counts. Once
+/// the learner is fed again, it gives `POSIGRAM_STALE_MODEL`. To keep it, copy or save it.
 ///
 /// It gives `POSIGRAM_AUTOMATON_DOES_NOT_FIT` if the block has no room for the edges that the
 /// traces need, and `POSIGRAM_CONFLICTING_LABELS` if a trace is both good and bad.
@@ -248,12 +285,8 @@ pub unsafe extern "C" fn posigram_learner_model(
     learner: *mut PosigramLearner,
     model: *mut PosigramModel,
 ) -> Status {
-    unsafe {
-        change(learner, |learner| {
-            output(model)?.write(learner.model()?.dfa().into());
-            Ok(())
-        })
-    }
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { handle::lend(learner, model, PosigramLearner::model) }
 }
 
 /// Says how far to trust the model, which it makes first if need be.
@@ -262,13 +295,13 @@ pub unsafe extern "C" fn posigram_learner_trust(
     learner: *mut PosigramLearner,
     trust: *mut PosigramLearnerTrust,
 ) -> Status {
-    unsafe {
-        change(learner, |learner| {
-            let model = learner.model()?;
-            let (rejection_chance, thin_edges) = (model.rejection_chance(), model.thin_edges());
-            write_report(trust, PosigramLearnerTrust { size: 0, rejection_chance, thin_edges })
-        })
-    }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let model = handle::lease(learner, PosigramLearner::model)?.model();
+        let (rejection_chance, thin_edges) =
+            (model.trust().map_or(1.0, Trust::chance), model.thin_edges());
+        write_report(trust, PosigramLearnerTrust { size: 0, rejection_chance, thin_edges })
+    })
 }
 
 /// How often the good traces read `symbol` in a state of the model, which it makes first if need
@@ -280,19 +313,12 @@ pub unsafe extern "C" fn posigram_learner_count(
     symbol: Symbol,
     count: *mut u32,
 ) -> Status {
-    unsafe {
-        change(learner, |learner| {
-            let (count, model) = (output(count)?, learner.model()?);
-            if usize::from(state) >= model.dfa().states() {
-                return Err(Status::StateOutOfRange);
-            }
-            count.write(match symbol {
-                POSIGRAM_END_OF_TRACE => model.end_count(state),
-                _ => check_symbol(symbol).map(|()| model.count(state, symbol))?,
-            });
-            Ok(())
-        })
-    }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let (count, lease) = (output(count)?, handle::lease(learner, PosigramLearner::model)?);
+        count.write(count_of(&lease.model(), state, symbol)?);
+        Ok(())
+    })
 }
 
 /// Says what the learner has been given, and what it has kept.
@@ -301,6 +327,7 @@ pub unsafe extern "C" fn posigram_learner_stats(
     learner: *const PosigramLearner,
     stats: *mut PosigramLearnerStats,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::read(learner, |PosigramLearner(learner)| {
             let known = learner.stats();
@@ -327,15 +354,8 @@ pub unsafe extern "C" fn posigram_learner_save(
     write: PosigramWrite,
     context: *mut c_void,
 ) -> Status {
-    unsafe {
-        change(learner, |learner| {
-            let write = write.ok_or(Status::NullPointer)?;
-            Ok(learner.save(|bytes| match write(context, bytes.as_ptr(), bytes.len()) {
-                0 => Ok(()),
-                _ => Err(Error::WriteFailed),
-            })?)
-        })
-    }
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { handle::inspect(learner, |this| Ok(this.0.save(sink(write, context)?)?)) }
 }
 
 /// Resumes from a snapshot, with its settings. Bytes after its end are ignored. In a block of the
@@ -348,9 +368,11 @@ pub unsafe extern "C" fn posigram_learner_restore(
     snapshot_size: usize,
     learner: *mut *mut PosigramLearner,
 ) -> Status {
+    // SAFETY: the caller vouches for the snapshot.
     let given = unsafe { array(snapshot, snapshot_size) };
     match given.and_then(|snapshot| check_apart(snapshot, memory, size).map(|()| snapshot)) {
         Err(refusal) => refusal,
+        // SAFETY: the caller vouches for the block, which is checked not to hold the snapshot.
         Ok(snapshot) => unsafe {
             create(memory, size, learner, |learner, arena| learner.resume(arena, snapshot))
         },

@@ -2,58 +2,14 @@
 
 use core::ffi::c_void;
 
-use super::arguments::{array, block, check, check_apart, deliver, output};
+use super::arguments::{array, block, check_apart, deliver, noting_need, output};
+use super::learner::POSIGRAM_END_OF_TRACE;
+pub use super::view::PosigramModel;
 use super::{Outcome, Status, status};
-use crate::dfa::{Builder, Edge};
-use crate::limits::check_symbol;
-use crate::{Dfa, State, Symbol};
-
-/// A view of a model's table, which lies in a learner's block or in the bytes that were loaded.
-///
-/// It can be copied freely, and is good for as long as the table is. Its fields are private.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct PosigramModel {
-    table: *const u8,
-    size: usize,
-    seal: usize,
-}
-
-impl PosigramModel {
-    /// The automaton behind a caller's model. The seal tells a model from uninitialised memory.
-    #[inline(never)]
-    pub(super) unsafe fn dfa<'a>(model: *const Self) -> Outcome<Dfa<'a>> {
-        check(model)?;
-        let Self { table, size, seal } = unsafe { *model };
-        if seal != table.addr() ^ size || table.is_null() {
-            return Err(Status::BadHandle);
-        }
-        Ok(Dfa::trusted(unsafe { core::slice::from_raw_parts(table, size) }))
-    }
-
-    /// The same, for work that relies on the whole table: it may have been written over since.
-    pub(super) unsafe fn intact<'a>(model: *const Self) -> Outcome<Dfa<'a>> {
-        let dfa = unsafe { Self::dfa(model) }?;
-        dfa.is_well_formed().then_some(dfa).ok_or(Status::BadHandle)
-    }
-
-    /// The same, for work in `size` bytes at `memory`, which must not hold the table.
-    pub(super) unsafe fn beside<'a>(
-        model: *const Self,
-        memory: *const c_void,
-        size: usize,
-    ) -> Outcome<Dfa<'a>> {
-        let dfa = unsafe { Self::intact(model) }?;
-        check_apart(dfa.as_bytes(), memory, size).map(|()| dfa)
-    }
-}
-
-impl From<Dfa<'_>> for PosigramModel {
-    fn from(dfa: Dfa<'_>) -> Self {
-        let (table, size) = (dfa.as_bytes().as_ptr(), dfa.as_bytes().len());
-        Self { table, size, seal: table.addr() ^ size }
-    }
-}
+use crate::dfa::{Builder, Difference, Edge};
+use crate::limits::{MAX_EDGES, MAX_STATES, check_symbol};
+use crate::memory::Arena;
+use crate::{Dfa, Monitor, State, Symbol};
 
 /// Writes one fact about a model.
 pub(super) unsafe fn tell<T>(
@@ -61,13 +17,14 @@ pub(super) unsafe fn tell<T>(
     answer: *mut T,
     fact: impl FnOnce(Dfa) -> Outcome<T>,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         output(answer)?.write(fact(PosigramModel::dfa(model)?)?);
         Ok(())
     })
 }
 
-fn check_state(dfa: Dfa, state: State) -> Outcome {
+pub(super) fn check_state(dfa: Dfa, state: State) -> Outcome {
     (usize::from(state) < dfa.states()).then_some(()).ok_or(Status::StateOutOfRange)
 }
 
@@ -77,6 +34,7 @@ pub unsafe extern "C" fn posigram_model_states(
     model: *const PosigramModel,
     states: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { tell(model, states, |dfa| Ok(dfa.states())) }
 }
 
@@ -87,6 +45,7 @@ pub unsafe extern "C" fn posigram_model_is_accepting(
     state: State,
     accepting: *mut bool,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         tell(model, accepting, |dfa| check_state(dfa, state).map(|()| dfa.is_accepting(state)))
     }
@@ -101,6 +60,7 @@ pub unsafe extern "C" fn posigram_model_edges(
     capacity: usize,
     count: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let dfa = PosigramModel::dfa(model)?;
         check_state(dfa, state)?;
@@ -115,6 +75,7 @@ pub unsafe extern "C" fn posigram_model_accepts(
     trace: *const Symbol,
     length: usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let trace = array(trace, length)?;
         if PosigramModel::dfa(model)?.accepts(trace) {
@@ -122,6 +83,52 @@ pub unsafe extern "C" fn posigram_model_accepts(
         }
         trace.iter().copied().try_for_each(check_symbol)?;
         Err(Status::Rejected)
+    })
+}
+
+/// What a model says of a trace.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PosigramVerdict {
+    /// How many of its symbols are good.
+    pub position: usize,
+    /// The state that those lead to.
+    pub state: State,
+    /// Whether the model accepts it.
+    pub accepted: bool,
+}
+
+/// The traces in `symbols`, each of which `POSIGRAM_END_OF_TRACE` ends. The last may lack it.
+pub(super) fn traces(symbols: &[Symbol]) -> impl Iterator<Item = &[Symbol]> {
+    let parts = symbols.split_inclusive(|&symbol| symbol == POSIGRAM_END_OF_TRACE);
+    parts.map(|trace| trace.strip_suffix(&[POSIGRAM_END_OF_TRACE]).unwrap_or(trace))
+}
+
+/// Runs many traces, each of which `POSIGRAM_END_OF_TRACE` ends, and gives a verdict on each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_model_check_many(
+    model: *const PosigramModel,
+    symbols: *const Symbol,
+    length: usize,
+    verdicts: *mut PosigramVerdict,
+    capacity: usize,
+    count: *mut usize,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let (mut monitor, symbols) =
+            (Monitor::new(PosigramModel::dfa(model)?), array(symbols, length)?);
+        check_apart(
+            symbols,
+            verdicts.cast(),
+            capacity.saturating_mul(size_of::<PosigramVerdict>()),
+        )?;
+        let judge = |trace: &[Symbol]| {
+            let position = trace.iter().take_while(|&&symbol| monitor.push(symbol)).count();
+            let accepted = monitor.end();
+            PosigramVerdict { position, state: monitor.state(), accepted }
+        };
+        deliver(traces(symbols).map(judge), verdicts, capacity, count)
     })
 }
 
@@ -155,11 +162,22 @@ pub unsafe extern "C" fn posigram_model_build(
     size: usize,
     model: *mut PosigramModel,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
-        let model = output(model)?;
-        let mut builder = Builder::new(block(memory, size)?, states)?;
-        let mut transitions = array(transitions, count)?.iter().peekable();
-        for (state, &accepting) in array(accepting, states)?.iter().enumerate() {
+        let (accepting, transitions) = (array(accepting, states)?, array(transitions, count)?);
+        check_apart(accepting, memory, size)?;
+        check_apart(transitions, memory, size)?;
+        let (model, block) = (output(model)?, block(memory, size)?);
+        if states <= MAX_STATES && count <= MAX_EDGES {
+            noting_need(
+                memory,
+                size,
+                Arena::new(block).require(Builder::memory_for(states, count)),
+            )?;
+        }
+        let mut builder = Builder::new(block, states)?;
+        let mut transitions = transitions.iter().peekable();
+        for (state, &accepting) in accepting.iter().enumerate() {
             builder.state(accepting != 0)?;
             while let Some(edge) = transitions.next_if(|edge| usize::from(edge.source) == state) {
                 builder.edge(edge.symbol, edge.target)?;
@@ -181,11 +199,13 @@ pub unsafe extern "C" fn posigram_model_minimize_memory(
     model: *const PosigramModel,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { tell(model, size, |dfa| Ok(dfa.memory_to_minimize())) }
 }
 
 /// Writes the canonical table of a model's language in `memory`: trimmed, minimal, and numbered
-/// breadth-first. A learned model is canonical already.
+/// breadth-first. A learned model is canonical already. The result is a bare table:
+/// `posigram_model_prune` keeps the rest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_model_minimize(
     model: *const PosigramModel,
@@ -193,9 +213,11 @@ pub unsafe extern "C" fn posigram_model_minimize(
     size: usize,
     minimal: *mut PosigramModel,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let dfa = PosigramModel::beside(model, memory, size)?;
-        output(minimal)?.write(dfa.minimize(block(memory, size)?)?.into());
+        output(minimal)?
+            .write(noting_need(memory, size, dfa.minimize(block(memory, size)?))?.into());
         Ok(())
     })
 }
@@ -206,17 +228,34 @@ pub unsafe extern "C" fn posigram_model_minimize(
 pub struct PosigramDifference {
     /// Whether there is a word on which the models differ.
     pub found: bool,
+    /// Whether it is the first model that accepts the word. The word is in the symbols of the one
+    /// that does.
+    pub first_accepts: bool,
     /// The first of the shortest such words. It lies in the memory that the comparison was given.
     pub word: *const Symbol,
     /// Its length.
     pub length: usize,
 }
 
+/// The bytes that `posigram_model_compare` needs for both ways, and the least for one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_model_compare_memory(
+    first: *const PosigramModel,
+    second: *const PosigramModel,
+    size: *mut usize,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        output(size)?
+            .write(PosigramModel::whole(first)?.memory_to_compare(&PosigramModel::whole(second)?));
+        Ok(())
+    })
+}
+
 /// Looks for a word that `first` accepts and `second` does not or, with `both_ways` not zero,
-/// that exactly one of them accepts.
+/// that exactly one of them accepts. Symbols are matched by name if both have names.
 ///
-/// It takes 22 bytes for each pair of states that it meets: one pair a state for minimal models
-/// of one language, and all pairs at worst. On `POSIGRAM_BLOCK_TOO_SMALL`, try twice the size.
+/// One way alone takes 22 bytes for each pair of states that it meets, and at worst meets all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_model_compare(
     first: *const PosigramModel,
@@ -226,17 +265,27 @@ pub unsafe extern "C" fn posigram_model_compare(
     size: usize,
     difference: *mut PosigramDifference,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let difference = output(difference)?;
-        let first = PosigramModel::beside(first, memory, size)?;
-        let second = PosigramModel::beside(second, memory, size)?;
-        let compare = if both_ways == 0 { Dfa::word_outside } else { Dfa::difference };
-        let found = compare(&first, &second, block(memory, size)?)?;
-        let word = found.unwrap_or_default();
+        let first = PosigramModel::whole_beside(first, memory, size)?;
+        let (second, block) =
+            (PosigramModel::whole_beside(second, memory, size)?, block(memory, size)?);
+        let found = if both_ways == 0 {
+            let word = first.word_outside(&second, block);
+            word.map(|word| word.map(|word| Difference { word, first_accepts: true }))
+        } else {
+            first.difference(&second, block)
+        };
+        let found = noting_need(memory, size, found)?;
+        let Difference { word, first_accepts } =
+            found.unwrap_or(Difference { word: &[], first_accepts: false });
+        let (word, length) = (word.as_ptr(), word.len());
         difference.write(PosigramDifference {
             found: found.is_some(),
-            word: word.as_ptr(),
-            length: word.len(),
+            first_accepts,
+            word,
+            length,
         });
         Ok(())
     })

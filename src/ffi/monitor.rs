@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use super::arguments::{array, block, check, deliver, output};
+use super::arguments::{array, block, check, deliver, noting_need, output};
 use super::model::{PosigramModel, tell};
 use super::{Outcome, Status, status};
 use crate::dfa::{Index, Place};
@@ -40,8 +40,11 @@ impl PosigramMonitor {
     #[inline(always)]
     unsafe fn follow(this: *mut Self, symbol: Symbol) -> bool {
         check(this).is_ok() && {
-            let Self { place, targets, cells, states, seal, .. } = unsafe { &mut *this };
-            *seal == index_seal(*targets, *cells) && {
+            // SAFETY: the pointer is checked, and any bits are a valid monitor.
+            let Self { model, place, targets, cells, states, seal } = unsafe { &mut *this };
+            // SAFETY: the model's block outlives the monitor.
+            *seal == index_seal(*targets, *cells) && !unsafe { model.is_stale() } && {
+                // SAFETY: the seal shows that these are an index, which the caller keeps alive.
                 let targets = unsafe { core::slice::from_raw_parts(*targets, *cells) };
                 let place: &mut Place = bytemuck::must_cast_mut(place);
                 place.follow(Index { targets, states: *states }, symbol)
@@ -52,14 +55,17 @@ impl PosigramMonitor {
     /// The monitor that C holds, without its index.
     #[inline(always)]
     unsafe fn open<'a>(this: *const Self) -> Outcome<Monitor<'a>> {
-        let mut monitor = Monitor::new(unsafe { PosigramModel::dfa(this.cast()) }?);
-        monitor.place = bytemuck::must_cast(unsafe { (*this).place });
+        // SAFETY: a monitor begins with its model, and `dfa` checks the pointer.
+        let (dfa, place) = unsafe { (PosigramModel::dfa(this.cast())?, (*this).place) };
+        let mut monitor = Monitor::new(dfa);
+        monitor.place = bytemuck::must_cast(place);
         Ok(monitor)
     }
 
     /// Takes a symbol by a search, or the end for `None`.
     #[inline(never)]
     unsafe fn take(this: *mut Self, symbol: Option<Symbol>) -> Status {
+        // SAFETY: the caller vouches for the pointers.
         status(|| unsafe {
             let mut monitor = Self::open(this)?;
             let good = match symbol {
@@ -73,15 +79,17 @@ impl PosigramMonitor {
     }
 }
 
-/// Puts a monitor at the start of a trace. The model's table must outlive it.
+/// Puts a monitor at the start of a trace. What the model views must outlive it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_monitor_init(
     monitor: *mut PosigramMonitor,
     model: *const PosigramModel,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
-        let dfa = PosigramModel::dfa(model)?;
-        output(monitor)?.write(PosigramMonitor::new(dfa.into(), Index::default()));
+        PosigramModel::dfa(model)?;
+        let fresh = PosigramMonitor::new(*model, Index::default());
+        output(monitor)?.write(fresh);
         Ok(())
     })
 }
@@ -93,6 +101,7 @@ pub unsafe extern "C" fn posigram_monitor_index_memory(
     model: *const PosigramModel,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { tell(model, size, |dfa| Ok(Monitor::index_memory(dfa))) }
 }
 
@@ -105,10 +114,12 @@ pub unsafe extern "C" fn posigram_monitor_init_indexed(
     memory: *mut c_void,
     size: usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let dfa = PosigramModel::beside(model, memory, size)?;
-        let index = Monitor::indexed(dfa, block(memory, size)?)?.index;
-        output(monitor)?.write(PosigramMonitor::new(dfa.into(), index));
+        let index = noting_need(memory, size, Monitor::indexed(dfa, block(memory, size)?))?.index;
+        let fresh = PosigramMonitor::new(*model, index);
+        output(monitor)?.write(fresh);
         Ok(())
     })
 }
@@ -120,9 +131,11 @@ pub unsafe extern "C" fn posigram_monitor_push(
     monitor: *mut PosigramMonitor,
     symbol: Symbol,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointer.
     if unsafe { PosigramMonitor::follow(monitor, symbol) } {
         return Status::Ok;
     }
+    // SAFETY: the caller vouches for the pointers.
     unsafe { PosigramMonitor::take(monitor, Some(symbol)) }
 }
 
@@ -134,6 +147,7 @@ pub unsafe extern "C" fn posigram_monitor_push_many(
     count: usize,
     good: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         PosigramMonitor::open(monitor)?;
         let (symbols, good) = (array(symbols, count)?, output(good)?.write(0));
@@ -151,6 +165,7 @@ pub unsafe extern "C" fn posigram_monitor_push_many(
 /// begins another.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_monitor_end(monitor: *mut PosigramMonitor) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { PosigramMonitor::take(monitor, None) }
 }
 
@@ -163,6 +178,7 @@ pub unsafe extern "C" fn posigram_monitor_allowed(
     count: *mut usize,
     may_end: *mut bool,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let monitor = PosigramMonitor::open(monitor)?;
         output(may_end)?.write(monitor.may_end());

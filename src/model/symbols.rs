@@ -73,6 +73,12 @@ impl<'a> SymbolTable<'a> {
         Ok((self.count - 1) as Symbol)
     }
 
+    /// The memory that it was lent.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn block(&self) -> &[u32] {
+        self.block
+    }
+
     fn nodes(&self) -> &[Node] {
         let front = self.block.get(..2 * self.count).unwrap_or_default();
         bytemuck::try_cast_slice(front).unwrap_or_default()

@@ -1,0 +1,186 @@
+//! What a model knows beside its table, and what C can add to that.
+
+use core::ffi::{c_char, c_void};
+
+use bytemuck::Contiguous;
+
+use super::arguments::{Growable, array, check_apart, output, read_options, string, write_report};
+use super::learner::POSIGRAM_END_OF_TRACE;
+use super::model::check_state;
+use super::symbols::{PosigramName, PosigramSymbols};
+use super::view::PosigramModel;
+use super::{Outcome, Status, handle, status};
+use crate::limits::check_symbol;
+use crate::model::{Mode, Names, Trust};
+use crate::{Model, State, Symbol};
+
+/// A trace is a whole session, from its start to its end.
+pub const POSIGRAM_MODE_SESSIONS: u32 = 1;
+/// A trace begins at the start, and may stop anywhere.
+pub const POSIGRAM_MODE_OPEN_ENDED: u32 = 2;
+/// Traffic has no start and no end.
+pub const POSIGRAM_MODE_STREAM: u32 = 3;
+
+/// What to add to a model as it is written or copied. Zeroes, or a null pointer for the whole,
+/// keep what the model has.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PosigramModelDetails {
+    /// The size of this struct.
+    pub size: u32,
+    /// One of `POSIGRAM_MODE_*`.
+    pub mode: u32,
+    /// The names of the symbols, as a table.
+    pub symbols: *const PosigramSymbols,
+    /// Or as an array, for symbol 0, 1 and so on. There must be enough for every edge.
+    pub names: *const PosigramName,
+    /// The length of that array.
+    pub name_count: usize,
+    /// The passages over each edge, by state and then by symbol, and then the ends in each state.
+    pub counts: *const u32,
+    /// The length of that array.
+    pub counts_length: usize,
+    /// Makes it a Mealy machine, with this string between request and response in each name.
+    pub separator: *const c_char,
+}
+
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers and raw pointers.
+unsafe impl Growable for PosigramModelDetails {}
+
+/// An array of names that have all been checked.
+struct Checked<'a>(&'a [PosigramName]);
+
+// SAFETY: the names are only read.
+unsafe impl Sync for Checked<'_> {}
+
+impl Names for Checked<'_> {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn name(&self, symbol: Symbol) -> Option<&[u8]> {
+        // SAFETY: the texts outlive the call in which this list is made and used.
+        unsafe { self.0.get(usize::from(symbol))?.bytes() }.ok()
+    }
+}
+
+/// Lends `work` a caller's model with these details. None of it may lie in the `size` bytes at
+/// `memory`, which `work` may write.
+pub(super) unsafe fn with_details<T>(
+    model: *const PosigramModel,
+    details: *const PosigramModelDetails,
+    (memory, size): (*mut c_void, usize),
+    work: impl FnOnce(&Model) -> Outcome<T>,
+) -> Outcome<T> {
+    // SAFETY: the caller vouches for the pointers, and for those in the details.
+    unsafe {
+        let details = read_options(details)?;
+        let listed = Checked(array(details.names, details.name_count)?);
+        let mut model = PosigramModel::whole_beside(model, memory, size)?;
+        if !details.symbols.is_null() {
+            let table = &handle::get(details.symbols)?.0;
+            check_apart(core::slice::from_ref(table), memory, size)?;
+            check_apart(table.block(), memory, size)?;
+            model = model.with_names(table)?;
+        } else if !listed.0.is_empty() {
+            check_apart(listed.0, memory, size)?;
+            listed.0.iter().try_for_each(|name| check_apart(name.bytes()?, memory, size))?;
+            model = model.with_names(&listed)?;
+        }
+        if let counts @ [_, ..] = array(details.counts, details.counts_length)? {
+            check_apart(counts, memory, size)?;
+            model = model.with_counts(counts)?;
+        }
+        if !details.separator.is_null() {
+            let separator = string(details.separator)?;
+            check_apart(separator.as_bytes(), memory, size)?;
+            model = model.with_separator(separator);
+        }
+        if let Some(number) = details.mode.checked_sub(POSIGRAM_MODE_SESSIONS) {
+            let mode = number.try_into().ok().and_then(Mode::from_integer);
+            model = model.with_mode(mode.ok_or(Status::InvalidSetting)?);
+        }
+        work(&model)
+    }
+}
+
+/// What a model knows of itself.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PosigramModelInfo {
+    /// The size of this struct.
+    pub size: u32,
+    /// One of `POSIGRAM_MODE_*`.
+    pub mode: u32,
+    /// 1 if it knows how often its edges were taken.
+    pub has_counts: u32,
+    /// 1 if its symbols have names.
+    pub has_names: u32,
+    /// An estimate of the chance that it rejects the next good trace, or -1 if there is none.
+    pub rejection_chance: f32,
+    /// 1 if that chance is for the next event instead.
+    pub is_per_event: u32,
+    /// How many states it has.
+    pub states: usize,
+    /// How many edges it has.
+    pub edges: usize,
+    /// How many symbols have a name or, if none has, one more than the highest on an edge.
+    pub symbols: usize,
+    /// How many edges have a count below `POSIGRAM_THIN_COUNT`.
+    pub thin_edges: usize,
+    /// What stands between request and response. It is empty unless this is a Mealy machine.
+    pub separator: PosigramName,
+}
+
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers and a raw pointer.
+unsafe impl Growable for PosigramModelInfo {}
+
+/// Describes a model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_model_info(
+    model: *const PosigramModel,
+    info: *mut PosigramModelInfo,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let model = PosigramModel::whole(model)?;
+        let report = PosigramModelInfo {
+            size: 0,
+            mode: POSIGRAM_MODE_SESSIONS + model.mode() as u32,
+            has_counts: model.has_counts().into(),
+            has_names: model.has_names().into(),
+            rejection_chance: model.trust().map_or(-1.0, Trust::chance),
+            is_per_event: model.trust().is_some_and(Trust::is_per_event).into(),
+            states: model.dfa().states(),
+            edges: model.dfa().edge_count(),
+            symbols: model.alphabet(),
+            thin_edges: model.thin_edges(),
+            separator: PosigramName::of(model.separator().unwrap_or_default().as_bytes()),
+        };
+        write_report(info, report)
+    })
+}
+
+/// How often the traces read `symbol` in `state`. For `POSIGRAM_END_OF_TRACE`, how many ended
+/// there. It is zero for a model without counts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_model_count(
+    model: *const PosigramModel,
+    state: State,
+    symbol: Symbol,
+    count: *mut u32,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        output(count)?.write(count_of(&PosigramModel::whole(model)?, state, symbol)?);
+        Ok(())
+    })
+}
+
+pub(super) fn count_of(model: &Model, state: State, symbol: Symbol) -> Outcome<u32> {
+    check_state(model.dfa(), state)?;
+    Ok(match symbol {
+        POSIGRAM_END_OF_TRACE => model.end_count(state),
+        _ => check_symbol(symbol).map(|()| model.count(state, symbol))?,
+    })
+}
