@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use crate::console;
 use crate::model::{Model, OutputArgs};
 
 const EXAMPLES: &str = "\
 Examples:
   posigram convert model.json -o model.svg                 draw it
   posigram convert model.json --min-count 50 -o model.svg  draw only its busy paths
+  posigram convert model.json --prune 50 -o busy.json      keep only its busy paths
+  posigram convert model.json -o m.att -o m.syms           for OpenFst
   posigram convert model.json -o monitor.h                 a monitor for any C compiler
   posigram convert model.json --complete -o model.dot      for AALpy or LearnLib
   posigram convert model.dfa                               print its table";
@@ -17,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An automaton as .json, .dfa or .dot; `-` is standard input
+    /// An automaton as .json, .dfa, .dot or .att, or FlexFringe's .json; `-` is standard input
     model: PathBuf,
 
     #[command(flatten)]
@@ -26,10 +29,33 @@ pub struct Args {
     /// Give every state an edge for every symbol, by adding a state that rejects for good
     #[arg(long)]
     complete: bool,
+
+    /// Drop the edges and ends that were taken fewer than N times, and minimise what is left
+    #[arg(long, value_name = "N")]
+    prune: Option<u32>,
+
+    /// Mark it as a Mealy machine: each symbol is a request, SEPARATOR and its response
+    #[arg(long, value_name = "SEPARATOR", num_args = 0..=1, require_equals = true, default_missing_value = "/")]
+    mealy: Option<String>,
+
+    /// Keep only the table and the names. As .dfa, that is version 1 of the format
+    #[arg(long, conflicts_with = "mealy")]
+    bare: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let outputs = args.output.prepare(std::slice::from_ref(&args.model))?;
-    let model = Model::load(&args.model)?;
+    let mut model = Model::load(&args.model)?;
+    if let Some(min_count) = args.prune {
+        let before = model.size();
+        model = model.pruned(min_count).context("cannot prune")?;
+        console::note(format_args!("Pruned {before} to {}.", model.size()));
+    }
+    if let Some(separator) = &args.mealy {
+        model = model.into_mealy(separator)?;
+    }
+    if args.bare {
+        model = model.with_dfa(|dfa| Ok(Model::new(dfa, model.symbols.clone())))?;
+    }
     outputs.write(&if args.complete { model.completed()? } else { model })
 }

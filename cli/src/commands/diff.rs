@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use posigram::Symbol;
+use posigram::{Error, Symbol};
 
 use crate::model::Model;
 use crate::{console, files, memory};
@@ -14,10 +14,14 @@ Example:
 
 Exit status: 0 if both accept the same traces, 1 if not, 2 for any error.";
 
+/// The memory for the search in the second direction. It has room for three million pairs of
+/// states, and two large models can have thousands of times as many.
+const SEARCH_BYTES: usize = 64 << 20;
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An automaton as .json, .dfa or .dot; `-` is standard input
+    /// An automaton as .json, .dfa, .dot or .att; `-` is standard input
     #[arg(value_name = "MODEL")]
     first: PathBuf,
 
@@ -29,30 +33,54 @@ pub struct Args {
 /// Says whether the languages are the same.
 pub fn run(args: &Args) -> Result<bool> {
     files::read_standard_once([&args.first, &args.second])?;
-    let first = Model::load(&args.first)?;
-    let second = Model::load(&args.second)?.renumbered(first.symbols.clone())?;
-    let extras = [only_in(&first, &second)?, only_in(&second, &first)?];
-    let is_same = extras.iter().all(Option::is_none);
-    if is_same {
+    let models = [Model::load(&args.first)?, Model::load(&args.second)?];
+    let progress = console::spinner("comparing");
+    let extras =
+        models[0].with_view(|first| models[1].with_view(|second| compare([first, second])))?;
+    drop(progress);
+    let Some(extras) = extras else {
         console::note("Both accept the same traces.");
         return Ok(true);
-    }
-    for (path, extra) in [&args.first, &args.second].into_iter().zip(extras) {
-        let trace = extra.map(|trace| second.symbols.line(&trace));
-        match (files::input_name(path), trace) {
-            (name, Some(trace)) => console::print(format!("only {name} accepts: {trace}\n"))?,
-            (name, None) => console::note(format!("{name} accepts nothing that the other rejects")),
+    };
+    for ((path, model), extra) in [&args.first, &args.second].into_iter().zip(&models).zip(extras) {
+        let name = files::input_name(path);
+        match extra {
+            Extra::Trace(trace) => {
+                console::print(format!("only {name} accepts: {}\n", model.symbols.line(&trace)))?
+            }
+            Extra::Nothing => {
+                console::note(format!("{name} accepts nothing that the other rejects"))
+            }
+            Extra::Unknown => console::note(format!(
+                "the search for a trace that only {name} accepts was given up, since it met too many pairs of states"
+            )),
         }
     }
     Ok(false)
 }
 
-/// A shortest trace that `one` accepts and `other` does not.
-fn only_in(one: &Model, other: &Model) -> Result<Option<Vec<Symbol>>> {
-    let _progress = console::spinner("comparing");
-    one.with_dfa(|one| {
-        other.with_dfa(|other| {
-            memory::with_block(|block| Ok(one.word_outside(&other, block)?.map(<[_]>::to_vec)))
-        })
-    })
+/// What one model accepts and the other does not.
+enum Extra {
+    /// A shortest such trace.
+    Trace(Vec<Symbol>),
+    Nothing,
+    Unknown,
+}
+
+/// What only each accepts, unless their languages are the same.
+///
+/// A first difference is found in about linear time. One in the other direction has no such bound.
+fn compare(models: [posigram::Model; 2]) -> Result<Option<[Extra; 2]>> {
+    let least =
+        models[0].memory_to_compare(&models[1]).max(models[1].memory_to_compare(&models[0]));
+    let mut block = memory::block(least + SEARCH_BYTES)?;
+    let Some(found) = models[0].difference(&models[1], &mut block)? else { return Ok(None) };
+    let (known, rest) = if found.first_accepts { (0, 1) } else { (1, 0) };
+    let mut extras = [Extra::Unknown, Extra::Unknown];
+    extras[known] = Extra::Trace(found.word.into());
+    match models[rest].word_outside(&models[known], &mut block) {
+        Err(Error::BlockTooSmall { .. }) => {}
+        found => extras[rest] = found?.map_or(Extra::Nothing, |word| Extra::Trace(word.into())),
+    }
+    Ok(Some(extras))
 }

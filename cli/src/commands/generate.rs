@@ -3,18 +3,20 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use posigram::Symbol;
+use posigram::model::Sampler;
 use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg32;
 
 use crate::language::{self, Language};
 use crate::model::Model;
-use crate::{console, denis};
+use crate::{console, denis, memory};
 
 const EXAMPLES: &str = "\
 Examples:
   posigram generate model.json -n 100 --seed 7
+  posigram generate model.json -n 100 --by-counts  traffic like that which it was learned from
   posigram generate model.json -n 100 --rejected   near misses, to test an implementation";
 
 /// How many edited traces may turn out to be accepted before the search for a near miss ends.
@@ -23,7 +25,7 @@ const ATTEMPTS: usize = 100_000;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An automaton as .json, .dfa or .dot, or a grammar as .json; `-` is standard input
+    /// An automaton as .json, .dfa, .dot or .att, or a grammar as .json; `-` is standard input
     model: PathBuf,
 
     /// How many traces to print, one a line
@@ -38,6 +40,10 @@ pub struct Args {
     #[arg(long)]
     rejected: bool,
 
+    /// Take each edge as often as the traces did [default: pick evenly]
+    #[arg(long, conflicts_with = "rejected")]
+    by_counts: bool,
+
     #[command(flatten)]
     source: denis::SourceArgs,
 }
@@ -46,11 +52,24 @@ pub fn run(args: &Args) -> Result<()> {
     let mut rng = Pcg32::seed_from_u64(args.seed);
     let mut out = console::stdout();
     if args.source.is_chosen() {
-        ensure!(!args.rejected, "--rejected works only with the plain walk");
+        ensure!(
+            !args.rejected && !args.by_counts,
+            "--rejected and --by-counts work only with the plain walk"
+        );
         let model = Model::load(&args.model)?;
         let mut emit = |trace: &[Symbol]| Ok(writeln!(out, "{}", model.symbols.line(trace))?);
         model
             .with_dfa(|dfa| denis::generate(&args.source, dfa, &mut rng, args.count, &mut emit))?;
+    } else if args.by_counts {
+        let model = Model::load(&args.model)?;
+        model.with_view(|view| {
+            let mut block = memory::block(Sampler::memory_for(view))?;
+            let sampler = Sampler::new(view, &mut block).context("cannot draw by counts")?;
+            (0..args.count).try_for_each(|_| {
+                let trace: Vec<_> = sampler.word(&mut rng).collect();
+                Ok(writeln!(out, "{}", model.symbols.line(&trace))?)
+            })
+        })?;
     } else {
         language::with(&args.model, |language| {
             (0..args.count).try_for_each(|_| {

@@ -5,6 +5,7 @@ mod convert;
 mod diff;
 mod generate;
 mod learn;
+mod score;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -39,6 +40,8 @@ enum Command {
     Learn(Box<learn::Args>),
     /// Say which traces a model rejects, where and why
     Check(Box<check::Args>),
+    /// Say how likely each trace is, to rank anomalies
+    Score(Box<score::Args>),
     /// Compare two models, and show a shortest trace that only each accepts
     Diff(diff::Args),
     /// Print random traces of a model, or near misses
@@ -89,6 +92,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Check(args) => return check::run(*args),
         Command::Diff(args) => return diff::run(&args),
         Command::Learn(args) => learn::run(*args)?,
+        Command::Score(args) => score::run(*args)?,
         Command::Generate(args) => generate::run(&args)?,
         Command::Convert(args) => convert::run(&args)?,
         Command::Grammar(args) => grammar::run(*args)?,

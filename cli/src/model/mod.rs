@@ -1,33 +1,32 @@
-//! An automaton with names and traffic, and the files that it is read from and written to.
+//! Models as the command holds them, and the files that they are read from and written to.
 
-mod dot;
-mod dot_reader;
-mod draft;
-mod header;
-mod json;
+mod graphviz;
 mod listing;
-mod mermaid;
 mod output;
-mod picture;
+mod read;
+mod regex;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
 use posigram::dfa::Builder;
 use posigram::limits::MAX_STATES;
-use posigram::{Dfa, Error, ModelFile, State, Symbol, learner};
-use serde_json::Value;
+use posigram::model::{Mode, Trust};
+use posigram::{Dfa, Error, State, Symbol, learner};
 
-pub use self::output::{OutputArgs, Outputs};
+pub use self::output::{Format, OutputArgs, Outputs, Style};
+pub use self::read::Document;
 use crate::console::count;
-use crate::symbols::Symbols;
-use crate::{files, memory, text};
+use crate::symbols::{Symbols, excerpt};
+use crate::{files, memory};
 
 /// The most edges that completing a model may lead to.
 const MAX_COMPLETE_EDGES: usize = 10_000_000;
 
-/// An automaton as the command holds it. State 0 is the start, and a missing edge rejects.
-#[derive(Clone, Debug)]
+/// A model that owns its parts, and can be edited. [`Self::with_view`] gives it to the library,
+/// which does all else. State 0 is the start, and a missing edge rejects.
+#[derive(Clone, Debug, Default)]
 pub struct Model {
     /// The names of its symbols. Some may be on no edge.
     pub symbols: Symbols,
@@ -35,6 +34,12 @@ pub struct Model {
     pub rows: Vec<Row>,
     /// The estimated chance that it rejects the next good trace, if that is known.
     pub rejection_estimate: Option<f32>,
+    /// Whether that is the chance for the next event instead.
+    pub is_per_event: bool,
+    /// What the start and the end of a trace mean.
+    pub mode: Mode,
+    /// What stands between request and response, if it is a Mealy machine.
+    pub separator: Option<String>,
 }
 
 /// One state.
@@ -67,54 +72,6 @@ impl Edge {
     }
 }
 
-/// What a model file can hold.
-pub enum Document {
-    /// An automaton.
-    Automaton(Model),
-    /// The JSON of a grammar.
-    Grammar(Value),
-}
-
-impl Document {
-    /// Reads the file at `path`.
-    pub fn load(path: &Path) -> Result<Self> {
-        let parse = || Self::parse(&files::read(path)?);
-        parse().with_context(|| files::input_name(path))
-    }
-
-    /// Tells the format by the content, so that it may come through a pipe.
-    fn parse(bytes: &[u8]) -> Result<Self> {
-        match ModelFile::load(bytes) {
-            Ok(file) => return Ok(Self::Automaton(Model::from_file(file)?.minimal()?)),
-            Err(_) if bytes.trim_ascii().is_empty() => bail!("the file is empty"),
-            // A text that is shorter than the binary header counts as cut off, but has no NUL.
-            Err(error) if error == Error::BadMagic || !bytes.contains(&0) => {}
-            Err(error) => return Err(error.into()),
-        }
-        let not_a_model = "this is not a model in JSON, DOT or .dfa format";
-        let text = text::decode_all(bytes).context(not_a_model)?;
-        let model = if text.trim_start().starts_with('{') {
-            let document: Value = serde_json::from_str(&text).context("malformed JSON")?;
-            if document.get("rules").is_some() {
-                return Ok(Self::Grammar(document));
-            }
-            json::read(&document)?
-        } else if text.contains("digraph") {
-            dot_reader::read(&text)?
-        } else {
-            bail!("{not_a_model}; the model comes first, then the traces")
-        };
-        Ok(Self::Automaton(model.minimal()?))
-    }
-
-    fn automaton(self) -> Result<Model> {
-        match self {
-            Self::Automaton(model) => Ok(model),
-            Self::Grammar(_) => bail!("this is a grammar, and only an automaton will do here"),
-        }
-    }
-}
-
 impl Model {
     /// Reads the automaton at `path`, and minimises it.
     pub fn load(path: &Path) -> Result<Self> {
@@ -123,31 +80,48 @@ impl Model {
 
     /// Like [`Self::load`], from the bytes of a file.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        Document::parse(bytes)?.automaton()
+        Document::parse(bytes, Path::new(""))?.automaton()
     }
 
     /// A copy of `dfa`, without traffic. `symbols` must name every symbol on its edges.
     pub fn new(dfa: Dfa, symbols: Symbols) -> Self {
-        let row = |state| Row {
-            accepting: dfa.is_accepting(state),
-            ends: None,
-            edges: dfa.edges(state).map(|edge| Edge::new(edge.symbol, edge.target)).collect(),
-        };
-        let rows = (0..dfa.states() as State).map(row).collect();
-        Self { symbols, rows, rejection_estimate: None }
+        Self::of(posigram::Model::new(dfa), symbols)
     }
 
     /// A copy of what the default learner has learned, with its traffic.
     pub fn learned(learned: learner::Model, symbols: Symbols) -> Self {
-        let mut model = Self::new(learned.dfa(), symbols);
-        for (row, state) in model.rows.iter_mut().zip(0..=State::MAX) {
-            row.ends = Some(learned.end_count(state).into()).filter(|&ends| ends > 0);
-            for edge in &mut row.edges {
-                let count = learned.count(state, edge.symbol);
-                (edge.count, edge.thin) = (Some(count.into()), count < learner::THIN_COUNT);
-            }
+        Self::of(learned.into(), symbols)
+    }
+
+    /// A copy of a model of the library. A symbol without a name is called by its number.
+    pub fn copy(view: posigram::Model) -> Result<Self> {
+        let names =
+            view.symbols().map(|symbol| String::from_utf8(view.name(symbol).as_bytes().into()));
+        let names = names.collect::<Result<Vec<_>, _>>().context("a symbol's name is not UTF-8")?;
+        Ok(Self::of(view, Symbols::from_names(names)?))
+    }
+
+    /// A copy of a model of the library, with these names in place of its own.
+    pub fn of(view: posigram::Model, symbols: Symbols) -> Self {
+        let known = |count: u32| (count > 0).then_some(count.into());
+        let edge = |edge: posigram::model::Transition| Edge {
+            count: known(edge.count),
+            thin: edge.is_thin(),
+            ..Edge::new(edge.symbol, edge.target)
+        };
+        let row = |state| Row {
+            accepting: view.dfa().is_accepting(state),
+            ends: known(view.end_count(state)),
+            edges: view.row(state).map(edge).collect(),
+        };
+        Self {
+            symbols,
+            rows: view.states().map(row).collect(),
+            rejection_estimate: view.trust().map(Trust::chance),
+            is_per_event: view.trust().is_some_and(Trust::is_per_event),
+            mode: view.mode(),
+            separator: view.separator().map(String::from),
         }
-        Self { rejection_estimate: Some(learned.rejection_chance()), ..model }
     }
 
     /// Lends the library's table of this model to `work`.
@@ -159,6 +133,24 @@ impl Model {
             row.edges.iter().try_for_each(|edge| builder.edge(edge.symbol, edge.target))?;
         }
         work(builder.finish()?)
+    }
+
+    /// Lends the library's view of all of this model to `work`.
+    pub fn with_view<T>(&self, work: impl FnOnce(posigram::Model) -> Result<T>) -> Result<T> {
+        let known =
+            self.edges().map(|(_, edge)| edge.count).chain(self.rows.iter().map(|row| row.ends));
+        let mut counts: Vec<u32> =
+            known.map(|count| count.unwrap_or(0).try_into().unwrap_or(u32::MAX)).collect();
+        if counts.iter().all(|&count| count == 0) {
+            counts.clear();
+        }
+        let names: &[&str] = &self.symbols.names().collect::<Vec<_>>();
+        let unit = if self.is_per_event { Trust::PerEvent } else { Trust::PerTrace };
+        self.with_dfa(|dfa| {
+            let view = posigram::Model::new(dfa).with_names(&names)?.with_counts(&counts)?;
+            let view = view.with_mode(self.mode).with_trust(self.rejection_estimate.map(unit));
+            work(view.with_separator(self.separator.as_deref().unwrap_or_default()))
+        })
     }
 
     /// Every edge, with the state that it leaves.
@@ -179,20 +171,31 @@ impl Model {
         Ok(Self { symbols: Symbols::from_names(numbers.map(|number| number.to_string()))?, ..self })
     }
 
-    /// The same automaton over `symbols`, which gains the names that it lacks.
-    pub fn renumbered(mut self, mut symbols: Symbols) -> Result<Self> {
-        let numbers = self.symbols.names().map(|name| symbols.intern(name));
-        let numbers = numbers.collect::<Result<Vec<_>>>()?;
-        for row in &mut self.rows {
-            row.edges.iter_mut().for_each(|edge| edge.symbol = numbers[usize::from(edge.symbol)]);
-            row.edges.sort_by_key(|edge| edge.symbol);
+    /// The same automaton as a Mealy machine, if each state has one response to each request.
+    pub fn into_mealy(self, separator: &str) -> Result<Self> {
+        ensure!(!separator.is_empty(), "the separator of a Mealy machine cannot be empty");
+        let mut responses = HashMap::default();
+        for (state, edge) in self.edges() {
+            let name = self.symbols.name(edge.symbol);
+            let (request, _) = name.split_once(separator).with_context(|| {
+                format!(
+                    "`{}` has no `{}` between request and response",
+                    excerpt(name),
+                    excerpt(separator)
+                )
+            })?;
+            if let Some(other) = responses.insert((state, request), name) {
+                let (one, other) = (excerpt(other), excerpt(name));
+                bail!("a state has both `{one}` and `{other}`, so this is no Mealy machine");
+            }
         }
-        Ok(Self { symbols, ..self })
+        Ok(Self { separator: Some(separator.into()), ..self })
     }
 
     /// The same language with an edge for every symbol from every state. The new edges lead to a
     /// new, rejecting state.
     pub fn completed(mut self) -> Result<Self> {
+        ensure!(self.separator.is_none(), "a Mealy machine has no responses to be completed with");
         let alphabet = self.symbols.len();
         if self.rows.iter().all(|row| row.edges.len() == alphabet) {
             return Ok(self);
@@ -212,20 +215,13 @@ impl Model {
         Ok(self)
     }
 
-    /// Without dead or twin states, so that a trace is rejected where it goes wrong. The traffic
-    /// stays if the automaton does.
-    fn minimal(self) -> Result<Self> {
-        let smaller = self.with_dfa(|dfa| {
-            let mut block = memory::block(dfa.memory_to_minimize())?;
-            let minimal = dfa.minimize(&mut block)?;
-            Ok((minimal != dfa).then(|| Self::new(minimal, self.symbols.clone())))
+    /// The minimal model without what was taken fewer than `min_count` times. With zero, it loses
+    /// only dead and twin states, so that a trace is rejected where it goes wrong.
+    pub fn pruned(self, min_count: u32) -> Result<Self> {
+        let smaller = self.with_view(|view| {
+            let mut block = memory::block(view.memory_to_prune())?;
+            Ok(Self::of(view.prune(min_count, &mut block)?, Symbols::default()))
         })?;
-        Ok(smaller.unwrap_or(self))
-    }
-
-    fn from_file(file: ModelFile) -> Result<Self> {
-        let symbols = Symbols::of_file(&file)?;
-        let model = Self::new(file.dfa(), symbols);
-        if model.symbols.is_empty() { model.named_by_number() } else { Ok(model) }
+        Ok(Self { symbols: self.symbols, ..smaller })
     }
 }

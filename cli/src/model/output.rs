@@ -2,23 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
+use foldhash::HashMap;
+use posigram::Error;
+use posigram::model::{MAX_ARROWS, MAX_MERMAID_BYTES};
 
-use super::picture::Picture;
-use super::{Model, dot, header, json, listing, mermaid};
-use crate::console;
+use super::{Model, graphviz, listing, regex};
+use crate::console::{self, count};
 use crate::files::{self, OutputFile};
+use crate::memory;
 
 /// The formats, each called by its extension.
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Format {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
     /// A table for people
     #[value(alias = "table")]
     Txt,
     /// JSON, with counts
     Json,
-    /// The binary table that a device loads
+    /// The binary model, which a device can run from flash
     Dfa,
     /// DOT for Graphviz, AALpy and LearnLib
     #[value(alias = "gv")]
@@ -34,14 +37,94 @@ enum Format {
     Mmd,
     /// A monitor as a stand-alone C99 header
     H,
+    /// OpenFst's text format
+    Att,
+    /// The symbol table that OpenFst needs beside it
+    Syms,
+    /// A regular expression for `grep -E`
+    #[value(alias = "re")]
+    Regex,
+}
+
+/// What some formats take beside the model.
+#[derive(Clone, Copy, Debug)]
+pub struct Style<'a> {
+    /// What the identifiers of a C header begin with.
+    pub stem: &'a str,
+    /// The edges that were taken less often are left out of pictures.
+    pub min_count: u32,
+}
+
+impl Format {
+    /// The format that the extension of `path` names.
+    pub fn of(path: &Path) -> Result<Self> {
+        Self::from_str(&files::extension(path), true).ok().with_context(|| {
+            let known: Vec<_> =
+                Self::value_variants().iter().map(|format| format!(".{}", format.name())).collect();
+            format!(
+                "{}: the extension picks the format, and is one of {}",
+                files::input_name(path),
+                known.join(" ")
+            )
+        })
+    }
+
+    fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    }
+
+    fn is_drawn(self) -> bool {
+        matches!(self, Self::Svg | Self::Png | Self::Pdf)
+    }
+
+    /// The file of a model of the library.
+    pub fn render(
+        self,
+        view: posigram::Model,
+        Style { stem, min_count }: Style,
+    ) -> Result<Vec<u8>> {
+        let (mut bytes, mut block) = (Vec::new(), memory::block(view.memory_to_write())?);
+        let write = |part: &[u8]| {
+            bytes.extend_from_slice(part);
+            Ok(())
+        };
+        let written = match self {
+            Self::Txt => return Ok(listing::write(&Model::copy(view)?).into()),
+            Self::Regex => return Ok(regex::write(&Model::copy(view)?)?.into()),
+            Self::Dfa => view.save(write),
+            Self::Json => view.write_json(write),
+            Self::Dot => view.write_dot(write),
+            Self::Att => view.write_att(write),
+            Self::Syms => view.write_att_symbols(write),
+            Self::H => view.write_header(stem, &mut block, write),
+            Self::Mmd => view.write_mermaid(min_count, &mut block, write),
+            Self::Svg | Self::Png | Self::Pdf => view.write_picture(min_count, &mut block, write),
+        };
+        written.map_err(|error| self.explain(error))?;
+        if self.is_drawn() { graphviz::draw(&bytes, &self.name()) } else { Ok(bytes) }
+    }
+
+    fn explain(self, error: Error) -> anyhow::Error {
+        let most = format!("{MAX_ARROWS} arrows, with the start's");
+        let limit = match self {
+            _ if error != Error::PictureTooLarge => return error.into(),
+            Self::Mmd => {
+                format!("Mermaid draws at most {most}, and {}", count(MAX_MERMAID_BYTES, "byte"))
+            }
+            _ => format!("a picture has at most {most}"),
+        };
+        anyhow!(error).context(format!(
+            "{limit}; leave rare edges out with --min-count N, or write a .dot file"
+        ))
+    }
 }
 
 /// The flags that say where a model goes.
 #[derive(clap::Args, Debug)]
 #[group(skip)]
 pub struct OutputArgs {
-    /// Write the model to OUT: .json, .dfa, .dot, .svg, .png, .pdf, .mmd, .h or .txt; may be
-    /// repeated [default: print a table]
+    /// Write the model to OUT: .json, .dfa, .dot, .svg, .png, .pdf, .mmd, .h, .att, .syms,
+    /// .regex or .txt; may be repeated [default: print a table]
     #[arg(short, long = "output", value_name = "OUT")]
     outputs: Vec<PathBuf>,
 
@@ -51,7 +134,7 @@ pub struct OutputArgs {
 
     /// Leave the edges that were taken fewer than N times out of pictures
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
-    min_count: u64,
+    min_count: u32,
 }
 
 impl OutputArgs {
@@ -69,9 +152,17 @@ impl OutputArgs {
             }
             let file = OutputFile::new(path, inputs)?;
             let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            outputs.files.push((file, format_of(path)?, stem));
+            outputs.files.push((file, Format::of(path)?, stem));
+        }
+        for format in outputs.formats().filter(|format| format.is_drawn()) {
+            graphviz::require(&format.name())?;
         }
         Ok(outputs)
+    }
+
+    /// The paths of `-o`, as they were given.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.outputs
     }
 }
 
@@ -81,7 +172,7 @@ pub struct Outputs {
     /// Each with the stem of its name.
     files: Vec<(OutputFile, Format, String)>,
     printed: Option<Format>,
-    min_count: u64,
+    min_count: u32,
 }
 
 impl Outputs {
@@ -99,6 +190,9 @@ impl Outputs {
 
     /// Writes the files. A picture that fails does not cost the others.
     pub fn write_files(&self, model: &Model) -> Result<()> {
+        if self.formats().any(|format| format == Format::Dot) {
+            warn_of_numbers(model);
+        }
         let written = self.files.iter().map(|(file, format, stem)| {
             file.write(
                 self.render(model, *format, stem)
@@ -116,30 +210,31 @@ impl Outputs {
         Ok(())
     }
 
+    fn formats(&self) -> impl Iterator<Item = Format> {
+        self.files.iter().map(|(_, format, _)| *format).chain(self.printed)
+    }
+
     fn render(&self, model: &Model, format: Format, stem: &str) -> Result<Vec<u8>> {
-        let picture = || Picture::new(model, self.min_count);
-        Ok(match format {
-            Format::Txt => listing::write(model).into(),
-            Format::Json => json::write(model).into(),
-            Format::Dot => dot::write(model).into(),
-            Format::Svg => dot::draw(model, &picture()?, "svg")?,
-            Format::Png => dot::draw(model, &picture()?, "png")?,
-            Format::Pdf => dot::draw(model, &picture()?, "pdf")?,
-            Format::Mmd => mermaid::write(model, &picture()?).into(),
-            Format::H => header::write(model, stem).into(),
-            Format::Dfa => model.with_dfa(|dfa| model.symbols.to_file(dfa))?,
-        })
+        model.with_view(|view| format.render(view, Style { stem, min_count: self.min_count }))
     }
 }
 
-fn format_of(path: &Path) -> Result<Format> {
-    Format::from_str(&files::extension(path), true).ok().with_context(|| {
-        let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
-        let known: Vec<_> = formats.map(|format| format!(".{}", format.get_name())).collect();
-        format!(
-            "{}: the extension picks the format, and is one of {}",
-            path.display(),
-            known.join(" ")
-        )
-    })
+/// AALpy turns a label of digits into a number.
+fn warn_of_numbers(model: &Model) {
+    let separator = model.separator.as_deref();
+    let names = model
+        .symbols
+        .names()
+        .map(|name| separator.and_then(|s| name.split_once(s)).map_or(name, |pair| pair.0));
+    let mut numbers = HashMap::default();
+    for name in
+        names.filter(|name| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit()))
+    {
+        let first = *numbers.entry(name.trim_start_matches('0')).or_insert(name);
+        if first != name {
+            return console::note(format_args!(
+                "warning: AALpy reads `{first}` and `{name}` in a .dot file as the same number"
+            ));
+        }
+    }
 }

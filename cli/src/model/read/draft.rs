@@ -2,13 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 use posigram::limits::MAX_STATES;
+use posigram::model::Mode;
 use posigram::{State, Symbol};
 
-use super::{Edge, Model, Row};
+use crate::model::{Edge, Model, Row};
 use crate::symbols::{Symbols, excerpt};
+
+/// What other tools put between request and response.
+pub const SEPARATOR: &str = "/";
+
+/// The mode called `name`.
+pub fn mode(name: &str) -> Result<Mode> {
+    Mode::ALL.into_iter().find(|mode| mode.name() == name).with_context(|| {
+        format!("the mode `{}` is none of {}", excerpt(name), Mode::ALL.map(Mode::name).join(", "))
+    })
+}
 
 #[derive(Default)]
 pub struct Draft {
@@ -56,7 +67,7 @@ impl Draft {
             let edges = self.edges.range((state, 0)..=(state, Symbol::MAX)).map(renumber).collect();
             rows.push(Row { edges, ..self.rows[usize::from(state)] });
         }
-        Ok(Model { symbols: self.symbols, rows, rejection_estimate: None })
+        Ok(Model { symbols: self.symbols, rows, ..Model::default() })
     }
 
     fn state(&mut self, name: &str) -> Result<State> {
