@@ -38,8 +38,8 @@ fn random_table(rng: &mut Pcg32) -> Dfa<'static> {
     let mut below = |bound: u32| (rng.next_u32() % bound) as u16;
     let states = 1 + below(6);
     let mut row = |_| {
-        let edges =
-            (0..3).filter_map(|symbol| (below(4) > 0).then(|| (symbol, below(states.into()))));
+        let edges = (0..3)
+            .filter_map(|symbol| Some((symbol, below(states.into()))).filter(|_| below(4) > 0));
         let edges = &*Vec::from_iter(edges).leak();
         (below(3) > 0, edges)
     };

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use posigram::text::{is_hidden, visible};
 
 /// Buffered standard output. Flush it at the end, or a failed write goes unnoticed.
 pub fn stdout() -> impl Write {
@@ -19,8 +20,25 @@ pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
 }
 
 /// Writes a line to standard error. If nobody reads that, the work goes on all the same.
+///
+/// Whatever it quotes, such as a file's name or another program's words, cannot steer a terminal.
 pub fn note(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let lines: String =
+        line.to_string().split('\n').map(|line| format!("{}\n", visible(line))).collect();
+    let _ = io::stderr().write_all(lines.as_bytes());
+}
+
+/// `value` as JSON in which what could steer a terminal is escaped.
+pub fn json(value: &serde_json::Value) -> String {
+    let mut text = String::new();
+    for letter in value.to_string().chars() {
+        if letter.is_control() || is_hidden(letter) {
+            text += &format!("\\u{:04X}", u32::from(letter));
+        } else {
+            text.push(letter);
+        }
+    }
+    text
 }
 
 /// Whether `error` says only that the reader of standard output has gone.

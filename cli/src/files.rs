@@ -9,6 +9,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use posigram::text::visible;
 
 pub use self::lock::Lock;
 pub use self::output::OutputFile;
@@ -20,7 +21,11 @@ pub fn is_standard(path: &Path) -> bool {
 
 /// What messages call the input at `path`.
 pub fn input_name(path: &Path) -> String {
-    if is_standard(path) { "standard input".into() } else { path.display().to_string() }
+    if is_standard(path) {
+        "standard input".into()
+    } else {
+        visible(&path.to_string_lossy()).to_string()
+    }
 }
 
 /// The extension of `path` in lower case, or nothing.

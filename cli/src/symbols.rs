@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 use posigram::limits::MAX_SYMBOL;
+use posigram::text::{is_hidden, visible};
 use posigram::{Dfa, ModelFile, Symbol};
 use unicode_normalization::UnicodeNormalization;
 
@@ -24,9 +25,15 @@ const DELETE: char = '␡';
 pub struct Symbols {
     names: Vec<Box<str>>,
     numbers: HashMap<Box<str>, Symbol>,
+    is_verbatim: bool,
 }
 
 impl Symbols {
+    /// An empty table that takes any name as it is, since a program and not a person spelled it.
+    pub fn verbatim() -> Self {
+        Self { is_verbatim: true, ..Self::default() }
+    }
+
     /// Numbers `names` in the order given. They must differ.
     pub fn from_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut symbols = Self::default();
@@ -58,11 +65,12 @@ impl Symbols {
         if let Some(&symbol) = self.numbers.get(name) {
             return Ok(symbol);
         }
-        let name = canonical(name);
+        let name = if self.is_verbatim { name.into() } else { canonical(name) };
         if let Some(&symbol) = self.numbers.get(&*name) {
             return Ok(symbol);
+        } else if !self.is_verbatim {
+            check_name(&name)?;
         }
-        check_name(&name)?;
         let Some(symbol) = Symbol::try_from(self.len()).ok().filter(|&next| next <= MAX_SYMBOL)
         else {
             bail!(
@@ -105,19 +113,22 @@ impl Symbols {
     /// A name as people see it: on one line, with nothing invisible in it.
     pub fn label(&self, symbol: Symbol) -> String {
         let name = self.name(symbol);
-        if name.trim() == name { name.chars().map(visible).collect() } else { self.word(symbol) }
+        if name.trim() == name { visible(name).to_string() } else { self.word(symbol) }
     }
 
     /// A name as one word of a line file.
     pub fn word(&self, symbol: Symbol) -> String {
-        spell(self.name(symbol)).collect()
+        let mut word = String::new();
+        spell(self.name(symbol), &mut word);
+        word
     }
 
     /// A trace as a line of a line file, without the line end. Reading it gives the trace back.
     pub fn line(&self, trace: &[Symbol]) -> String {
         let mut line = String::new();
         for &symbol in trace {
-            line.extend(spell(self.name(symbol)).chain([' ']));
+            spell(self.name(symbol), &mut line);
+            line.push(' ');
         }
         line.pop();
         match &*line {
@@ -140,6 +151,7 @@ impl Symbols {
 
 /// The one form of a name: composed accents, plain blanks, and stand-ins undone.
 pub fn canonical(name: &str) -> String {
+    let name = with_hidden_letters(name);
     let plain = name.chars().filter_map(|letter| match letter {
         NOTHING | '\u{feff}' => None,
         BLANK => Some(' '),
@@ -151,11 +163,29 @@ pub fn canonical(name: &str) -> String {
     plain.nfc().collect()
 }
 
+/// Undoes the codes, such as `<U+202E>`, that [`visible`] shows.
+fn with_hidden_letters(name: &str) -> String {
+    let mut parts = name.split("<U+");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let coded = part.split_at_checked(4).and_then(|(code, rest)| {
+            let letter = char::from_u32(u32::from_str_radix(code, 16).ok()?)?;
+            Some((letter, rest.strip_prefix('>').filter(|_| is_hidden(letter))?))
+        });
+        match coded {
+            Some((letter, rest)) => plain.extend([letter].into_iter().chain(rest.chars())),
+            None => plain.extend(["<U+", part]),
+        }
+    }
+    plain
+}
+
 /// The start of some text from a file, fit for a message.
 pub fn excerpt(text: &str) -> String {
-    let mut letters = text.chars().map(visible);
-    let start: String = letters.by_ref().take(60).collect();
-    if letters.next().is_some() { start + "…" } else { start }
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", visible(&text[..end])),
+        None => visible(text).to_string(),
+    }
 }
 
 fn check_name(name: &str) -> Result<()> {
@@ -179,15 +209,11 @@ pub(crate) fn too_long(name: &str) -> anyhow::Error {
     )
 }
 
-fn spell(name: &str) -> impl Iterator<Item = char> {
-    name.chars().map(|letter| if letter == ' ' { BLANK } else { visible(letter) })
-}
-
-/// Unicode's picture of a control character, or else the character itself.
-fn visible(letter: char) -> char {
-    match letter {
-        '\0'..='\x1f' => char::from_u32(u32::from(NOTHING) + u32::from(letter)).unwrap_or(letter),
-        '\x7f' => DELETE,
-        _ => letter,
+fn spell(name: &str, line: &mut String) {
+    if name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        line.push_str(name);
+    } else {
+        let shown = visible(name).to_string();
+        line.extend(shown.chars().map(|letter| if letter == ' ' { BLANK } else { letter }));
     }
 }

@@ -188,3 +188,29 @@ fn help_has_examples_and_shells_have_completions() {
         assert!(folder.run(&format!("completions {shell}")).ok().out.contains("split-on"));
     }
 }
+
+#[test]
+fn control_and_direction_characters_stay_text_on_a_terminal() {
+    let (name, symbol) = ("t\x1b[2J\u{202e}.txt", "a\u{9b}31m\u{202e}b\x07");
+    let folder =
+        Folder::with(&[("m.json", GREETING), (name, &format!("{symbol} QUIT\n").repeat(50))]);
+    folder.run(&format!("learn {name} -o own.json")).ok();
+    for line in [
+        format!("learn {name}"),
+        format!("learn {name} -o none/{name}"),
+        format!("check m.json {name}"),
+        format!("check m.json {name} --json"),
+        format!("score m.json {name} --steps"),
+        format!("score own.json {name} --json --next 1"),
+        format!("convert {name}"),
+        "diff m.json own.json".into(),
+        "generate own.json".into(),
+    ] {
+        let run = folder.run(&line);
+        let shown = run.out + &run.err;
+        assert!(!shown.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']), "{shown:?}");
+        assert!(shown.contains("202E"), "{shown}");
+    }
+    folder.write("again.txt", folder.run("generate own.json").ok().out);
+    folder.run("check own.json again.txt").ok();
+}

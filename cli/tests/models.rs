@@ -80,7 +80,7 @@ fn awkward_names_come_back_from_every_model_format() {
     let folder = Folder::with(&[("m.json", &ring(&AWKWARD))]);
     let mut expected = AWKWARD;
     expected.sort();
-    for copy in ["c.json", "c.dfa", "c.dot"] {
+    for copy in ["c.json", "c.dfa", "c.dot", "c.att"] {
         folder.run(&format!("convert m.json -o {copy}")).ok();
         folder.run(&format!("diff m.json {copy}")).ok();
         assert_eq!(names(&folder.run_on(copy, "convert - -o -").ok().out), expected);
@@ -129,7 +129,7 @@ fn pictures_bundle_parallel_edges_and_draw_traffic_thicker() {
     let chart = folder.run("convert m.json --print mmd").ok().out;
     assert!(chart.contains("s0 -->|\"HELO\"| s1\n  linkStyle 1 stroke-width:4.0px"), "{chart}");
     assert!(
-        chart.contains("s1 -->|\"NOOP, RSET\"| s1\n  linkStyle 3 stroke-width:1.7px"),
+        chart.contains("s1 -.->|\"NOOP, RSET\"| s1\n  linkStyle 3 stroke-width:1.7px"),
         "{chart}"
     );
     if has_graphviz() {
@@ -159,15 +159,15 @@ fn a_long_picture_repeats_its_exit_and_a_huge_one_is_refused() {
     let folder = Folder::with(&[("long.json", &ladder(20)), ("huge.json", &ladder(251))]);
     let chart = folder.run("convert long.json --print mmd").ok().out;
     assert_eq!(chart.matches("(((2)))").count(), 20);
-    folder.run("convert huge.json -o m.svg").fails("501 arrows").says("--min-count");
+    folder.run("convert huge.json -o m.svg").fails("at most 500 arrows").says("--min-count");
 }
 
 #[test]
-fn without_graphviz_the_other_outputs_are_still_written() {
+fn a_missing_graphviz_is_found_before_any_work() {
     let folder = Folder::with(&[("m.json", GREETING)]);
     Run::of(folder.command("convert m.json -o m.svg -o m.dot").env("PATH", folder.path("none")))
         .fails("needs `dot` from Graphviz");
-    assert!(!folder.path("m.svg").exists() && folder.path("m.dot").exists());
+    assert!(!folder.path("m.svg").exists() && !folder.path("m.dot").exists());
 }
 
 #[test]
@@ -224,6 +224,18 @@ fn the_c_header_agrees_with_the_library() {
 }
 
 #[test]
+fn a_macro_of_the_c_header_means_its_own_symbol() {
+    let folder = Folder::with(&[("m.json", &ring(&["+", "-", "1", "0"]))]);
+    let header = folder.run("convert m.json --print h").ok().out;
+    let value = |name: &str| {
+        let mut lines = header.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+        lines.find(|words| words.starts_with(&["#define", name])).map(|words| words[2].to_owned())
+    };
+    assert_eq!(value("MODEL_SYMBOL_1").unwrap().trim_end_matches('u'), "2", "{header}");
+    assert_eq!(value("MODEL_SYMBOL_0").unwrap().trim_end_matches('u'), "3", "{header}");
+}
+
+#[test]
 fn complete_adds_one_sink_and_loading_takes_it_away() {
     let folder = Folder::with(&[("m.json", GREETING)]);
     folder.run("convert m.json --complete -o c.json").ok();
@@ -240,7 +252,7 @@ fn the_table_shows_counts_and_thin_edges() {
     let expected = "\
 state  symbol  next  count
     0  HELO       1     90
-    1  NOOP       1      9
+    1  NOOP       1      9  thin
        RSET       1      1  thin
        QUIT       2     90
     2  (end)
@@ -260,6 +272,9 @@ fn models_of_other_tools_load() {
          __start0 [label=\"\" shape=\"none\" width=\"0\"];\n__start0 -> s0;\n}\n",
         "/* by hand */ digraph { rankdir=LR; node [shape=doublecircle]; \"the end\"\n\
          node [shape=circle] // the rest\n__start0->p p->\"the end\"[label=a] \"the end\"->p[label=7] }",
+        "digraph { in [shape=point]; in -> p; subgraph { q [label=<q<sub>1</sub>>, shape=doubleoctagon] }\n\
+         p:e -> q [label=a]; q -> p [label=<7>] }",
+        "5\t3\ta\ta\t0.5\n3\t5\t7\t7\n3\t1.25\n",
     ];
     for text in others {
         let model = Model::parse(text.as_bytes()).unwrap();
@@ -287,9 +302,17 @@ fn a_faulty_model_is_refused_with_its_cause() {
 
     refused("digraph { a [shape=doublecircle] }", "__start0");
     refused("digraph {\n__start0 -> a\na -> b\n}", "an edge has no label");
-    refused("digraph { __start0 -> a; a -> b [label=\"in/out\"] }", "Mealy");
+    refused("digraph { __start0 -> a; a -> b [label=in] }", "neither a DFA nor a Mealy");
     refused("digraph {\n__start0 -> a\na -> b [label=\"x\\ny\"] }", "line 3");
-    refused("digraph { __start0 -> a; subgraph { a } }", "subgraphs");
+    refused("digraph { __start0 -> a; a -> { b c } }", "an edge to a subgraph");
+    let dfa =
+        |edge: &str| format!("digraph {{ s [shape=point]; s -> p; p [peripheries=2]; {edge} }}");
+    refused(dfa("p -> p [label=\"( / push(()\"]"), "pushdown");
+    refused(dfa("p -> p [label=ε]"), "reads nothing");
+    refused(dfa("p -> p [label=<<b>x</b>>]"), "HTML markup");
+    refused(dfa("s -> q"), "two start states");
+    refused("0\t1\t<eps>\n1\n", "fstrmepsilon");
+    refused("0\t1\ta\n0\t0\ta\n1\n", "line 2");
     refused("digraph { __start0 -> a; a [shape=doublecircle]", "cut off");
 
     let folder = Folder::with(&[("m.json", GREETING)]);

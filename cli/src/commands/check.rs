@@ -55,7 +55,7 @@ pub fn run(Args { model, json, mut traces }: Args) -> Result<bool> {
             }
             if json {
                 let opening = if findings == 0 { "{\"findings\":[" } else { "," };
-                write!(out, "{opening}\n{}", as_json(&trace, rejection.as_ref()))?;
+                write!(out, "{opening}\n{}", console::json(&as_json(&trace, rejection.as_ref())))?;
             } else {
                 writeln!(out, "{}", as_text(&trace, rejection.as_ref()))?;
             }

@@ -5,6 +5,7 @@ mod convert;
 mod diff;
 mod generate;
 mod learn;
+mod respond;
 mod score;
 
 use std::ffi::OsString;
@@ -42,6 +43,8 @@ enum Command {
     Check(Box<check::Args>),
     /// Say how likely each trace is, to rank anomalies
     Score(Box<score::Args>),
+    /// Say what a Mealy machine answers to requests
+    Respond(Box<respond::Args>),
     /// Compare two models, and show a shortest trace that only each accepts
     Diff(diff::Args),
     /// Print random traces of a model, or near misses
@@ -74,7 +77,8 @@ pub fn run_with(args: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     // A verdict that was cut short must not pass for a good one.
-    let gives_verdict = matches!(command, Command::Check(_) | Command::Diff(_));
+    let gives_verdict =
+        matches!(command, Command::Check(_) | Command::Respond(_) | Command::Diff(_));
     match run(command) {
         Ok(all_is_well) => u8::from(!all_is_well),
         Err(error) if console::is_closed_pipe(&error) && gives_verdict => STOPPED_BY_PIPE,
@@ -90,6 +94,7 @@ pub fn run_with(args: impl IntoIterator<Item = OsString>) -> u8 {
 fn run(command: Command) -> Result<bool> {
     match command {
         Command::Check(args) => return check::run(*args),
+        Command::Respond(args) => return respond::run(*args),
         Command::Diff(args) => return diff::run(&args),
         Command::Learn(args) => learn::run(*args)?,
         Command::Score(args) => score::run(*args)?,

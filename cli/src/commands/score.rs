@@ -65,7 +65,7 @@ pub fn run(mut args: Args) -> Result<()> {
             steps += trace.symbols.len() + usize::from(view.mode() == Mode::Sessions);
             loss -= score.log_probability;
             if args.json {
-                writeln!(out, "{}", as_json(&args, &scorer, &trace, score))?;
+                writeln!(out, "{}", console::json(&as_json(&args, &scorer, &trace, score)))?;
             } else {
                 write_line(&args, &scorer, &trace, score, &mut out)?;
             }

@@ -5,12 +5,13 @@ use serde_json::Value;
 
 use super::draft::{Draft, mode};
 use crate::model::Model;
-use crate::symbols::excerpt;
+use crate::symbols::{Symbols, excerpt};
 
 /// Needs `start`, `accept` and `edges`. Keys and counts that are not as we write them are ignored.
-pub fn read(document: &Value) -> Result<Model> {
+pub fn read(document: &Value, symbols: Symbols) -> Result<Model> {
     let start = name(document.get("start").context("there is no \"start\"")?)?;
     let mut draft = Draft::default();
+    draft.symbols = symbols;
     for symbol in list(document, "symbols").into_iter().flatten().filter_map(Value::as_str) {
         draft.symbols.intern(symbol)?;
     }

@@ -14,6 +14,7 @@ use posigram::Error;
 use serde_json::Value;
 
 use super::Model;
+use crate::symbols::Symbols;
 use crate::{files, text};
 
 /// What a model file can hold.
@@ -34,6 +35,11 @@ impl Document {
     /// Tells the format by the content, so that it may come through a pipe. `path` only helps to
     /// tell OpenFst's format from traces of numbers.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        Self::parse_with(bytes, path, Symbols::default())
+    }
+
+    /// The same, where the names of our own JSON go into this empty table.
+    pub fn parse_with(bytes: &[u8], path: &Path, symbols: Symbols) -> Result<Self> {
         match posigram::Model::load(bytes) {
             Ok(view) => return Ok(Self::Automaton(Model::copy(view)?.pruned(0)?)),
             Err(_) if bytes.trim_ascii().is_empty() => bail!("the file is empty"),
@@ -50,7 +56,7 @@ impl Document {
             } else if document.get("nodes").is_some() && document.get("start").is_none() {
                 flexfringe::read(&document)?
             } else {
-                json::read(&document)?
+                json::read(&document, symbols)?
             }
         } else if files::extension(path) == "att" || att::is_likely(&text) {
             att::read(&text)?
