@@ -97,7 +97,8 @@ fn what_only_looks_like_another_format_gets_a_question() {
         ("+ a - b c\n- a b\n+ a b\n", "--format stamina"),
         ("# From the mail server\nHELO QUIT\n", "comment"),
         ("0110\n01\n111\n", "--format chars"),
-        ("HELO\nMAIL\nQUIT\nHELO\n", "--split-on"),
+        ("7\topen\n7\tclose\n8\topen\n", "--no-header"),
+        ("10.5 bus open\n10.7 bus close\n11.0 bus open\n", "--pattern"),
         ("HELO,MAIL,QUIT\nHELO,QUIT\n", "--format rows"),
         ("HELO; MAIL; QUIT\nHELO; QUIT\n", "--format rows"),
         ("who,what\n1,log in\n1,log out\n2,log in\n2,pay\n", "--format csv"),
@@ -105,7 +106,7 @@ fn what_only_looks_like_another_format_gets_a_question() {
         ("2024-05-01 10:00:01 open\n2024-05-01 10:00:02 close\n", "raw log"),
         ("A\tlog in now\t2024-05-01T10:00Z\nA\tlog out now\t2024-05-01T10:01Z\n", "raw log"),
         ("May  1 10:00:01 host open\nMay  1 10:00:02 host close\n", "raw log"),
-        ("{\"case\": 1, \"event\": \"a\"}\n", "JSON"),
+        ("[{\"case\": 1, \"event\": \"a\"}]\n", "JSON"),
     ];
     for (text, advice) in cases {
         refuses("t.log", text, &[advice, "--format lines"]);
@@ -126,9 +127,11 @@ fn ordinary_lines_get_no_question() {
         "SYN SYN,ACK ACK\nSYN SYN,ACK RST\n",
         "SYN(V,V,0)~ACK(Z,N,0)\nRST(V,V,0)~TIMEOUT SYN(V,V,0)~RST(Z,N,0)\n",
         "id = num ;\nid = id ;\nid = num + id ;\n",
+        "{ \"key\" : 1 }\n[ \"a\" , \"b\" ]\n",
         "[ ]\n{ string : number , string : null }\n",
         "# a b #\na b #\n",
         "a\nb\na\nb\n",
+        "PING\nQUIT\nNOOP\nPING\n",
         "session event close\nsession close\n",
         "session event close\nsession event open\nsession event open\n",
         "00:1b:44:11:3a:b7 join\n00:1b:44:11:3a:b8 join\n",

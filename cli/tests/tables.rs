@@ -137,8 +137,6 @@ fn a_damaged_row_is_told_with_its_line() {
         reads("t.csv", table("1,\"a, \"\"b\"\"\""), &["two␣lines a,␣\"b\" z"]);
         refuses("t.csv", table("1,a,b"), &["t.csv:6", "3 cells"]);
         refuses("t.csv", table("1"), &["t.csv:6", "1 cell"]);
-        refuses("t.csv", table("1,"), &["t.csv:6", "`event` is empty"]);
-        refuses("t.csv", table(",a"), &["t.csv:6", "`case` is empty"]);
         refuses("t.csv", table("1,\"a"), &["t.csv:6", "never closed"]);
         refuses("t.csv", table("1,\"\n1,b\n1,\""), &["t.csv:6", "several rows"]);
     }

@@ -46,10 +46,10 @@ pub fn run(Args { model, json, mut traces }: Args) -> Result<bool> {
     let mut out = console::stdout();
     let mut tally = Tally::default();
     let mut findings = 0u64;
-    language::with(&model, |language| {
-        traces.for_each(&mut language.symbols().clone(), |trace| {
+    let readings = language::with(&model, |language| {
+        traces.for_each_counted(&mut language.symbols().clone(), |trace| {
             let rejection = language.rejection(trace.symbols)?;
-            tally.add(trace.label, rejection.is_none());
+            tally.add(&trace, rejection.is_none());
             if rejection.is_some() == (trace.label == Label::Bad) {
                 return Ok(());
             }
@@ -69,6 +69,9 @@ pub fn run(Args { model, json, mut traces }: Args) -> Result<bool> {
         writeln!(out, "{opening}],\n{}", &tally.as_json().to_string()[1..])?;
     }
     out.flush()?;
+    for reading in &readings {
+        reading.skipped().for_each(|why| console::note(format_args!("{}: {why}", reading.file())));
+    }
     console::note(tally.as_text());
     Ok(tally.disagreements() == 0)
 }
@@ -129,15 +132,15 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, label: Label, is_accepted: bool) {
-        *if is_accepted { &mut self.accepted } else { &mut self.rejected } += 1;
+    fn add(&mut self, &Trace { label, count, .. }: &Trace, is_accepted: bool) {
+        *if is_accepted { &mut self.accepted } else { &mut self.rejected } += count;
         match label {
-            Label::Good => self.good_rejected += u64::from(!is_accepted),
+            Label::Good => self.good_rejected += count * u64::from(!is_accepted),
             Label::Bad => {
-                self.bad += 1;
-                self.bad_accepted += u64::from(is_accepted);
+                self.bad += count;
+                self.bad_accepted += count * u64::from(is_accepted);
             }
-            Label::Unknown => self.unknown += 1,
+            Label::Unknown => self.unknown += count,
         }
     }
 

@@ -7,6 +7,7 @@ mod generate;
 mod learn;
 mod respond;
 mod score;
+mod traces;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -45,6 +46,8 @@ enum Command {
     Score(Box<score::Args>),
     /// Say what a Mealy machine answers to requests
     Respond(Box<respond::Args>),
+    /// Print what the reading flags make of files, one trace a line
+    Traces(Box<traces::Args>),
     /// Compare two models, and show a shortest trace that only each accepts
     Diff(diff::Args),
     /// Print random traces of a model, or near misses
@@ -99,6 +102,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Learn(args) => learn::run(*args)?,
         Command::Score(args) => score::run(*args)?,
         Command::Generate(args) => generate::run(&args)?,
+        Command::Traces(args) => traces::run(*args)?,
         Command::Convert(args) => convert::run(&args)?,
         Command::Grammar(args) => grammar::run(*args)?,
         Command::Completions { shell } => {

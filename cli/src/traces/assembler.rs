@@ -1,116 +1,177 @@
-//! Numbering the words that a reader finds, and passing them on as pieces of traces.
+//! Numbering the symbols that a reader finds, cutting at markers, and passing on pieces of traces.
 
 use anyhow::{Error, Result, ensure};
-use foldhash::HashMap;
 use posigram::Symbol;
 
-use super::words::Word;
-use super::{Label, Piece, Place};
+use super::labels::Labels;
+use super::pipeline::Tests;
+use super::sources::Word;
+use super::spellings::Spellings;
+use super::summary::Remarks;
+use super::{Format, Label, Nanos, Options, Piece, Place, Reading};
 use crate::symbols::{Symbols, canonical};
 use crate::text::utf8;
 
 /// The most symbols in a piece.
 const PIECE: usize = 1 << 15;
 
-/// What the symbol of `--split-on` is numbered as. The library reserves this value.
-const CUT: Symbol = Symbol::MAX;
+/// What a word does to its trace.
+#[derive(Clone, Copy, Default)]
+struct Meaning {
+    symbol: Symbol,
+    /// Any of the bits below. Most words have none.
+    effects: u8,
+}
+
+const CUTS_BEFORE: u8 = 1;
+const CUTS_AFTER: u8 = 2;
+const IS_LEFT_OUT: u8 = 4;
+const IS_UNWANTED: u8 = 8;
+
+/// A case, or a line of symbols, that is being read. Cuts may make several traces of it.
+pub struct Open {
+    pub label: Label,
+    pub count: u64,
+    pub case: Option<String>,
+    /// The rank of its current trace, once a piece of that has been passed on.
+    rank: Option<u64>,
+    /// Whether a marker or a filter has taken something from it, so that it is no empty trace.
+    was_cut: bool,
+}
+
+impl Open {
+    pub fn new(case: Option<String>) -> Self {
+        Self { label: Label::Good, count: 1, case, rank: None, was_cut: false }
+    }
+
+    /// Whether a trace has been passed on in part.
+    pub fn is_under_way(&self) -> bool {
+        self.rank.is_some()
+    }
+}
 
 pub struct Assembler<'a> {
     /// The line being read, from 1, or 0 when an error would concern the whole file.
     pub line: u64,
-    /// The label of the trace being read.
-    pub label: Label,
-    /// The case of the trace being read.
-    pub case: Option<String>,
+    pub open: Open,
+    pub labels: Labels<'a>,
+    pub remarks: Remarks,
+    pub options: &'a Options,
+    /// The filters, where events have no fields but their symbol.
+    pub tests: Tests,
     file: &'a str,
     symbols: &'a mut Symbols,
     sink: &'a mut dyn FnMut(Piece) -> Result<()>,
-    /// The symbol for each spelling so far, so that each is checked and normalised only once.
-    short: HashMap<u64, Symbol>,
-    long: HashMap<Box<[u8]>, Symbol>,
-    split_on: Option<String>,
-    cuts: u64,
+    /// Each spelling so far, so that it is checked and normalised only once.
+    meanings: Spellings<Meaning>,
+    markers: Vec<String>,
+    is_cut: bool,
+    has_cases: bool,
     piece: Vec<Symbol>,
     piece_line: u64,
-    /// Whether no piece of this trace has been passed on yet.
-    first: bool,
+    piece_time: Option<Nanos>,
+    piece_key: String,
+    ranks: u64,
+    /// With counts.
     traces: u64,
-    /// Whether a cut has ended a trace since the reader last did.
-    was_cut: bool,
+    good_traces: u64,
 }
 
 impl<'a> Assembler<'a> {
     pub fn new(
         file: &'a str,
-        split_on: Option<&str>,
+        options: &'a Options,
         symbols: &'a mut Symbols,
         sink: &'a mut dyn FnMut(Piece) -> Result<()>,
     ) -> Self {
         Self {
-            line: 1,
-            label: Label::Good,
-            case: None,
+            line: 0,
+            open: Open::new(None),
+            labels: Labels::new(options),
+            remarks: Remarks::new(),
+            options,
+            tests: Tests::default(),
             file,
             symbols,
             sink,
-            short: HashMap::default(),
-            long: HashMap::default(),
-            split_on: split_on.map(canonical),
-            cuts: 0,
+            meanings: Spellings::new(),
+            markers: Vec::new(),
+            is_cut: options.cut(),
+            has_cases: false,
             piece: Vec::new(),
             piece_line: 0,
-            first: true,
+            piece_time: None,
+            piece_key: String::new(),
+            ranks: 0,
             traces: 0,
-            was_cut: false,
+            good_traces: 0,
         }
     }
 
     /// Adds a symbol to the trace.
     #[inline(always)]
     pub fn push(&mut self, word: Word) -> Result<()> {
-        let known = match word.packed() {
-            Some(packed) => self.short.get(&packed),
-            None => self.long.get(word.bytes),
-        };
-        let symbol = match known {
-            Some(&symbol) => symbol,
-            None => self.number(word)?,
-        };
-        if symbol == CUT {
-            return self.cut();
+        match self.meanings.get(word) {
+            Some(Meaning { symbol, effects: 0 }) if self.piece.len() < PIECE => {
+                if self.piece_line != self.line {
+                    self.start_piece()?;
+                }
+                self.piece.push(symbol);
+                Ok(())
+            }
+            _ => self.push_rare(word.bytes),
         }
-        if self.piece_line != self.line || self.piece.len() == PIECE {
-            self.start_piece()?;
-        }
-        self.piece.push(symbol);
-        Ok(())
+    }
+
+    #[cold]
+    fn push_rare(&mut self, bytes: &[u8]) -> Result<()> {
+        let meaning = self.meaning(Word::new(bytes))?;
+        self.obey(meaning, |this| {
+            let is_full = this.piece_line != this.line || this.piece.len() == PIECE;
+            if is_full { this.start_piece() } else { Ok(()) }
+        })
+    }
+
+    /// Adds an event, which is a piece by itself.
+    pub fn push_event(&mut self, name: &str, time: Option<Nanos>, key: &str) -> Result<()> {
+        let meaning = self.meaning(Word::new(name.as_bytes()))?;
+        self.obey(meaning, |this| {
+            this.start_piece()?;
+            this.piece_time = time;
+            key.clone_into(&mut this.piece_key);
+            Ok(())
+        })?;
+        self.pause()
+    }
+
+    /// Says that the next symbol may be long in coming.
+    pub fn pause(&mut self) -> Result<()> {
+        if self.options.extras.at_once { self.start_piece() } else { Ok(()) }
     }
 
     /// Ends the trace, which may be empty.
     pub fn end(&mut self) -> Result<()> {
-        match (self.piece.is_empty(), std::mem::take(&mut self.was_cut)) {
-            (true, true) => Ok(()),
-            (true, false) => {
-                self.piece_line = self.line;
-                self.pass_on(true)
-            }
-            (false, _) => self.pass_on(true),
+        if std::mem::take(&mut self.open.was_cut) {
+            self.end_if_begun()
+        } else {
+            self.pass_on(true)
         }
     }
 
     /// Ends the trace if it has a symbol.
     pub fn end_if_begun(&mut self) -> Result<()> {
-        if self.piece.is_empty() { Ok(()) } else { self.end() }
+        let is_begun = !self.piece.is_empty() || self.open.is_under_way();
+        if is_begun { self.pass_on(true) } else { Ok(()) }
     }
 
-    /// How many traces there have been.
-    pub fn traces(&self) -> u64 {
-        self.traces
-    }
-
-    /// How often the symbol of `--split-on` has occurred.
-    pub fn cuts(&self) -> u64 {
-        self.cuts
+    /// Ends the trace for a `--split` flag.
+    pub fn cut(&mut self) -> Result<()> {
+        ensure!(
+            self.open.label != Label::Bad,
+            "cannot split a trace that is labelled bad: nothing says which part is"
+        );
+        self.open.was_cut = true;
+        self.end_if_begun()
     }
 
     /// Puts the file and the line before `error`.
@@ -121,27 +182,68 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    #[cold]
-    fn number(&mut self, word: Word) -> Result<Symbol> {
-        let name = utf8(word.bytes)?;
-        let is_cut = self.split_on.as_ref().is_some_and(|marker| *marker == canonical(name));
-        let symbol = if is_cut { CUT } else { self.symbols.intern(name)? };
-        match word.packed() {
-            Some(packed) => self.short.insert(packed, symbol),
-            None => self.long.insert(word.bytes.into(), symbol),
-        };
-        Ok(symbol)
+    pub fn into_reading(mut self, format: Format) -> Reading {
+        self.remarks.notes.splice(..0, self.labels.summary(self.good_traces, self.traces));
+        let Self { traces, has_cases, markers, remarks, labels, file, .. } = self;
+        let (file, is_labelled) = (file.to_owned(), labels.are_present());
+        Reading { file, format, traces, is_labelled, has_cases, markers, remarks }
     }
 
-    fn cut(&mut self) -> Result<()> {
-        ensure!(
-            self.label != Label::Bad,
-            "--split-on cannot cut a trace that is labelled bad: nothing says which part is"
-        );
-        self.end_if_begun()?;
-        self.cuts += 1;
-        self.was_cut = true;
-        Ok(())
+    #[inline]
+    fn meaning(&mut self, word: Word) -> Result<Meaning> {
+        self.meanings.get(word).map_or_else(|| self.look_at(word), Ok)
+    }
+
+    #[cold]
+    fn look_at(&mut self, word: Word) -> Result<Meaning> {
+        let name = canonical(utf8(word.bytes)?);
+        let mut meaning = Meaning::default();
+        if self.tests.failed_by_symbol(&name)?.is_some() {
+            meaning.effects = IS_LEFT_OUT | IS_UNWANTED;
+            // There may be any number of such words, so not all are remembered.
+            if self.meanings.len() < usize::from(Symbol::MAX) {
+                self.meanings.insert(word, meaning);
+            }
+            return Ok(meaning);
+        }
+        let Options { split_on, split_before, split_after, .. } = self.options;
+        let flags = [
+            (split_on, CUTS_BEFORE | IS_LEFT_OUT),
+            (split_before, CUTS_BEFORE),
+            (split_after, CUTS_AFTER),
+        ];
+        for (markers, effects) in flags {
+            for marker in markers.iter().filter(|marker| canonical(marker) == name) {
+                self.markers.push(marker.clone());
+                meaning.effects |= effects;
+            }
+        }
+        if meaning.effects & IS_LEFT_OUT == 0 {
+            meaning.symbol = self.symbols.intern(&name)?;
+        }
+        self.meanings.insert(word, meaning);
+        Ok(meaning)
+    }
+
+    /// Does what a word means. `prepare` runs just before its symbol is added.
+    #[inline]
+    fn obey(
+        &mut self,
+        Meaning { symbol, effects }: Meaning,
+        prepare: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if effects & IS_UNWANTED != 0 {
+            self.open.was_cut = true;
+            self.remarks.skip("that --where leaves out");
+        }
+        if effects & CUTS_BEFORE != 0 {
+            self.cut()?;
+        }
+        if effects & IS_LEFT_OUT == 0 {
+            prepare(self)?;
+            self.piece.push(symbol);
+        }
+        if effects & CUTS_AFTER != 0 { self.cut() } else { Ok(()) }
     }
 
     #[inline]
@@ -154,12 +256,28 @@ impl<'a> Assembler<'a> {
     }
 
     fn pass_on(&mut self, last: bool) -> Result<()> {
-        let first = std::mem::replace(&mut self.first, last);
-        self.traces += u64::from(first);
-        let (file, line, case) = (self.file, self.piece_line, self.case.as_deref());
-        let place = Place { file, line, trace: self.traces, case, is_cut: self.split_on.is_some() };
-        let (symbols, names) = (&self.piece, &*self.symbols);
-        (self.sink)(Piece { symbols, first, last, label: self.label, place, names })?;
+        let Open { label, count, ref case, rank, .. } = self.open;
+        if count == 0 {
+            self.piece.clear();
+            return Ok(());
+        }
+        let first = rank.is_none();
+        if first {
+            self.ranks += 1;
+            self.traces += count;
+            self.good_traces += if label == Label::Good { count } else { 0 };
+            self.has_cases |= case.is_some();
+        }
+        if self.piece.is_empty() {
+            (self.piece_line, self.piece_time) = (self.line, None);
+            self.piece_key.clear();
+        }
+        let (file, line, trace) = (self.file, self.piece_line, rank.unwrap_or(self.ranks));
+        let place = Place { file, line, trace, case: case.as_deref(), is_cut: self.is_cut };
+        let (symbols, names, time) = (&self.piece, &*self.symbols, self.piece_time);
+        let key = Some(&*self.piece_key).filter(|key| !key.is_empty());
+        (self.sink)(Piece { symbols, first, last, label, count, time, key, place, names })?;
+        self.open.rank = (!last).then_some(trace);
         self.piece.clear();
         Ok(())
     }

@@ -16,7 +16,7 @@ struct Flags {
 /// The traces of a file, or the message. `line` is the file's name and then flags.
 ///
 /// Each trace is as a line file has it, after `- ` if it is labelled bad and `? ` if unknown.
-pub fn try_read(line: &str, bytes: impl Read) -> Result<Vec<String>, String> {
+pub fn try_read(line: &str, bytes: impl Read + Send) -> Result<Vec<String>, String> {
     let words = || line.split_whitespace().map(|word| word.replace('␣', " "));
     let (name, options) = (words().next().unwrap(), Flags::parse_from(words()).options);
     let (mut all, mut trace) = (Vec::new(), Vec::new());

@@ -12,7 +12,7 @@ use posigram_cli::traces::{self, Format, Options};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let format = std::env::var("FORMAT").ok().and_then(|name| Format::from_str(&name, true).ok());
-    let split_on = (input.len() % 4 == 1).then(|| "a".to_owned());
+    let split_on = (input.len() % 4 == 1).then(|| "a".to_owned()).into_iter().collect();
     let options = Options { format, split_on, ..Options::default() };
     let path = Path::new(["fuzz.txt", "fuzz.csv", "fuzz.dat"][input.len() % 3]);
 

@@ -12,9 +12,9 @@ use super::contradictions::BadTraces;
 use crate::console::{self, count};
 use crate::memory::{self, advise, show_size};
 use crate::model::{Model, Outputs};
+use crate::state;
 use crate::symbols::{Symbols, excerpt};
 use crate::traces::{Label, Piece, Traces};
-use crate::{files, state};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -83,15 +83,13 @@ pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Output
     let mut feeder = Feeder {
         learner: &mut learner,
         numbers,
-        bad: Vec::new(),
+        whole: Vec::new(),
         bad_traces: BadTraces::default(),
         unknown: 0,
     };
     let readings = traces.for_each_piece(&mut symbols, |piece| feeder.take(piece))?;
     let Feeder { bad_traces, unknown, .. } = feeder;
-    for (path, reading) in traces.paths.iter().zip(readings) {
-        console::note(format_args!("{}: {reading}", files::input_name(path)));
-    }
+    readings.iter().for_each(console::note);
     ensure!(
         learner.stats().symbols + learner.stats().traces > 0,
         "there is no good trace to learn from"
@@ -120,8 +118,8 @@ struct Feeder<'a, 'b> {
     learner: &'a mut Learner<'b>,
     /// For a device's learner: the number that each symbol's name spells.
     numbers: Option<Vec<Symbol>>,
-    /// The bad trace so far. The learner takes it whole.
-    bad: Vec<Symbol>,
+    /// The trace so far, if it is bad or has a count. The learner takes those whole.
+    whole: Vec<Symbol>,
     bad_traces: BadTraces,
     unknown: u64,
 }
@@ -129,23 +127,28 @@ struct Feeder<'a, 'b> {
 impl Feeder<'_, '_> {
     fn take(&mut self, piece: Piece) -> Result<()> {
         match piece.label {
-            Label::Good => {
+            Label::Good if piece.count == 1 => {
                 let symbols = for_learner(&mut self.numbers, piece.symbols, piece.names)?;
                 if piece.last {
                     return self.learner.feed(&symbols).map_err(advise);
                 }
                 symbols.iter().try_for_each(|&symbol| self.learner.push(symbol)).map_err(advise)?;
             }
-            Label::Bad => {
-                self.bad.extend_from_slice(piece.symbols);
+            Label::Good | Label::Bad => {
+                self.whole.extend_from_slice(piece.symbols);
                 if piece.last {
-                    self.bad_traces.add(&self.bad, piece.place);
-                    let symbols = for_learner(&mut self.numbers, &self.bad, piece.names)?;
-                    self.learner.feed_bad(&symbols).map_err(advise)?;
-                    self.bad.clear();
+                    let symbols = for_learner(&mut self.numbers, &self.whole, piece.names)?;
+                    if piece.label == Label::Bad {
+                        self.bad_traces.add(&self.whole, piece.place);
+                        self.learner.feed_bad(&symbols)
+                    } else {
+                        (0..piece.count).try_for_each(|_| self.learner.feed(&symbols))
+                    }
+                    .map_err(advise)?;
+                    self.whole.clear();
                 }
             }
-            Label::Unknown => self.unknown += u64::from(piece.last),
+            Label::Unknown => self.unknown += if piece.last { piece.count } else { 0 },
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ Examples:
   posigram learn sessions.txt                        print the machine as a table
   posigram learn sessions.txt -o m.json -o m.svg     save it and draw it
   posigram learn events.csv --case user --event action
+  posigram learn mail.pcap --event smtp.req.command  a capture, through tshark
   posigram learn bus.txt --open-ended                recordings that stop anywhere
   posigram learn sessions.txt --memory 12KiB         what a device with 12 KiB would learn
   posigram learn today.txt --state so-far.state      go on where yesterday's run stopped";

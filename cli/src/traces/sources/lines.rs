@@ -1,16 +1,18 @@
 //! The formats whose symbols stand between blanks, and lines of characters.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
-use super::assembler::Assembler;
+use super::text_lines::TextLines;
 use super::words::{self, Listener, Word, is_blank};
-use super::{Format, Label};
 use crate::console::count;
 use crate::symbols::{EMPTY_TRACE, excerpt};
 use crate::text::utf8;
+use crate::traces::Format;
+use crate::traces::assembler::Assembler;
+use crate::traces::labels::{ABBADINGO, STAMINA, occurrences};
 
 /// How many lines of title may stand above the header of Abbadingo or PAutomaC.
 pub const TITLE_LINES: usize = 3;
@@ -20,6 +22,7 @@ const OR_LINES: &str = "for plain lines of symbols, pass --format lines";
 /// Reads lines, a recording, Abbadingo, PAutomaC or STAMINA.
 pub fn read(text: impl Read, format: Format, traces: &mut Assembler) -> Result<()> {
     let header = matches!(format, Format::Abbadingo | Format::Pautomac).then(Header::default);
+    traces.line = 1;
     let mut reader = Reader {
         traces,
         format,
@@ -40,9 +43,9 @@ pub fn read(text: impl Read, format: Format, traces: &mut Assembler) -> Result<(
 
 /// Reads one trace a line, each character a symbol. Blanks at either end of a line do not count.
 pub fn read_chars(text: impl Read, traces: &mut Assembler) -> Result<()> {
-    let (mut text, mut line) = (BufReader::new(text), Vec::new());
-    while text.read_until(b'\n', &mut line)? > 0 {
-        match utf8(&line)?.trim_matches(is_blank) {
+    let mut lines = TextLines::new(text);
+    while let Some(line) = lines.next(&mut traces.line)? {
+        match utf8(line)?.trim_matches(is_blank) {
             "" => {}
             EMPTY_TRACE => traces.end()?,
             letters => {
@@ -52,17 +55,15 @@ pub fn read_chars(text: impl Read, traces: &mut Assembler) -> Result<()> {
                 traces.end()?;
             }
         }
-        traces.line += 1;
-        line.clear();
     }
     Ok(())
 }
 
-/// The number in `7` or, with FlexFringe's attributes, in `7:0.5,2`.
+/// The number in `7` or, with FlexFringe's attributes, in `7:0.5,2` or `7/data`.
 #[inline]
 pub fn number(word: &[u8]) -> Option<u64> {
     let mut number = None;
-    for &byte in word.iter().take_while(|&&byte| byte != b':') {
+    for &byte in word.iter().take_while(|&&byte| byte != b':' && byte != b'/') {
         let digit = char::from(byte).to_digit(10)?;
         number = Some(number.unwrap_or(0u64).checked_mul(10)?.checked_add(digit.into())?);
     }
@@ -73,6 +74,7 @@ pub fn number(word: &[u8]) -> Option<u64> {
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
     Header,
+    Count,
     Label,
     Length,
     /// The first symbol, or the `ε` of an empty trace.
@@ -132,6 +134,10 @@ impl Listener for Reader<'_, '_> {
         self.next = self.first_field();
         Ok(())
     }
+
+    fn pause(&mut self) -> Result<()> {
+        self.traces.pause()
+    }
 }
 
 impl Reader<'_, '_> {
@@ -141,6 +147,7 @@ impl Reader<'_, '_> {
             Format::Abbadingo | Format::Stamina => Field::Label,
             Format::Pautomac => Field::Length,
             Format::Recording => Field::Symbol,
+            _ if self.traces.options.count.is_some() => Field::Count,
             _ => Field::First,
         }
     }
@@ -156,23 +163,20 @@ impl Reader<'_, '_> {
                 header.numbers += usize::from(is_number);
                 self.attributes = is_number && word.bytes.contains(&b':');
             }
+            Field::Count => {
+                self.traces.open.count = occurrences(utf8(word.bytes)?)?;
+                self.next = Field::First;
+            }
             Field::Label => {
                 let is_stamina = self.format == Format::Stamina;
-                self.traces.label = match (is_stamina, word.bytes) {
-                    (true, b"+") | (false, b"1") => Label::Good,
-                    (true, b"-") | (false, b"0") => Label::Bad,
-                    (true, b"?") | (false, b"-1") => Label::Unknown,
-                    (true, _) => {
-                        bail!("`{}` is not one of the labels +, - and ?; {OR_LINES}", shown())
-                    }
-                    _ => bail!("`{}` is not one of the labels 1, 0 and -1; {OR_LINES}", shown()),
-                };
+                let vocabulary = if is_stamina { &STAMINA } else { &ABBADINGO };
+                self.traces.open.label = self.traces.labels.read(word.bytes, vocabulary)?;
                 self.next = if is_stamina { Field::First } else { Field::Length };
             }
             Field::Length => {
                 self.stated = number(word.bytes)
                     .with_context(|| format!("`{}` is not a length; {OR_LINES}", shown()))?;
-                self.attributes |= word.bytes.iter().any(|&byte| !byte.is_ascii_digit());
+                self.attributes |= word.bytes.contains(&b':');
                 self.next =
                     if self.attributes { Field::SymbolWithAttributes } else { Field::Symbol };
             }

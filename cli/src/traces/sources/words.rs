@@ -40,6 +40,8 @@ impl<'a> Word<'a> {
 pub trait Listener {
     fn word(&mut self, word: Word) -> Result<()>;
     fn line_end(&mut self) -> Result<()>;
+    /// All that has arrived has been told, and more may be long in coming.
+    fn pause(&mut self) -> Result<()>;
 }
 
 /// Splits `text`, which must end with a line end.
@@ -59,6 +61,7 @@ pub fn split(mut text: impl Read, listener: &mut impl Listener) -> Result<()> {
         let done = split_window(&buffer, held, listener)?;
         buffer.copy_within(done..held, 0);
         held -= done;
+        listener.pause()?;
     }
 }
 

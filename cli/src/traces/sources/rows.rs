@@ -1,6 +1,5 @@
 //! The rows and cells of a table, with the lines that they stand on.
 
-use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Chain, Read};
 use std::ops::RangeInclusive;
 
@@ -11,6 +10,7 @@ use super::words::is_blank;
 use crate::console::count;
 use crate::symbols::excerpt;
 use crate::text::utf8;
+use crate::traces::pipeline::{Row, append_tidy, is_tidy};
 
 /// The rows of a table that are not blank.
 pub struct Rows<R> {
@@ -32,6 +32,7 @@ impl<R: Read> Rows<R> {
             .delimiter(separator)
             .has_headers(false)
             .flexible(true)
+            .buffer_capacity(1 << 16)
             .from_reader(text.chain(&b"\n"[..]));
         Ok(Self { reader, row: ByteRecord::new(), separator, skipped: skipped as u64 })
     }
@@ -60,7 +61,7 @@ impl<R: Read> Rows<R> {
         let mut extra = self.row.iter().skip(*allowed.end());
         ensure!(
             self.row.len() >= *allowed.start() && extra.all(|cell| cell.trim_ascii().is_empty()),
-            "the row that begins `{}` has {}, and the header {}; \
+            "the row that begins `{}` has {}, and the first row {}; \
              a cell with a separator in it needs quotes",
             excerpt(&String::from_utf8_lossy(self.row.get(0).unwrap_or_default())),
             count(self.row.len(), "cell"),
@@ -69,12 +70,29 @@ impl<R: Read> Rows<R> {
         Ok(())
     }
 
-    /// A cell, with one blank for each run of blanks inside it and none around it.
-    pub fn cell(&self, column: usize) -> Result<Cow<'_, str>> {
-        let raw = utf8(self.row.get(column).unwrap_or_default())?;
-        let is_plain = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
-        if raw.as_bytes().split(|&byte| byte == b' ').all(is_plain) {
-            return Ok(raw.into());
+    /// A cell as it stands.
+    pub fn raw(&self, column: usize) -> &[u8] {
+        self.row.get(column).unwrap_or_default()
+    }
+
+    /// Every cell of the row.
+    pub fn cells(&self) -> Result<Vec<String>> {
+        let cell = |column| {
+            let mut text = String::new();
+            self.append(column, &mut text).map(|()| text)
+        };
+        (0..self.row.len()).map(cell).collect()
+    }
+}
+
+impl<R: Read> Row for Rows<R> {
+    /// A cell has one blank for each run of blanks inside it, and none around it.
+    #[inline]
+    fn append(&self, column: usize, out: &mut String) -> Result<()> {
+        let raw = utf8(self.raw(column))?;
+        if is_tidy(raw) {
+            out.push_str(raw);
+            return Ok(());
         }
         let is_row = |line: &str| line.contains(char::from(self.separator));
         ensure!(
@@ -85,21 +103,7 @@ impl<R: Read> Rows<R> {
         // After a blank, as in `1, "a"`, the parser takes quotes for text.
         let quoted = raw.strip_prefix(' ').and_then(|cell| cell.trim().strip_prefix('"'));
         let unquoted = quoted.and_then(|cell| Some(cell.strip_suffix('"')?.replace("\"\"", "\"")));
-        let words = unquoted.as_deref().unwrap_or(raw).split(is_blank);
-        Ok(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into())
-    }
-
-    /// Some cells, with `glue` between them.
-    pub fn joined(&self, columns: &[usize], glue: &str) -> Result<Cow<'_, str>> {
-        if let &[only] = columns {
-            return self.cell(only);
-        }
-        let cells = columns.iter().map(|&column| self.cell(column)).collect::<Result<Vec<_>>>()?;
-        Ok(cells.join(glue).into())
-    }
-
-    /// Every cell of the row.
-    pub fn cells(&self) -> Result<Vec<String>> {
-        (0..self.row.len()).map(|column| Ok(self.cell(column)?.into_owned())).collect()
+        append_tidy(unquoted.as_deref().unwrap_or(raw), out);
+        Ok(())
     }
 }

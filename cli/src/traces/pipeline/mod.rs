@@ -1,0 +1,285 @@
+//! From events with fields to traces, for every source alike.
+//!
+//! An event is filtered, gets its symbol, and joins its case. Cases that may interleave or need
+//! sorting are held in `cases` until the file ends; all others go straight to the `outlet`.
+
+mod cases;
+mod fields;
+mod filter;
+mod notation;
+mod outlet;
+mod roles;
+mod spill;
+mod times;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use self::cases::{Case, Cases, Claim, Event};
+use self::fields::{Field, join, title};
+pub use self::fields::{
+    Preset, Row, Schema, append_tidy, called, fold, integer, is_tidy, plain_name,
+};
+pub use self::filter::{Filter, Tests};
+use self::notation::Stamp;
+pub use self::notation::{Gap, SECOND, TimeUnit, is_time, number};
+use self::outlet::Outlet;
+use self::roles::Roles;
+pub use self::roles::{LIFECYCLE, are_named};
+use self::times::Times;
+use super::assembler::{Assembler, Open};
+use super::labels::{self, occurrences};
+use super::sources::{Word, is_blank};
+use super::{Label, Options};
+use crate::symbols::{EMPTY_TRACE, Symbols, canonical, excerpt};
+
+pub struct Pipeline<'a, 'b> {
+    options: &'b Options,
+    roles: Roles,
+    tests: Tests,
+    times: Times<'b>,
+    outlet: Outlet<'a, 'b>,
+    /// The cases so far, unless events go straight on.
+    held: Option<Held>,
+    /// Whether the format decides what flags do not.
+    is_preset: bool,
+    is_sorted: bool,
+    is_timed: bool,
+    /// A field that plays no part but perhaps should, and its first value.
+    telling: Option<(Field, Option<String>)>,
+    no_event: String,
+    no_case: String,
+    /// The texts of the event at hand.
+    name: String,
+    case: String,
+    text: String,
+}
+
+#[derive(Default)]
+struct Held {
+    cases: Cases,
+    /// Numbered by row. The assembler numbers them anew, by trace.
+    names: Symbols,
+    /// Each after a mark, since a key may be empty and a name may not.
+    keys: Symbols,
+}
+
+impl<'a, 'b> Pipeline<'a, 'b> {
+    /// `unit` is what the source is made of, such as "row".
+    pub fn new(schema: &Schema, unit: &'static str, traces: &'a mut Assembler<'b>) -> Result<Self> {
+        let (options, preset) = (traces.options, schema.preset.as_ref());
+        let mut roles = Roles::choose(schema, options)?;
+        let tests = Tests::new(&options.filters, schema, &roles.event)?;
+        ensure!(
+            options.split_gap.is_none() || !roles.time.is_empty(),
+            "--split-gap needs times; name their field with --time, {}",
+            schema.list()
+        );
+        let is_sorted = !roles.time.is_empty()
+            && (preset.is_none() || !options.time.is_empty())
+            && !options.extras.at_once;
+        let is_timed = is_sorted || options.split_gap.is_some() || options.extras.times;
+        roles.time.retain(|_| is_timed);
+
+        let is_grouped = preset.is_some_and(|it| it.is_grouped) && options.case.is_empty();
+        let may_interleave = !roles.case.is_empty() && !is_grouped && !options.extras.at_once;
+        let has_claims = !roles.label.is_empty() || !roles.count.is_empty();
+        let is_used = |&at: &usize| tests.uses(at) || roles.all().any(|field| field.column == at);
+        let telling = preset.map_or(called(&schema.names, LIFECYCLE).pop(), |it| it.telling);
+        (traces.remarks.unit, traces.remarks.roles) = (unit, roles.to_string());
+        Ok(Self {
+            options,
+            times: Times::new(schema, &roles, options),
+            outlet: Outlet::new(traces),
+            held: (is_sorted || may_interleave || has_claims).then(Held::default),
+            is_preset: preset.is_some(),
+            is_sorted,
+            is_timed: !roles.time.is_empty(),
+            telling: telling.filter(|at| !is_used(at)).map(|at| (schema.whole(at), None)),
+            no_event: format!("with no `{}`", title(&roles.event)),
+            no_case: format!("with no `{}`", title(&roles.case)),
+            name: String::new(),
+            case: String::new(),
+            text: String::new(),
+            roles,
+            tests,
+        })
+    }
+
+    /// The assembler, for its line and its remarks.
+    pub fn traces(&mut self) -> &mut Assembler<'b> {
+        self.outlet.traces
+    }
+
+    /// Counts something in the file that is no event. `why` goes on from "skipped 3 rows".
+    pub fn skip(&mut self, why: &str) {
+        self.traces().remarks.skip(why);
+    }
+
+    /// How many fields a row needs to have all that are in use.
+    pub fn reach(&self) -> usize {
+        self.roles.all().chain(self.tests.fields()).map(|it| it.column + 1).max().unwrap_or(0)
+    }
+
+    /// Whether a row will be asked for this field.
+    pub fn uses(&self, column: usize) -> bool {
+        let telling = self.telling.iter().map(|(field, _)| field);
+        self.roles.all().chain(self.tests.fields()).chain(telling).any(|it| it.column == column)
+    }
+
+    /// Takes the event on the assembler's line.
+    pub fn take(&mut self, row: &(impl Row + ?Sized)) -> Result<()> {
+        let (roles, remarks) = (&self.roles, &mut self.outlet.traces.remarks);
+        let needs_case =
+            !if self.is_preset { self.options.case.is_empty() } else { roles.case.is_empty() };
+        let why = if let Some(why) = self.tests.failed_by(row)? {
+            why
+        } else if !join(&roles.event, row, '/', self.is_preset, &mut self.name)? {
+            &self.no_event
+        // No field holds a tab, so no two cases can be joined to the same name.
+        } else if !join(&roles.case, row, '\t', false, &mut self.case)? && needs_case {
+            &self.no_case
+        } else {
+            return self.keep(row);
+        };
+        remarks.skip(why);
+        Ok(())
+    }
+
+    fn keep(&mut self, row: &(impl Row + ?Sized)) -> Result<()> {
+        self.watch_telling(row)?;
+        let (label, count) = self.claims(row)?;
+        if self.roles.holds_traces {
+            return self.whole_trace(label, count);
+        }
+        if !self.case.is_ascii() {
+            self.case = canonical(&self.case);
+        }
+        let stamp = self.stamp(row)?;
+        join(&self.roles.key, row, '/', false, &mut self.text)?;
+        let Some(Held { cases, names, keys }) = &mut self.held else {
+            self.outlet.turn_to(&self.case);
+            return self.outlet.push(&self.name, stamp, &self.text, &self.times);
+        };
+        let key =
+            if self.roles.key.is_empty() { 0 } else { keys.intern(&format!("={}", self.text))? };
+        let line = self.outlet.traces.line;
+        let event = Event::new(line, stamp.unwrap_or_default(), names.intern(&self.name)?, key);
+        cases.add(&self.case, event)?.claim(label, count)
+    }
+
+    fn stamp(&mut self, row: &(impl Row + ?Sized)) -> Result<Option<Stamp>> {
+        if !self.is_timed {
+            return Ok(None);
+        }
+        if !join(&self.roles.time, row, '\t', false, &mut self.text)? {
+            let advice = match self.is_sorted {
+                true => "; --no-time keeps the order of the file",
+                false if self.held.is_none() && self.options.split_gap.is_none() => {
+                    return Ok(None);
+                }
+                false => ", and times are needed",
+            };
+            bail!("`{}` is empty{advice}", title(&self.roles.time));
+        }
+        self.times.read(&self.text).map(Some)
+    }
+
+    fn claims(&mut self, row: &(impl Row + ?Sized)) -> Result<(Claim<Label>, Claim<u64>)> {
+        let (mut label, mut count) = (None, None);
+        let traces = &mut *self.outlet.traces;
+        if join(&self.roles.label, row, '/', false, &mut self.text)? {
+            label = Some((traces.labels.read(self.text.as_bytes(), &labels::TABLE)?, traces.line));
+        }
+        if join(&self.roles.count, row, '/', false, &mut self.text)? {
+            count = Some((occurrences(&self.text)?, traces.line));
+        }
+        Ok((label, count))
+    }
+
+    /// Suggests the telling field once it has a second value.
+    fn watch_telling(&mut self, row: &(impl Row + ?Sized)) -> Result<()> {
+        let Some((field, first)) = &mut self.telling else { return Ok(()) };
+        self.text.clear();
+        field.append(row, &mut self.text)?;
+        if !self.text.is_empty() && *first.get_or_insert_with(|| self.text.clone()) != self.text {
+            let (name, first) = (&field.title, excerpt(first.as_deref().unwrap_or_default()));
+            self.outlet.traces.remarks.notes.push(format!(
+                "`{name}` is both `{first}` and `{}`, and plays no part: keep one with --where \
+                 {name}=VALUE, or add --event {name} to the event's field",
+                excerpt(&self.text)
+            ));
+            self.telling = None;
+        }
+        Ok(())
+    }
+
+    /// Passes on the trace that the field of `--trace` holds.
+    fn whole_trace(&mut self, label: Claim<Label>, count: Claim<u64>) -> Result<()> {
+        let (text, traces) = (&self.name, &mut *self.outlet.traces);
+        traces.open = Open::new(None);
+        settle(&self.roles, &mut traces.open, label, count)?;
+        let mut push = |name: &str| match name.trim() {
+            "" => Ok(()),
+            name => traces.push(Word::new(name.as_bytes())),
+        };
+        match &self.options.between {
+            _ if text == EMPTY_TRACE => {}
+            Some(between) => text.split(between).try_for_each(&mut push)?,
+            None => {
+                if let Some(sign) = [",", ";", "->"].into_iter().find(|&it| text.contains(it)) {
+                    bail!(
+                        "the trace `{}` has `{sign}` in it; say what stands between its symbols, \
+                         with --between '{sign}' or --between ' '",
+                        excerpt(text)
+                    );
+                }
+                text.split(is_blank).try_for_each(&mut push)?;
+            }
+        }
+        traces.end()
+    }
+
+    /// Ends every case so far. Call it at the end of the file, and where its format ends a trace.
+    pub fn close(&mut self) -> Result<()> {
+        let Self { roles, times, outlet, options, .. } = self;
+        let Some(Held { cases, names, keys }) = &mut self.held else { return outlet.close() };
+        let line = std::mem::take(&mut outlet.traces.line);
+        cases.gather()?;
+        let is_guessed = !self.is_preset && options.case.is_empty() && !roles.case.is_empty();
+        ensure!(
+            !is_guessed || cases.events < 4 || cases.cases < cases.events,
+            "no two events have the same `{}`, so that is not the case; \
+             name the right field with --case, or pass --no-case if the file is one recording",
+            title(&roles.case)
+        );
+        let needs_sorting = self.is_sorted && !times.rise();
+        let whole = needs_sorting || !roles.label.is_empty() || !roles.count.is_empty();
+        cases.drain(whole, |Case { name, label, count, mut events, .. }, is_last| {
+            outlet.traces.line = events[0].line;
+            outlet.turn_to(&name);
+            let case = || format!("case {}", excerpt(&name.replace('\t', "/")));
+            let sorted = if needs_sorting { times.sort(&mut events) } else { Ok(()) };
+            let settled =
+                sorted.and_then(|()| settle(roles, &mut outlet.traces.open, label, count));
+            if name.is_empty() { settled } else { settled.with_context(case) }?;
+            for event in events {
+                outlet.traces.line = event.line;
+                let key = if keys.is_empty() { "" } else { &keys.name(event.key)[1..] };
+                let stamp = self.is_timed.then(|| event.stamp());
+                outlet.push(names.name(event.name), stamp, key, times)?;
+            }
+            if is_last { outlet.close() } else { Ok(()) }
+        })?;
+        outlet.traces.line = line;
+        Ok(())
+    }
+}
+
+/// Gives `open` the label and the count that its rows have claimed.
+fn settle(roles: &Roles, open: &mut Open, label: Claim<Label>, count: Claim<u64>) -> Result<()> {
+    let unlabelled = if roles.label.is_empty() { Label::Good } else { Label::Unknown };
+    open.label = label.map_or(unlabelled, |(label, _)| label);
+    ensure!(count.is_some() || roles.count.is_empty(), "`{}` is empty", title(&roles.count));
+    open.count = count.map_or(1, |(count, _)| count);
+    Ok(())
+}

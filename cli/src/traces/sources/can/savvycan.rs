@@ -1,0 +1,36 @@
+//! SavvyCAN's CSV: `Time Stamp,ID,Extended,Dir,Bus,LEN,D1,...`, in older files without `Dir`.
+
+use super::{Dialect, Frame, Line, Time};
+use crate::traces::head::Head;
+use crate::traces::pipeline::{fold, integer, number};
+
+pub struct SavvyCan;
+
+pub fn begins(head: &Head) -> bool {
+    head.lines().next().is_some_and(is_header)
+}
+
+fn is_header(line: &str) -> bool {
+    line.trim_start_matches([' ', '"']).starts_with(['T', 't'])
+        && fold(line).starts_with("timestampidextended")
+}
+
+impl Dialect for SavvyCan {
+    const EXAMPLE: &str = "1000,00000123,false,Rx,0,2,00,FF";
+
+    fn parse<'a>(&mut self, line: &'a str) -> Option<Line<'a>> {
+        let mut cells = line.split([',', ';', '\t']).map(|cell| cell.trim_matches([' ', '"']));
+        if is_header(line) || cells.clone().all(str::is_empty) {
+            return Some(Line::Remark);
+        }
+        let (time, id, extended) = (cells.next()?, cells.next()?, cells.next()?);
+        let is_extended = extended.eq_ignore_ascii_case("true") || extended == "1";
+        let mut frame = Frame::new(integer(id, true)?.try_into().ok()?, is_extended)?;
+        frame.time =
+            number(time).map_or(Time::Text(time), |micros| Time::Nanos(micros / 1_000_000));
+        frame.bus = cells.find(|cell| !cell.ends_with(['x', 'X']))?;
+        let length = cells.next()?.parse().ok()?;
+        frame.fill(cells, length, 16)?;
+        Some(Line::Frame(frame))
+    }
+}

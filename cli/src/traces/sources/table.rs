@@ -1,0 +1,83 @@
+//! Tables: event logs with one event a row, and traces with one symbol a cell.
+
+use std::io::Read;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::rows::Rows;
+use super::words::Word;
+use super::{header, saleae};
+use crate::console::count;
+use crate::symbols::EMPTY_TRACE;
+use crate::traces::assembler::Assembler;
+use crate::traces::head::Head;
+use crate::traces::pipeline::{Pipeline, Schema, number};
+
+const MAX_COLUMNS: usize = 1000;
+
+/// Reads an event log.
+pub fn read(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> {
+    let options = traces.options;
+    let is_saleae = saleae::begins(head) && !options.no_header;
+    let header = header::find(head, options);
+    let mut rows = Rows::new(text, header.separator, if is_saleae { 0 } else { header.line })?;
+    if !rows.advance(&mut traces.line)? {
+        return Ok(());
+    }
+    let mut names = rows.cells()?;
+    let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+    ensure!(
+        width <= MAX_COLUMNS,
+        "the table has {}, and the most is {}",
+        count(width, "column"),
+        count(MAX_COLUMNS, "column")
+    );
+    if is_saleae {
+        return saleae::read(rows, names, traces);
+    }
+    let may_be_data = !options.no_header && names.iter().any(|name| number(name).is_some());
+    if options.no_header {
+        names = (1..=names.len()).map(|column| column.to_string()).collect();
+    }
+    // Spreadsheets separate with semicolons where the comma is the decimal sign.
+    let schema = Schema { names, decimal_comma: header.separator == b';', ..Schema::default() };
+    let mut pipeline =
+        Pipeline::new(&schema, "row", traces).map_err(|error| match may_be_data {
+            true => anyhow!("{error}. If this row is no header, pass --no-header"),
+            false => error,
+        })?;
+    let (names, widths) = (&schema.names, pipeline.reach()..=schema.names.len());
+    if options.no_header {
+        pipeline.take(&rows)?;
+    }
+    let last = width.saturating_sub(1);
+    while rows.advance(&mut pipeline.traces().line)? {
+        rows.check_width(widths.clone())?;
+        // Exports that were joined end to end repeat their header.
+        let may_repeat = !options.no_header && is_spelled_like(rows.raw(last), &names[last]);
+        if !may_repeat || rows.cells().ok().as_ref() != Some(names) {
+            pipeline.take(&rows)?;
+        }
+    }
+    pipeline.close()
+}
+
+/// Whether `cell` may be `name` before it is tidied.
+fn is_spelled_like(cell: &[u8], name: &str) -> bool {
+    let letters = cell.iter().copied().filter(u8::is_ascii_alphanumeric);
+    letters.eq(name.bytes().filter(u8::is_ascii_alphanumeric))
+}
+
+/// Reads one trace a row, each cell a symbol.
+pub fn read_rows(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> {
+    let mut rows = Rows::new(text, header::commonest_separator(head), 0)?;
+    while rows.advance(&mut traces.line)? {
+        let mut cells = rows.cells()?;
+        cells.retain(|cell| !cell.is_empty());
+        if cells != [EMPTY_TRACE] {
+            cells.iter().try_for_each(|cell| traces.push(Word::new(cell.as_bytes())))?;
+        }
+        traces.end()?;
+    }
+    Ok(())
+}
