@@ -45,6 +45,12 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Whether `text` is the start of a single JSON object, and so not of a log in JSON.
+pub fn is_one_json_object(text: &str) -> bool {
+    let values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    text.trim_start().starts_with('{') && values.take(2).count() < 2
+}
+
 /// Refuses to read standard input more than once, as the second reader would find it empty.
 pub fn read_standard_once<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let readers = inputs.into_iter().filter(|path| is_standard(path)).count();

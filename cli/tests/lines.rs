@@ -4,7 +4,7 @@ mod common;
 
 use std::io::Read;
 
-use common::reading::{reads, refuses, saved_forms, try_read};
+use common::reading::{reads, refuses, saved_forms, summary, try_read};
 use posigram_cli::symbols::{MAX_NAME_BYTES, Symbols};
 use proptest::prelude::*;
 
@@ -47,6 +47,8 @@ fn other_encodings_are_named_or_refused() {
     let latin = b"a b\ncaf\xe9 b\n";
     refuses("t.txt", latin, &["t.txt:2", "--encoding"]);
     reads("t.txt --encoding windows-1252", latin, &["a b", "café b"]);
+    refuses("t.txt --encoding shift_jis", b"x\nx \xff\n", &["t.txt:2", "--encoding"]);
+    refuses("t.txt", b"\xff\xfea\0\n\0\0\xd8", &["t.txt:2", "--encoding"]);
     let bare_utf16 = b"a\0 \0b\0\n\0";
     refuses("t.txt", bare_utf16, &["t.txt:1", "--encoding utf-16le"]);
     reads("t.txt --encoding utf-16le", bare_utf16, &["a b"]);
@@ -86,6 +88,7 @@ fn a_fault_in_a_counted_file_is_told_with_its_line() {
 fn attributes_are_dropped_only_where_the_file_has_them() {
     reads("t.dat", "1 2:s/size\n1 2 a:1.5 b:2,3/x\n", &["a b/x"]);
     reads("t.dat", "1 2\n1 2:0.5,1 a:1.5 b:2\n", &["a b"]);
+    reads("t.dat", "2 2\n1 2/u x y\n1 1/v x\n", &["x y", "x"]);
     reads("t.dat", "1 2\n1 2 port:80 port:443\n", &["port:80 port:443"]);
 }
 
@@ -152,6 +155,16 @@ fn a_recording_is_cut_at_the_marker() {
     reads("t.txt --split-on RESET", "a RESET\nε\n", &["a", "ε"]);
     reads("t.txt --format recording", "a b\nc\n", &["a b c"]);
     refuses("t.dat --split-on x", "1 2\n0 3 a x a\n", &["t.dat:2", "labelled bad"]);
+}
+
+#[test]
+fn one_event_a_line_is_not_taken_for_one_trace_a_line() {
+    let blocks = "a\nlog in\n\na\n\n\nb\n";
+    reads("t.txt --format blocks", blocks, &["a log␣in", "a", "b"]);
+    refuses("t.txt", "a\nb\n\na\nb\nb\n", &["--format blocks"]);
+    let mint = "types\nput size:N\ntrace\nput 3\nget\nnegtrace\nget\ntrace\n";
+    saved_forms(mint).iter().for_each(|bytes| reads("t.txt", bytes, &["put get", "- get", "ε"]));
+    assert!(summary("t.txt", "HELO\nQUIT\nHELO\n").contains("--format recording"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::reading::{reads, refuses, saved_forms};
+use common::reading::{reads, refuses, saved_forms, summary};
 
 const LOG: &str = "\
 case,activity,timestamp
@@ -140,4 +140,88 @@ fn a_damaged_row_is_told_with_its_line() {
         refuses("t.csv", table("1,\"a"), &["t.csv:6", "never closed"]);
         refuses("t.csv", table("1,\"\n1,b\n1,\""), &["t.csv:6", "several rows"]);
     }
+}
+
+#[test]
+fn a_data_row_is_never_the_header() {
+    let table = "Row,Unit,Phase\n1,disk,mount\n2,action,begin\n3,fan,spin\n";
+    refuses("t.csv --no-case", table, &["t.csv:1", "`Row`, `Unit`, `Phase`", "--event"]);
+    refuses("t.csv --no-case", "Unit,Phase\ndisk,mount\naction,begin\n", &["t.csv:1", "--event"]);
+    refuses("t.csv", "Row,Unit,Phase\n1,disk,mount\n2,session,event\n", &["t.csv:1", "--event"]);
+    refuses(
+        "t.csv",
+        "Row,Text\n1,ready\n2,\"slow, hot\"\n3,ready\n",
+        &["t.csv:1", "`Row`, `Text`"],
+    );
+}
+
+#[test]
+fn a_table_without_a_header_has_numbered_columns() {
+    for separator in ["\t", ",", " "] {
+        let table = "0|HELO\n0|QUIT\n1|HELO\n".replace('|', separator);
+        reads("t.txt --no-header --case 1 --event 2", &table, &["HELO QUIT", "HELO"]);
+        refuses("t.tsv --case 1 --event 2", &table, &["--no-header"]);
+    }
+}
+
+#[test]
+fn the_limit_on_columns_is_exact() {
+    let table = |width: usize| {
+        let others: String = (2..width).map(|column| format!(",x{column}")).collect();
+        format!("case,event{others}\n1,a{others}\n")
+    };
+    reads("t.csv", table(1000), &["a"]);
+    refuses("t.csv", table(1001), &["t.csv:1", "1,001 columns", "1,000"]);
+}
+
+#[test]
+fn rows_without_an_event_or_a_case_are_skipped_and_counted() {
+    let table = "tcp.stream\tverb\n0\t\n0\tHELO\n\tNOOP\n0\t\n0\tQUIT\n";
+    reads("t.tsv --event verb", table, &["HELO QUIT"]);
+    let told = summary("t.tsv --event verb", table);
+    assert!(told.contains("skipped 2 rows with no `verb`"), "{told}");
+    assert!(told.contains("skipped 1 row with no `tcp.stream`"), "{told}");
+}
+
+#[test]
+fn events_are_never_sorted_on_a_part_of_their_time() {
+    let dated =
+        "case,event,Start Date,Start Time\n1,b,2025-03-02,08:00:00\n1,a,2025-03-01,09:00:00\n";
+    reads("t.csv", dated, &["a b"]);
+    reads("t.csv", "case,event,Day,Time\n1,a,9,235950\n1,b,10,000010\n", &["a b"]);
+    refuses(
+        "t.csv",
+        "case,event,Month,Time\n1,a,9,235950\n1,b,10,000010\n",
+        &["`Month`", "--time"],
+    );
+    let new_year = timed(&["Dec 31 23:59:50", "Jan 1 00:00:10"]);
+    refuses("t.csv --time-format %b␣%d␣%T", &new_year, &["New Year", "--no-time"]);
+    refuses("t.csv", &new_year, &["New Year"]);
+    let wireshark = ["Mar  2, 2025 10:00:00.200000000 UTC", "Mar  2, 2025 10:00:00.100000000 UTC"];
+    reads("t.csv", timed(&wireshark), &["b a"]);
+}
+
+#[test]
+fn the_good_label_can_be_chosen_and_is_told() {
+    let table = "case,event,label\n1,a,0\n2,a,0\n3,b,1\n";
+    assert!(summary("t.csv", table).contains("took the label `1` as good, and not `0`: 1 of 3"));
+    reads("t.csv --good-label 0", table, &["a", "a", "- b"]);
+    let dashes = "case,event,label\n1,a,-\n";
+    assert!(summary("t.csv", dashes).contains("only `-` occurs; choose with --good-label"));
+    reads("t.csv --good-label -", format!("{dashes}2,b,KERNEL\n"), &["a", "- b"]);
+    reads("t.dat --no-label", "2 2\n0 1 x\n0 1 y\n", &["x", "y"]);
+    reads("t.dat --good-label 0", "2 2\n0 1 x\n2 1 y\n", &["x", "- y"]);
+}
+
+#[test]
+fn the_names_of_other_tools_are_known() {
+    reads(
+        "t.csv",
+        "id:host,id,symb:verb,symb\nh,1,GET,200\nh,2,PUT,404\n",
+        &["GET/200", "PUT/404"],
+    );
+    let drain = "LineId,Date,Time,Pid,EventId\n1,250302,100001,7,E1\n2,250302,100002,7,E2\n";
+    reads("t.csv --case Pid", drain, &["E1 E2"]);
+    let process = "case,concept:name,lifecycle:transition\n1,pack,start\n1,pack,complete\n";
+    assert!(summary("t.csv", process).contains("--where lifecycle:transition=VALUE"));
 }

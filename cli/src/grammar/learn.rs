@@ -12,7 +12,7 @@ use super::file;
 use super::oracle::{OnePerTrace, Oracle, Resident};
 use super::teacher::{Example, Teacher};
 use crate::console::{self, count};
-use crate::files::OutputFile;
+use crate::files::{self, OutputFile};
 use crate::memory;
 use crate::symbols::{Symbols, excerpt};
 use crate::traces::{Label, Traces};
@@ -111,7 +111,11 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 /// Runs `posigram grammar`.
 pub fn run(args: Args) -> Result<()> {
     let prepare = |path: &PathBuf| {
-        Ok((file::writer_for(path)?, OutputFile::new(path, &args.examples.paths)?))
+        let output = OutputFile::new(path, &args.examples.paths)?;
+        if files::extension(path) == "json" {
+            output.replaces_only("a model", files::is_one_json_object)?;
+        }
+        Ok((file::writer_for(path)?, output))
     };
     let outputs: Vec<_> = args.output.iter().map(prepare).collect::<Result<_>>()?;
     let mut symbols = Symbols::default();

@@ -5,6 +5,14 @@ use super::Model;
 /// Longer names push their own line out of step, and no other.
 const WIDEST: usize = 48;
 
+const NOTHING: &str = "(no trace is accepted)\n";
+
+/// Whether `text` begins as [`write`] does.
+pub fn is_start(text: &str) -> bool {
+    text.starts_with(NOTHING.trim_end())
+        || text.split_whitespace().take(3).eq(["state", "symbol", "next"])
+}
+
 /// One line for each edge, and one for each state in which a trace may end.
 pub fn write(model: &Model) -> String {
     let number = |count: Option<u64>| count.map_or(String::new(), |count| count.to_string());
@@ -22,7 +30,7 @@ pub fn write(model: &Model) -> String {
         }
     }
     if lines.is_empty() {
-        return "(no trace is accepted)\n".into();
+        return NOTHING.into();
     }
     let counts = if lines.iter().any(|line| !line[3].is_empty()) { "count" } else { "" };
     lines.insert(0, ["state", "symbol", "next", counts, ""].map(String::from));

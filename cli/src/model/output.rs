@@ -152,7 +152,13 @@ impl OutputArgs {
             }
             let file = OutputFile::new(path, inputs)?;
             let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            outputs.files.push((file, Format::of(path)?, stem));
+            let format = Format::of(path)?;
+            match format {
+                Format::Txt => file.replaces_only("a model's table", listing::is_start)?,
+                Format::Json => file.replaces_only("a model", files::is_one_json_object)?,
+                _ => {}
+            }
+            outputs.files.push((file, format, stem));
         }
         for format in outputs.formats().filter(|format| format.is_drawn()) {
             graphviz::require(&format.name())?;

@@ -17,6 +17,16 @@ struct Flags {
 ///
 /// Each trace is as a line file has it, after `- ` if it is labelled bad and `? ` if unknown.
 pub fn try_read(line: &str, bytes: impl Read + Send) -> Result<Vec<String>, String> {
+    read(line, bytes).map(|(traces, _)| traces)
+}
+
+/// What `learn` says of how it read the file.
+#[track_caller]
+pub fn summary(line: &str, bytes: impl AsRef<[u8]>) -> String {
+    read(line, bytes.as_ref()).unwrap().1
+}
+
+fn read(line: &str, bytes: impl Read + Send) -> Result<(Vec<String>, String), String> {
     let words = || line.split_whitespace().map(|word| word.replace('␣', " "));
     let (name, options) = (words().next().unwrap(), Flags::parse_from(words()).options);
     let (mut all, mut trace) = (Vec::new(), Vec::new());
@@ -35,7 +45,7 @@ pub fn try_read(line: &str, bytes: impl Read + Send) -> Result<Vec<String>, Stri
     };
     let outcome =
         traces::read(bytes, Path::new(&name), &options, &mut Symbols::default(), &mut sink);
-    outcome.map(|_| all).map_err(|error| format!("{error:#}"))
+    outcome.map(|reading| (all, reading.to_string())).map_err(|error| format!("{error:#}"))
 }
 
 /// Asserts that the file holds these traces.

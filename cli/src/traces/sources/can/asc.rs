@@ -13,6 +13,9 @@ use crate::traces::Nanos;
 use crate::traces::head::Head;
 use crate::traces::pipeline::number;
 
+/// Among the flags of a `CANFD` line.
+const REMOTE_FLAG: u32 = 0x10;
+
 #[derive(Default)]
 pub struct Asc {
     is_decimal: bool,
@@ -90,13 +93,14 @@ impl Asc {
         Some(frame)
     }
 
-    /// Reads `ID [NAME] BRS ESI CODE LENGTH BYTES...`.
+    /// Reads `ID [NAME] BRS ESI CODE LENGTH BYTES... DURATION BITS FLAGS`.
     fn flexible<'a>(&self, mut words: SplitAsciiWhitespace) -> Option<Frame<'a>> {
         let mut frame = identified(words.next()?, self.radix())?;
         let mut words = words.skip_while(|word| !matches!(*word, "0" | "1"));
-        let (code, length) = (words.nth(2)?, words.next()?.parse().ok()?);
-        frame.is_remote = length == 0 && code != "0";
-        frame.fill(words, length, self.radix())?;
+        let length = words.nth(3)?.parse().ok()?;
+        frame.fill(&mut words, length, self.radix())?;
+        let flags = words.nth(2).and_then(|word| u32::from_str_radix(word, 16).ok());
+        frame.is_remote = flags.is_some_and(|flags| flags & REMOTE_FLAG != 0);
         Some(frame)
     }
 }

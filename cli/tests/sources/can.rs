@@ -1,0 +1,79 @@
+//! CAN logs.
+
+use crate::common::reading::{reads, refuses, saved_forms, summary};
+
+/// The same three frames in each format, with a pause before the last.
+const LOGS: [&str; 10] = [
+    "# a comment\n(10.000100) can0 07B#10FF\n(10.000900) can0 18EA0321#00 R\n(10.020000) can0 07B#\n",
+    "(10.0001) can0 07B##110FF\n(10.0009) can0 18EA0321#00_9\n(10.02) can0 07B#R\n",
+    " (000.000100)  can0       07B   [2]  10 FF   '..'\n (000.000900)  can0  18EA0321   [1]  00\n \
+     (000.020000)  can0       07B   [0]  remote request\n",
+    " (2025-03-01 10:00:00.000100)  can0  RX - -  07B  [02]  10 FF\n \
+     (2025-03-01 10:00:00.000900)  can0  TX B -  18EA0321  [01]  00\n \
+     (2025-03-01 10:00:00.020000)  can0  RX - -  07B   [0]\n",
+    ";$FILEVERSION=1.1\n;  Start time\n 1) 0.1 Rx 007B 2 10 FF\n 2) 0.9 Tx 18EA0321 1 00\n \
+     3) 1.0 Warng FFFFFFFF 4 00 00 00 08 BUSHEAVY\n 4) 20.0 Rx 007B 3 RTR\n",
+    ";$FILEVERSION=2.1\n;$COLUMNS=N,O,T,B,I,d,R,L,D\n 1 0.100 DT 1 007B Rx - 2 10 FF\n \
+     2 0.900 FD 1 18EA0321 Rx - 1 00\n 3 1.000 ER 1 - Rx - 5 04 00 02 00 00\n 4 20.000 RR 1 007B Rx - 2\n",
+    "date Sat Mar 1 10:00:00 2025\nbase hex  timestamps absolute\nBegin Triggerblock\n \
+     0.000000 Start of measurement\n 0.000100 1  7B  Rx   d 2 10 FF\n \
+     0.000900 CANFD 1 Rx 18EA0321x Request 1 0 1 1 00 0 0 0\n 0.001 1 ErrorFrame\n \
+     0.020000 1  7B  Rx   r\nEnd TriggerBlock\n",
+    "base dec  timestamps relative\n 0.0201 1 Speed Rx d 2 16 255 Length = 0 BitCount = 0 ID = 123\n \
+     0.0008 1 417989409x Tx d 1 0\n 0.0191 1 123 Rx d 0\n",
+    "Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\n100,0000007B,false,Rx,0,2,10,FF,\n\
+     900,18EA0321,true,Tx,0,1,00,00,00,00,00,00,00,00,\n20000,0000007B,false,Rx,0,0,\n",
+    "Time Stamp,ID,Extended,Bus,LEN,D1,D2\n100,0x7B,false,0,2,10,FF\n900,0x18EA0321,true,0,1,00\n\
+     20000,0x7B,false,0,0\n",
+];
+
+#[test]
+fn every_format_gives_the_same_fields() {
+    for log in LOGS {
+        saved_forms(log).iter().for_each(|bytes| reads("-", bytes, &["07B 18EA0321 07B"]));
+        reads(
+            "t.csv --split-gap 5ms --event id --event data",
+            log,
+            &["07B/10FF 18EA0321/00", "07B"],
+        );
+        reads("t.log --event pgn --event source --event destination", log, &["59904/21/03"]);
+        reads("t.log --where id=0x7b --event b1&0F", log, &["0F"]);
+    }
+}
+
+#[test]
+fn logs_without_times_are_read_and_cannot_be_cut_at_pauses() {
+    let old = "interface = can0, family = 29\n<0x07b> [2] 10 ff \n<0x18ea0321> [1] 00 \n";
+    for log in [old, "  can0  07B   [2]  10 FF\n  can0  18EA0321   [1]  00\n"] {
+        reads("t.txt --event id --event b0", log, &["07B/10 18EA0321/00"]);
+        refuses("t.txt --split-gap 5ms", log, &["`time` is empty"]);
+    }
+    let pauses = " (000.000900) can0 07B [0]\n (000.000100) can0 07B [0]\n";
+    reads("t.txt", pauses, &["07B 07B"]);
+    refuses("t.txt --split-gap 5ms", pauses, &["t.txt:2", "-td"]);
+}
+
+#[test]
+fn a_short_identifier_of_29_bits_is_another_symbol() {
+    reads("t.log", "(1.0) can0 07B#\n(1.1) can0 0000007B#\n", &["07B 0000007B"]);
+}
+
+#[test]
+fn the_summary_tells_of_error_frames_and_of_a_second_bus() {
+    let told = summary("t.log", "(1.0) can0 07B#\n(1.1) can0 20000004#0000\n(1.2) can1 07B#\n");
+    assert!(told.contains("skipped 1 line with an error frame"), "{told}");
+    assert!(told.contains("`bus` is both `can0` and `can1`"), "{told}");
+}
+
+#[test]
+fn a_damaged_frame_is_told_with_its_line() {
+    for line in ["(1.1) can0 07B#1", "(1.1) can0 07", "can0 07B [3] 00", "can0 FFFFFFFF#", "hello"]
+    {
+        refuses(
+            "t.log",
+            format!("(1.0) can0 07B#\n{line}\n"),
+            &["t.log:2", "not a whole CAN frame"],
+        );
+    }
+    refuses("t.log --event b64", LOGS[0], &["`b64`", "`pgn`"]);
+}
