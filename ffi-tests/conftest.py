@@ -59,7 +59,8 @@ def repository(tmp_path_factory):
 def prefix(repository, tmp_path_factory):
     """Where the C library is installed, as docs/c.md says, and then moved to."""
     folder = tmp_path_factory.mktemp("installed")
-    shell(blocks("c.md", "sh")[0] + "rm -r build", repository, PREFIX=folder / "first")
+    script = blocks("c.md", "sh")[0] + "rm -r build"
+    shell(script, repository, PREFIX=folder / "first", CARGO_BUILD_TARGET="thumbv6m-none-eabi")
     return (folder / "first").rename(folder / "moved")
 
 
@@ -75,5 +76,7 @@ def python(repository, tmp_path_factory):
     """An interpreter that has the package, from a git URL, and nothing else."""
     folder = tmp_path_factory.mktemp("python")
     install = blocks("python.md", "sh")[0].replace("URL", repository.as_uri())
-    shell(f"python3 -m venv .; . bin/activate; {install}", folder)
+    # It holds the command, which takes minutes to optimise from nothing.
+    quick = {"MATURIN_PEP517_ARGS": "--profile=dev", "CARGO_TARGET_DIR": ROOT / "target"}
+    shell(f"python3 -m venv .; . bin/activate; {install}", folder, **quick)
     return folder / "bin/python"

@@ -14,6 +14,7 @@ from ._learner import Learner, Stats, learn
 from ._library import Error
 from ._model import Model, load
 from ._monitor import Monitor, Verdict
+from ._reading import Traces, read
 
 __version__ = version("posigram")
 
@@ -26,8 +27,10 @@ __all__ = [
     "Monitor",
     "Rule",
     "Stats",
+    "Traces",
     "Verdict",
     "learn",
     "learn_grammar",
     "load",
+    "read",
 ]

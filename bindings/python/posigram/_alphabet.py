@@ -2,11 +2,14 @@
 
 from array import array
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ._library import Error, Pointer, ffi, lib
+from ._shapes import as_trace, is_missing
 
 S = TypeVar("S", bound=Hashable)
+
+UNKNOWN: int = lib.POSIGRAM_UNKNOWN_SYMBOL
 
 
 class Alphabet(dict[S, int]):
@@ -14,27 +17,33 @@ class Alphabet(dict[S, int]):
 
     def __init__(self, symbols: Iterable[S] = ()) -> None:
         self.symbols: list[S] = []
-        self.encode(symbols)
+        as_symbols(map(self.__getitem__, symbols))
 
     def __missing__(self, symbol: S) -> int:
         if len(self) > lib.POSIGRAM_MAX_SYMBOL:
             raise Error(lib.POSIGRAM_SYMBOL_OUT_OF_RANGE, f"there are over {len(self):,} symbols")
+        if is_missing(symbol):
+            raise ValueError(f"a missing value, {symbol!r}, is no symbol")
+        symbol = _plain(symbol)
         self[symbol] = len(self)
         self.symbols.append(symbol)
         return self[symbol]
 
+    def find(self, symbol: S) -> int:
+        """The number of a symbol, or one that every model rejects."""
+        return self.get(symbol, UNKNOWN)
+
     def encode(self, word: Iterable[S]) -> Pointer:
         """The word as a C array. New symbols join the alphabet."""
-        return as_symbols(map(self.__getitem__, word))
+        return as_symbols(map(self.__getitem__, as_trace(word)))
 
     def encode_known(self, word: Iterable[S]) -> Pointer:
         """The word as a C array, with a number out of range for each unknown symbol."""
-        unknown = lib.POSIGRAM_MAX_SYMBOL + 1
-        return as_symbols([self.get(symbol, unknown) for symbol in word])
+        return as_symbols([self.get(symbol, UNKNOWN) for symbol in as_trace(word)])
 
     def encode_within(self, word: Iterable[S]) -> Pointer:
         """The word as a C array. An unknown symbol is an error."""
-        symbols = list(word)
+        symbols = list(as_trace(word))
         for symbol in symbols:
             if symbol not in self:
                 raise Error(lib.POSIGRAM_SYMBOL_OUT_OF_RANGE, f"{symbol!r} is not in the alphabet")
@@ -43,14 +52,25 @@ class Alphabet(dict[S, int]):
     def decode(self, numbers: Iterable[int]) -> tuple[S, ...]:
         return tuple(map(self.symbols.__getitem__, numbers))
 
-    def names(self) -> list[str]:
-        """The symbols as a file has them."""
+    def names(self, separator: str | None = None) -> list[str]:
+        """The symbols as a file has them. `separator` joins those that are pairs."""
         named: dict[str, S] = {}
         for symbol in self.symbols:
-            if named.setdefault(str(symbol), symbol) is not symbol:
-                other = named[str(symbol)]
-                raise ValueError(f"the symbols {other!r} and {symbol!r} have the same name")
+            name = str(symbol)
+            if separator and isinstance(symbol, tuple) and len(symbol) == 2:
+                name = separator.join(map(str, symbol))
+                if name.find(separator) != len(str(symbol[0])):
+                    raise ValueError(f"the request {symbol[0]!r} holds the separator")
+            if named.setdefault(name, symbol) is not symbol:
+                raise ValueError(f"the symbols {named[name]!r} and {symbol!r} have the same name")
         return list(named)
+
+
+def _plain(symbol: Any) -> Any:
+    """Python's own value in place of an equal one of NumPy."""
+    if type(symbol).__module__ == "numpy" and hash(item := symbol.item()) == hash(symbol):
+        return item
+    return symbol
 
 
 def as_symbols(numbers: Iterable[int]) -> Pointer:

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import struct
+import inspect
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import partial
-from operator import itemgetter
-from typing import Generic, cast
+from typing import Any, Generic, overload
 
 from ._alphabet import Alphabet, S
-from ._library import Pointer, allocate, ask, check, ffi, lib, sized
+from ._batches import Batcher
+from ._library import Pointer, allocate, ask, check, ffi, gather, lib, sized
 from ._model import Model
+from ._reading import Traces, is_readable
+from ._shapes import Labelled, Source, as_traces
 
 DEFAULT_MEMORY = 256 << 20
 """As for the command. Only the part that is needed is ever touched."""
-
-BATCH = 4096
-"""How many symbols cross into the library at a time."""
-
-END = object()
-"""Ends each trace of a batch."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,7 @@ class Learner(Generic[S]):
 
     def _start(self, symbols: Iterable[S], memory: int, create: Pointer, *given: object) -> None:
         self._alphabet = Alphabet(symbols)
-        self._numbers: dict[Hashable, int] = {END: lib.POSIGRAM_END_OF_TRACE}
+        self._batcher = Batcher(self._alphabet.__getitem__)
         self._block = allocate(memory)
         self._learner = ask("PosigramLearner *", create, self._block, memory, *given)
 
@@ -71,35 +67,19 @@ class Learner(Generic[S]):
         word = self._alphabet.encode(trace)
         check(lib.posigram_learner_feed(self._learner, word, len(word)))
 
-    def feed_many(self, traces: Iterable[Iterable[S]]) -> None:
-        """Takes good traces, much faster than one at a time."""
-        batch: list[Hashable] = []
-        try:
-            for trace in traces:
-                batch += trace
-                batch.append(END)
-                if len(batch) >= BATCH:
-                    full, batch = batch, []
-                    self._feed_batch(full)
-        finally:
-            # If the source failed, its whole traces still count.
-            while batch and batch[-1] is not END:
-                batch.pop()
-            self._feed_batch(batch)
+    def feed_many(self, traces: Source, **reading: object) -> None:
+        """Takes traces of any kind that `learn` takes, much faster than one at a time."""
+        taken = as_traces(traces, reading)
+        if isinstance(taken, Traces) and not all(taken.labels):
+            taken = Labelled(zip(taken, taken.labels, strict=True))
+        if not isinstance(taken, Labelled):
+            return self._batcher.run(taken, self._feed_batch)
+        for trace, is_good in taken.pairs:
+            if is_good is not None:
+                (self.feed if is_good else self.feed_bad)(trace)
 
-    def _feed_batch(self, batch: list[Hashable]) -> None:
-        """Every loop over the symbols runs in C: a plain dict and `itemgetter` see to that."""
-        if not batch:
-            return
-        look_up = itemgetter(*batch, END)
-        try:
-            numbers = look_up(self._numbers)
-        except KeyError:
-            new = [symbol for symbol in dict.fromkeys(batch) if symbol not in self._numbers]
-            self._numbers.update(zip(new, self._alphabet.encode(cast(list[S], new)), strict=True))
-            numbers = look_up(self._numbers)
-        symbols = ffi.from_buffer("PosigramSymbol[]", struct.pack(f"{len(numbers)}H", *numbers))
-        check(lib.posigram_learner_feed_many(self._learner, symbols, len(batch)))
+    def _feed_batch(self, symbols: Pointer) -> None:
+        check(lib.posigram_learner_feed_many(self._learner, symbols, len(symbols)))
 
     def feed_bad(self, trace: Iterable[S]) -> None:
         """Takes a trace that the model must reject."""
@@ -144,31 +124,35 @@ class Learner(Generic[S]):
 
     def snapshot(self) -> bytes:
         """All that it knows but its symbols, as a device saves it. A pickle holds both."""
-        saved = bytearray()
-
-        def write(_context: Pointer, piece: Pointer, size: int) -> int:
-            saved.extend(ffi.buffer(piece, size))
-            return 0
-
-        callback = ffi.callback("PosigramWrite", write, -1)
-        check(lib.posigram_learner_save(self._learner, callback, ffi.NULL))
-        return bytes(saved)
+        return gather(lib.posigram_learner_save, self._learner)
 
     def __reduce__(self) -> tuple[object, ...]:
         return partial(self.restore, memory=len(self._block)), (self.snapshot(), self.symbols)
 
 
-def learn(
-    traces: Iterable[Iterable[S]],
-    *,
-    bad: Iterable[Iterable[S]] = (),
-    memory: int = DEFAULT_MEMORY,
-    open_ended: bool = False,
-    risk: float | None = None,
-) -> Model[S]:
-    """The state machine behind good `traces`. It rejects those in `bad`. See `Learner`."""
-    learner: Learner[S] = Learner(memory=memory, open_ended=open_ended, risk=risk)
-    learner.feed_many(traces)
-    for trace in bad:
+SETTINGS = tuple(inspect.signature(Learner.__init__).parameters)[1:]
+"""The keywords of `learn` that are for the learner."""
+
+
+@overload
+def learn(traces: Iterable[Iterable[S]], **options: Any) -> Model[S]: ...
+@overload
+def learn(traces: Source, **options: Any) -> Model[Any]: ...
+def learn(traces: Source, *, bad: Source = (), **options: Any) -> Model[Any]:
+    """The state machine behind good `traces`. It rejects those in `bad`.
+
+    `traces` are sequences of hashable symbols, such as lists, the rows of an array, or the items
+    of a Series; pairs of a trace and whether it is good; or a path, an open file or a data frame.
+    The options are those of `Learner`, such as `memory`, `open_ended` and `risk`, and those of
+    `read`, such as `case` and `event`.
+    """
+    settings = {name: options.pop(name) for name in SETTINGS if name in options}
+    learner: Learner[Any] = Learner(**settings)
+    is_bad_read = is_readable(bad)
+    learner.feed_many(traces, **({} if is_bad_read and not is_readable(traces) else options))
+    rejected = as_traces(bad, options if is_bad_read else {})
+    if isinstance(rejected, Labelled):
+        raise TypeError("`bad` takes bare traces; pass those with labels as `traces`")
+    for trace in rejected:
         learner.feed_bad(trace)
     return learner.model()

@@ -76,13 +76,40 @@ def fetch(kind: str, function: Callable[..., int], *arguments: object) -> Pointe
     return items
 
 
+def collect(function: Callable[..., int], *arguments: object) -> tuple[int, list[bytes]]:
+    """The status of a function ending in `write, context`, and each piece that it writes."""
+    pieces: list[bytes] = []
+
+    def write(_context: Pointer, piece: Pointer, size: int) -> int:
+        pieces.append(bytes(ffi.buffer(piece, size)))
+        return 0
+
+    failures: list[BaseException] = []
+    callback = ffi.callback("PosigramWrite", write, -1, lambda _, why, __: failures.append(why))
+    status = function(*arguments, callback, ffi.NULL)
+    if failures:
+        raise failures[0]
+    return status, pieces
+
+
+def gather(function: Callable[..., int], *arguments: object) -> bytes:
+    """All that such a function writes, in many small pieces. It runs twice, first for the size."""
+    write, buffer = lib.posigram_buffer_write, ffi.new("PosigramBuffer *")
+    check(function(*arguments, write, buffer))
+    room = ffi.new("uint8_t[]", buffer.written)
+    check(function(*arguments, write, ffi.new("PosigramBuffer *", (room, len(room), 0))))
+    return bytes(ffi.buffer(room))
+
+
 def grow(work: Callable[[Pointer], T]) -> T:
-    """Runs `work` in ever larger blocks, until one is large enough."""
+    """Runs `work` in a block, and again in one of the size that it asks for."""
     size = 1 << 16
     while True:
+        block = allocate(size)
         try:
-            return work(allocate(size))
+            return work(block)
         except Error as error:
-            if error.status != lib.POSIGRAM_BLOCK_TOO_SMALL or size >= MAX_MEMORY:
+            needed = lib.posigram_block_needed(block, size)
+            size = needed if needed > size else 2 * size
+            if error.status != lib.POSIGRAM_BLOCK_TOO_SMALL or size > MAX_MEMORY:
                 raise
-            size *= 4

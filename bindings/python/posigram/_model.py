@@ -2,24 +2,44 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shutil
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any, Generic
+from typing import IO, Any, Generic
 
-from . import _export
+from . import _aalpy
 from ._alphabet import Alphabet, S
-from ._library import Error, Pointer, allocate, ask, check, fetch, ffi, grow, lib, verdict
+from ._batches import Batcher
+from ._command import FileError, call
+from ._library import (
+    Error,
+    Pointer,
+    allocate,
+    ask,
+    check,
+    fetch,
+    ffi,
+    gather,
+    grow,
+    lib,
+    sized,
+    verdict,
+)
 from ._monitor import Monitor, Verdict
+from ._shapes import Source, as_trace, as_traces
 
-MAX_PICTURE_EDGES = 500
-"""A notebook does not draw a larger model unasked, since Graphviz could take minutes."""
+MODES = {
+    lib.POSIGRAM_MODE_SESSIONS: "sessions",
+    lib.POSIGRAM_MODE_OPEN_ENDED: "open-ended",
+    lib.POSIGRAM_MODE_STREAM: "stream",
+}
 
 
 class Model(Generic[S]):
-    """A minimal deterministic automaton, which never changes. State 0 is the start.
+    """A minimal deterministic automaton with its counts. It never changes. State 0 is the start.
 
     Two models are equal when they accept the same traces.
     """
@@ -33,13 +53,13 @@ class Model(Generic[S]):
     @classmethod
     def _copy(cls, view: Pointer, symbols: Iterable[S]) -> Model[S]:
         """A model of its own from a canonical one in somebody's block."""
-        return cls(_save(view, []), symbols)
+        return cls(_save(view), symbols)
 
     @classmethod
-    def _minimal(cls, view: Pointer, symbols: Iterable[S]) -> Model[S]:
-        block = allocate(ask("size_t", lib.posigram_model_minimize_memory, view))
+    def _minimal(cls, view: Pointer, symbols: Iterable[S], min_count: int = 0) -> Model[S]:
+        block = allocate(ask("size_t", lib.posigram_model_prune_memory, view))
         minimal = ffi.new("PosigramModel *")
-        check(lib.posigram_model_minimize(view, block, len(block), minimal))
+        check(lib.posigram_model_prune(view, min_count, block, len(block), minimal))
         return cls._copy(minimal, symbols)
 
     @classmethod
@@ -69,6 +89,11 @@ class Model(Generic[S]):
         check(lib.posigram_model_build(flags, len(flags), rows, len(rows), block, len(block), view))
         return cls._minimal(view, alphabet.symbols)
 
+    @classmethod
+    def from_aalpy(cls, automaton: Any) -> Model[Any]:
+        """The model of a `Dfa`, or of a `MealyMachine` with (input, output) pairs as symbols."""
+        return _aalpy.from_automaton(cls, automaton)
+
     @property
     def symbols(self) -> tuple[S, ...]:
         """Its symbols, in the order of their numbers in a saved model."""
@@ -91,6 +116,43 @@ class Model(Generic[S]):
         symbols = self._alphabet.symbols
         return [(source, symbols[number], target) for source, number, target in _edges(self._view)]
 
+    @property
+    def counts(self) -> dict[tuple[int, S], int]:
+        """How often the traces read each symbol in each state. It is empty if that is not known."""
+        edges = _edges(self._view) if self._info.has_counts else ()
+        symbols = self._alphabet.symbols
+        return {(state, symbols[number]): self._count(state, number) for state, number, _ in edges}
+
+    @property
+    def end_counts(self) -> dict[int, int]:
+        """How many traces ended in each accepting state. It is empty if that is not known."""
+        states = sorted(self.accepting) if self._info.has_counts else ()
+        return {state: self._count(state, lib.POSIGRAM_END_OF_TRACE) for state in states}
+
+    @property
+    def mode(self) -> str:
+        """What a trace's start and end mean: "sessions", "open-ended" or "stream"."""
+        return MODES[self._info.mode]
+
+    @property
+    def rejection_chance(self) -> float | None:
+        """An estimate of the chance that it rejects the next good trace, or event of a stream."""
+        return None if self._info.rejection_chance < 0 else float(self._info.rejection_chance)
+
+    @property
+    def separator(self) -> str | None:
+        """What stands between request and response in a symbol's name, if it is a Mealy machine."""
+        return _text(self._info.separator) or None
+
+    @cached_property
+    def _info(self) -> Pointer:
+        info = sized("PosigramModelInfo")
+        check(lib.posigram_model_info(self._view, info))
+        return info
+
+    def _count(self, state: int, number: int) -> int:
+        return int(ask("uint32_t", lib.posigram_model_count, self._view, state, number))
+
     def accepts(self, trace: Iterable[S]) -> bool:
         """Whether it accepts the trace. It rejects any symbol that it does not know."""
         word = self._alphabet.encode_known(trace)
@@ -102,14 +164,136 @@ class Model(Generic[S]):
         position = monitor.push_many(trace)
         return Verdict(monitor.end(), position, monitor.allowed, monitor.may_end)
 
+    def accepts_many(self, traces: Source, **reading: object) -> list[bool]:
+        """`accepts` for each trace of any kind that `learn` takes, and much faster."""
+        judge = lib.posigram_model_check_many
+        verdicts = self._each(traces, reading, "PosigramVerdict", judge, self._view)
+        return [found.accepted for found in verdicts]
+
+    def check_many(self, traces: Source, **reading: object) -> list[Verdict[S]]:
+        """`check` for each trace of any kind that `learn` takes, and much faster."""
+
+        @cache
+        def outlook(state: int) -> tuple[tuple[S, ...], bool]:
+            row = fetch("PosigramEdge", lib.posigram_model_edges, self._view, state)
+            may_end = ask("bool", lib.posigram_model_is_accepting, self._view, state)
+            return self._alphabet.decode(edge.symbol for edge in row), may_end
+
+        @cache
+        def describe(accepted: bool, position: int, state: int) -> Verdict[S]:
+            return Verdict(accepted, position, *outlook(state))
+
+        judge = lib.posigram_model_check_many
+        verdicts = self._each(traces, reading, "PosigramVerdict", judge, self._view)
+        return [describe(found.accepted, found.position, found.state) for found in verdicts]
+
+    def score(self, trace: Iterable[S]) -> float:
+        """The natural logarithm of the trace's probability. It is finite for a rejected one too."""
+        word = self._alphabet.encode_known(trace)
+        score = ffi.new("PosigramScore *")
+        check(lib.posigram_scorer_score(self._scorer[0], word, len(word), score))
+        return float(score.log_probability)
+
+    def score_many(self, traces: Source, **reading: object) -> list[float]:
+        """`score` for each trace of any kind that `learn` takes, and much faster."""
+        judge = lib.posigram_scorer_score_many
+        scores = self._each(traces, reading, "PosigramScore", judge, self._scorer[0])
+        return [score.log_probability for score in scores]
+
+    def surprises(self, trace: Iterable[S]) -> list[float]:
+        """Minus the logarithm of the probability of each symbol and then of a session's end."""
+        word = self._alphabet.encode_known(trace)
+        return list(fetch("float", lib.posigram_scorer_surprises, self._scorer[0], word, len(word)))
+
+    def predict(self, prefix: Iterable[S] = (), count: int = 5) -> list[tuple[S | None, float]]:
+        """The likeliest symbols after `prefix`, with their probabilities. None is the end."""
+        word, symbols = self._alphabet.encode_known(prefix), self._alphabet.symbols
+        best = ffi.new("PosigramPrediction[]", min(count, len(symbols) + 1))
+        arguments = self._scorer[0], word, len(word), best, len(best)
+        return [
+            (symbols[item.symbol] if item.symbol < len(symbols) else None, item.probability)
+            for item in best[0 : ask("size_t", lib.posigram_scorer_predict, *arguments)]
+        ]
+
+    @cached_property
+    def _scorer(self) -> tuple[Pointer, Pointer]:
+        """With the block that it lives in."""
+        block = allocate(ask("size_t", lib.posigram_scorer_memory, self._view))
+        create = lib.posigram_scorer_create
+        return ask("PosigramScorer *", create, block, len(block), self._view), block
+
+    def _each(
+        self, traces: Source, reading: dict[str, object], kind: str, judge: Pointer, by: Pointer
+    ) -> Iterator[Pointer]:
+        """The result, of C type `kind`, that a function for many traces gives for each."""
+        results: list[Pointer] = []
+        Batcher(self._alphabet.find).run(
+            as_traces(traces, reading),
+            lambda symbols: results.append(fetch(kind, judge, by, symbols, len(symbols))),
+        )
+        return chain.from_iterable(results)
+
+    def with_separator(self, separator: str = "/") -> Model[S]:
+        """The same as a Mealy machine.
+
+        Each symbol is a (request, response) pair, or a string with `separator` between the two.
+        """
+        if not separator or "\0" in separator:
+            raise ValueError(f"{separator!r} cannot be a separator")
+        mealy = self._with(separator=separator)
+        mealy._responses  # noqa: B018  It raises unless each request has one response.
+        return mealy
+
+    def respond(self, requests: Iterable[Hashable]) -> list[Any]:
+        """What a Mealy machine answers to each request, from the start on.
+
+        A request that was never seen in its state raises KeyError.
+        """
+        responses, answers, state = self._responses, [], 0
+        for position, request in enumerate(as_trace(requests)):
+            if (state, request) not in responses:
+                raise KeyError(f"{request!r} has no known response at position {position}")
+            answer, state = responses[state, request]
+            answers.append(answer)
+        return answers
+
+    @cached_property
+    def _responses(self) -> dict[tuple[int, Hashable], tuple[Any, int]]:
+        """The response and the next state for each state and request."""
+        if self.separator is None:
+            raise Error(lib.POSIGRAM_NOT_MEALY, "see with_separator")
+        table: dict[tuple[int, Hashable], tuple[Any, int]] = {}
+        for source, symbol, target in self.edges:
+            pair = symbol if isinstance(symbol, tuple) else str(symbol).split(self.separator, 1)
+            if len(pair) != 2:
+                raise Error(lib.POSIGRAM_NOT_MEALY, f"{symbol!r} is no request with its response")
+            if (source, pair[0]) in table:
+                raise Error(lib.POSIGRAM_CONFLICTING_RESPONSES, f"{pair[0]!r} in state {source}")
+            table[source, pair[0]] = pair[1], target
+        return table
+
+    def _with(self, *, separator: str | None = None, mode: str | None = None) -> Model[S]:
+        number = next((number for number, name in MODES.items() if name == mode), None)
+        text = None if separator is None else ffi.new("char[]", separator.encode())
+        return Model(_save(self._view, separator=text, mode=number), self.symbols)
+
+    def prune(self, min_count: int) -> Model[S]:
+        """The minimal model without the edges and ends that were taken fewer times than this."""
+        return self._minimal(self._view, self.symbols, min_count)
+
     def monitor(self) -> Monitor[S]:
         """A monitor, for traces that come a symbol at a time."""
         return Monitor(self._view, self._table, self._alphabet)
 
-    def generate(self, count: int = 1, *, seed: int = 0) -> list[tuple[S, ...]]:
-        """Accepted traces, by a seeded random walk."""
-        block = allocate(ask("size_t", lib.posigram_generator_memory, self._view))
-        create, draw = lib.posigram_generator_create, lib.posigram_generator_next
+    def generate(
+        self, count: int = 1, *, seed: int = 0, by_counts: bool = False
+    ) -> list[tuple[S, ...]]:
+        """Accepted traces, by a seeded walk that picks evenly or, `by_counts`, as traces did."""
+        memory, create = lib.posigram_generator_memory, lib.posigram_generator_create
+        if by_counts:
+            memory = lib.posigram_generator_by_counts_memory
+            create = lib.posigram_generator_create_by_counts
+        block, draw = allocate(ask("size_t", memory, self._view)), lib.posigram_generator_next
         generator = ask("PosigramGenerator *", create, block, len(block), self._view, seed)
         return [
             self._alphabet.decode(fetch("PosigramSymbol", draw, generator)) for _ in range(count)
@@ -117,50 +301,71 @@ class Model(Generic[S]):
 
     def difference(self, other: Model[S]) -> tuple[S, ...] | None:
         """A shortest trace that exactly one of the two accepts, or None if there is none."""
-        theirs = Model.from_edges(other.edges, other.accepting, symbols=self.symbols)
+        # The library matches names, and equal symbols need not print alike. So each gets a number.
+        numbers: dict[S, str] = {}
+        files = [
+            _save(model._view, [numbers.setdefault(s, str(len(numbers))) for s in model.symbols])
+            for model in (self, other)
+        ]
+        views = [_load(file) for file in files]
 
         def compare(block: Pointer) -> tuple[S, ...] | None:
-            arguments = self._view, theirs._view, True, block, len(block)
-            result = ask("PosigramDifference", lib.posigram_model_compare, *arguments)
-            return theirs._alphabet.decode(result.word[0 : result.length]) if result.found else None
+            result = ffi.new("PosigramDifference *")
+            check(lib.posigram_model_compare(*views, True, block, len(block), result))
+            alphabet = (self if result.first_accepts else other)._alphabet
+            return alphabet.decode(result.word[0 : result.length]) if result.found else None
 
         return grow(compare)
 
     def to_bytes(self) -> bytes:
         """The model in the binary format, with `str(symbol)` as each symbol's name."""
-        return _save(self._view, self._alphabet.names())
+        return _save(self._view, self._alphabet.names(self.separator))
+
+    def to_json(self) -> str:
+        """All of the model as JSON."""
+        return self._render("model.json").decode()
 
     def to_dot(self) -> str:
-        """The model in Graphviz's language."""
-        return _export.to_dot(self, share_arrows=False)
+        """The model in Graphviz's language, as AALpy and LearnLib load it."""
+        return self._render("model.dot").decode()
 
-    def to_svg(self) -> str:
-        """A picture of the model. It needs Graphviz."""
-        return _export.to_svg(self)
+    def to_att(self) -> str:
+        """The model in OpenFst's text format."""
+        return self._render("model.att").decode()
+
+    def to_header(self, stem: str = "model") -> str:
+        """A monitor as a stand-alone C header, whose identifiers begin with `stem`."""
+        return self._render(f"{stem}.h").decode()
+
+    def to_mermaid(self, min_count: int = 0) -> str:
+        """A Mermaid flowchart, without the edges that were taken fewer than `min_count` times."""
+        return self._render("model.mmd", min_count).decode()
+
+    def to_svg(self, min_count: int = 0) -> str:
+        """The same as a picture. It needs Graphviz."""
+        return self._render("model.svg", min_count).decode()
 
     def to_aalpy(self) -> Any:
-        """The model as an `aalpy.Dfa`, with a rejecting state for its missing edges."""
-        return _export.to_aalpy(self, self._alphabet.symbols)
+        """An `aalpy.Dfa` with a rejecting state for the missing edges, or a `MealyMachine`."""
+        return _aalpy.to_mealy(self) if self.separator else _aalpy.to_dfa(self)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a `.dfa`, `.json`, `.dot` or `.svg` file. Symbols are saved as `str(symbol)`."""
-        writers: dict[str, Callable[[], bytes]] = {
-            ".dfa": self.to_bytes,
-            ".json": lambda: _export.to_json(self, self._alphabet.names()).encode(),
-            ".dot": lambda: self.to_dot().encode(),
-            ".svg": lambda: self.to_svg().encode(),
-        }
-        path = Path(path)
-        if path.suffix.lower() not in writers:
-            raise ValueError(f"{path}: the extension must be one of {', '.join(writers)}")
-        path.write_bytes(writers[path.suffix.lower()]())
+    def save(self, path: str | os.PathLike[str], *, min_count: int = 0) -> None:
+        """Writes any format of the command, by its extension. Symbols become `str(symbol)`."""
+        Path(path).write_bytes(self._render(path, min_count))
+
+    def _render(self, path: str | os.PathLike[str], min_count: int = 0) -> bytes:
+        if Path(path).suffix.lower() in (".svg", ".png", ".pdf") and not shutil.which("dot"):
+            raise FileNotFoundError("a picture needs `dot` from Graphviz on the PATH")
+        return call("render", self.to_bytes(), path, str(min_count))[0]
 
     def _repr_svg_(self) -> str | None:
-        drawable = shutil.which("dot") and len(self.edges) <= MAX_PICTURE_EDGES
-        return self.to_svg() if drawable else None
+        try:
+            return self.to_svg()
+        except (Error, FileNotFoundError, ValueError):
+            return None  # The notebook shows text instead, and `to_svg` says why.
 
     def __repr__(self) -> str:
-        return f"<posigram.Model: {self.states} states, {len(self.edges)} edges>"
+        return f"<posigram.Model: {self.states} states, {self._info.edges} edges>"
 
     def __eq__(self, other: object) -> bool:
         return self.difference(other) is None if isinstance(other, Model) else NotImplemented
@@ -169,31 +374,32 @@ class Model(Generic[S]):
         return Model, (self._table, self.symbols)
 
 
-def load(source: str | os.PathLike[str] | bytes) -> Model[str]:
-    """Reads a `.dfa` or `.json` model, from a path or from its bytes.
+def load(source: str | os.PathLike[str] | bytes | IO[str] | IO[bytes]) -> Model[str]:
+    """Reads a model in any format that the command reads, from a path, an open file or bytes.
 
     The symbols of a model that was saved without names are "0", "1" and so on.
     """
-    data = source if isinstance(source, bytes) else Path(source).read_bytes()
-    if data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-        return _from_json(json.loads(data))
+    path = ""
+    if isinstance(source, str | os.PathLike):
+        path, data = os.fspath(source), Path(source).read_bytes()
+    else:
+        contents = source if isinstance(source, bytes) else source.read()
+        data = contents.encode() if isinstance(contents, str) else contents
+    if not data.startswith(b"PDFA"):
+        try:
+            data = call("load", path, data)[0]
+        except FileError as error:
+            raise FileError(error.status, ": ".join(filter(None, [path, str(error)]))) from None
     view = _load(data)
     saved = fetch("PosigramName", lib.posigram_model_load_names, ffi.from_buffer(data), len(data))
-    names = [ffi.unpack(name.text, name.length).decode() for name in saved]
+    names = list(map(_text, saved))
     if len(set(names)) < len(names):
         raise Error(lib.POSIGRAM_MALFORMED, "two symbols have the same name")
-    highest = max((number for _, number, _ in _edges(view)), default=-1)
-    return Model._minimal(view, names or map(str, range(highest + 1)))
+    return Model._minimal(view, names or map(str, range(Model(data, ())._info.symbols)))
 
 
-def _from_json(document: dict[str, Any]) -> Model[str]:
-    try:
-        edges = [(str(a), str(symbol), str(b)) for a, symbol, b, *_ in document["edges"]]
-        accepting, symbols = map(str, document["accept"]), map(str, document.get("symbols", ()))
-        return Model.from_edges(edges, accepting, str(document["start"]), symbols)
-    except (KeyError, TypeError, ValueError) as error:
-        needs = 'a model needs "start", "accept", and "edges" as [FROM, SYMBOL, TO]'
-        raise Error(lib.POSIGRAM_MALFORMED, needs) from error
+def _text(name: Pointer) -> str:
+    return str(ffi.unpack(name.text, name.length).decode())
 
 
 def _edges(view: Pointer) -> Iterator[tuple[int, int, int]]:
@@ -209,8 +415,9 @@ def _load(data: bytes) -> Pointer:
     return view
 
 
-def _save(view: Pointer, names: list[str]) -> bytes:
+def _save(view: Pointer, names: Iterable[str] = (), **details: object) -> bytes:
+    """A `.dfa` file with these names, if any, and these fields of `PosigramModelDetails`."""
     texts = [ffi.from_buffer(name.encode()) for name in names]
-    views = [(text, len(text)) for text in texts]
-    saved = fetch("char", lib.posigram_model_save, view, views, len(views))
-    return bytes(ffi.buffer(saved))
+    views = ffi.new("PosigramName[]", [(text, len(text)) for text in texts])
+    given = sized("PosigramModelDetails", names=views, name_count=len(views), **details)
+    return gather(lib.posigram_model_write_dfa, view, given)

@@ -13,7 +13,8 @@ use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use posigram::Symbol;
 use posigram::ffi::denis::{learner::*, set::*, teacher::*};
 use posigram::ffi::grammar::{learner::*, rules::*, teacher::*};
-use posigram::ffi::{file::*, generator::*, learner::*, model::*, monitor::*};
+use posigram::ffi::{details::*, file::*, generator::*, learner::*, model::*, monitor::*};
+use posigram::ffi::{scorer::*, symbols::*, write::*};
 
 const WORDS: usize = 1200;
 
@@ -76,8 +77,19 @@ unsafe fn call(
     let (symbols, length, symbol) = (word.as_ptr(), word.len(), word.first().map_or(0, |&s| s));
     let (mut buffer, count, flag) = ([0; 64], &mut 0, &mut false);
     let (out, room, seed) = (buffer.as_mut_ptr(), usize::from(small % 65), u64::from(small));
+    let mut text = Vec::<u8>::new();
+    let text = (&raw mut text).cast();
     unsafe {
-        match choice % 40 {
+        let details = PosigramModelDetails {
+            size: size_of::<PosigramModelDetails>() as u32,
+            symbols: if small % 2 == 0 {
+                null()
+            } else {
+                held.handles[usize::from(small % 3)].cast()
+            },
+            ..zeroed()
+        };
+        match choice % 50 {
             0 => {
                 let open_ended = u32::from(small & 1);
                 let settings = PosigramLearnerSettings { size: 12, open_ended, risk: 0.0 };
@@ -179,7 +191,17 @@ unsafe fn call(
                 posigram_grammar_accepts(grammar, symbols, length, memory, size)
             }
             38 => posigram_grammar_generator_create(memory, size, grammar, seed, made.cast()),
-            _ => posigram_grammar_generator_next(handle.cast(), out, room, count),
+            39 => posigram_grammar_generator_next(handle.cast(), out, room, count),
+            40 => posigram_symbols_create(memory, size, made.cast()),
+            41 => posigram_symbols_intern(handle.cast(), symbols.cast(), length, out),
+            42 => posigram_model_copy(model, &details, memory, size, result),
+            43 => posigram_model_prune(model, (small % 3).into(), memory, size, result),
+            44 => posigram_model_info(model, &mut PosigramModelInfo { size: 24, ..zeroed() }),
+            45 => posigram_model_write_json(model, &details, Some(write), text),
+            46 => posigram_model_write_mermaid(model, &details, 0, memory, size, Some(write), text),
+            47 => posigram_scorer_create(memory, size, model, made.cast()),
+            48 => posigram_scorer_score(handle.cast(), symbols, length, &mut zeroed()),
+            _ => posigram_generator_create_by_counts(memory, size, model, seed, made.cast()),
         };
     }
     Ok(())

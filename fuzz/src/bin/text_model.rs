@@ -1,16 +1,19 @@
-//! A model in JSON or DOT is refused or is safe to use. The corpus decides which is explored.
+//! A model as text is refused, or is safe to use and comes back from what is written of it. The
+//! corpus decides which format is explored.
 
 #![no_main]
 
-use posigram_cli::model::Model;
+use posigram_cli::model::{Format, Model, Style};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    if let Ok(model) = Model::parse(input) {
-        assert!(model.edges().all(|(_, edge)| usize::from(edge.symbol) < model.symbols.len()));
-        let exercise = |dfa: posigram::Dfa| {
-            posigram_fuzz::exercise(dfa);
-            Ok(())
-        };
-        model.with_dfa(exercise).unwrap();
-    }
+    let Ok(model) = Model::parse(input) else { return };
+    let work = |view: posigram::Model| {
+        posigram_fuzz::exercise_whole(view);
+        for format in [Format::Json, Format::Dot] {
+            let copy = Model::parse(&format.render(view, Style { stem: "", min_count: 0 })?)?;
+            assert_eq!(copy.size(), model.size());
+        }
+        Ok(())
+    };
+    model.with_view(work).unwrap();
 });
