@@ -28,7 +28,17 @@ else()
   set(system_libraries)
 endif()
 
-cmake_path(APPEND PROJECT_BINARY_DIR cargo ${POSIGRAM_RUST_TARGET} ${profile}
+# Cargo is always told the target. Its settings, such as CARGO_BUILD_TARGET, could else choose
+# another, and move the libraries.
+set(rust_target ${POSIGRAM_RUST_TARGET})
+if(NOT rust_target)
+  execute_process(COMMAND ${POSIGRAM_CARGO} -vV WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    OUTPUT_VARIABLE about_cargo COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "host: ([^\r\n]+)" _ "${about_cargo}")
+  set(rust_target ${CMAKE_MATCH_1})
+endif()
+
+cmake_path(APPEND PROJECT_BINARY_DIR cargo ${rust_target} ${profile}
   OUTPUT_VARIABLE posigram_libraries)
 set(posigram_headers ${PROJECT_SOURCE_DIR}/include)
 set(libraries ${static_file} ${shared_file})
@@ -36,8 +46,7 @@ list(TRANSFORM libraries PREPEND ${posigram_libraries}/)
 
 add_custom_target(posigram_cargo ALL
   COMMAND ${POSIGRAM_CARGO} rustc --locked --package posigram-c --crate-type ${crate_types}
-    --profile ${profile} --target-dir ${PROJECT_BINARY_DIR}/cargo
-    $<$<BOOL:${POSIGRAM_RUST_TARGET}>:--target=${POSIGRAM_RUST_TARGET}>
+    --profile ${profile} --target ${rust_target} --target-dir ${PROJECT_BINARY_DIR}/cargo
   BYPRODUCTS ${libraries}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)
