@@ -1,18 +1,17 @@
-// Learns from one file of traces in 8 KiB, saves the model, and checks another file against it.
+// Learns from one file of traces in 8 KiB, checks another file against the model, and saves it in
+// the format of each extension.
 //
-//     cc watch.c $(pkg-config --cflags --libs posigram) -o watch && ./watch GOOD NEW MODEL.dfa
+//     cc watch.c $(pkg-config --cflags --libs posigram) -o watch
+//     ./watch GOOD NEW model.dfa model.dot
 #include <posigram.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NAMES = 256, LONGEST_NAME = 64, LONGEST_LINE = 4096 };
 static const char BLANKS[] = " \t\r\n";
 
-static uint32_t block[8 * 1024 / 4];
-static char texts[MOST_NAMES][LONGEST_NAME], line[LONGEST_LINE], bytes[1 << 16];
-static PosigramName names[MOST_NAMES];
-static size_t name_count;
+static uint32_t block[8 * 1024 / 4], names[16 * 1024 / 4], scratch[16 * 1024 / 4];
+static char line[4096];
 
 static void require(bool holds, const char *complaint) {
   if (holds) return;
@@ -24,55 +23,72 @@ static void check(PosigramStatus status) {
   require(status == POSIGRAM_OK, posigram_status_message(status));
 }
 
-static PosigramSymbol number(const char *name) {
-  PosigramSymbol symbol = 0;
-  while (symbol < name_count && strcmp(texts[symbol], name)) symbol++;
-  if (symbol == name_count) {
-    require(symbol < MOST_NAMES && strlen(name) < LONGEST_NAME, "too many names, or too long");
-    names[name_count++] = (PosigramName){strcpy(texts[symbol], name), strlen(name)};
-  }
-  return symbol;
+static bool read_line(FILE *file) {
+  if (!fgets(line, sizeof line, file)) return false;
+  require(strchr(line, '\n') || feof(file), "a line is too long");
+  return true;
 }
 
-// Reads a line, and gives its length in symbols, or -1 at the end of the file.
-static int read_trace(FILE *file, PosigramSymbol *trace) {
-  if (!fgets(line, sizeof line, file)) return -1;
-  require(strchr(line, '\n') || feof(file), "a line is too long");
-  int length = 0;
-  for (char *name = strtok(line, BLANKS); name; name = strtok(NULL, BLANKS)) {
-    trace[length++] = number(name);
+static int put(void *file, const uint8_t *bytes, size_t size) {
+  return fwrite(bytes, 1, size, file) != size;
+}
+
+static PosigramStatus render(const PosigramModel *model, const char *extension, FILE *file) {
+  if (!strcmp(extension, ".dfa")) return posigram_model_write_dfa(model, NULL, put, file);
+  if (!strcmp(extension, ".json")) return posigram_model_write_json(model, NULL, put, file);
+  if (!strcmp(extension, ".dot")) return posigram_model_write_dot(model, NULL, put, file);
+  if (!strcmp(extension, ".att")) return posigram_model_write_att(model, NULL, put, file);
+  if (!strcmp(extension, ".syms")) return posigram_model_write_att_symbols(model, NULL, put, file);
+  if (!strcmp(extension, ".mmd")) {
+    return posigram_model_write_mermaid(model, NULL, 0, scratch, sizeof scratch, put, file);
   }
-  return length;
+  require(!strcmp(extension, ".h"), "unknown extension");
+  return posigram_model_write_header(model, NULL, "model", scratch, sizeof scratch, put, file);
 }
 
 int main(int count, char **arguments) {
-  require(count == 4, "usage: watch GOOD NEW MODEL.dfa");
+  require(count >= 3, "usage: watch GOOD NEW OUT...");
   FILE *good = fopen(arguments[1], "r"), *new = fopen(arguments[2], "r");
   require(good && new, "cannot read the traces");
-  PosigramSymbol trace[LONGEST_LINE / 2];
-  int length;
 
   PosigramLearner *learner;
-  PosigramModel model;
+  PosigramSymbols *symbols;
+  PosigramSymbol symbol;
   check(posigram_learner_create(block, sizeof block, NULL, &learner));
-  while ((length = read_trace(good, trace)) >= 0) {
-    check(posigram_learner_feed(learner, trace, length));
+  check(posigram_symbols_create(names, sizeof names, &symbols));
+  while (read_line(good)) {
+    for (char *name = strtok(line, BLANKS); name; name = strtok(NULL, BLANKS)) {
+      check(posigram_symbols_intern(symbols, name, strlen(name), &symbol));
+      check(posigram_learner_push(learner, symbol));
+    }
+    check(posigram_learner_end(learner));
   }
-  check(posigram_learner_model(learner, &model));
+
+  // A copy has the names in it, and stays good if the learner goes on.
+  static uint32_t kept[32 * 1024 / 4];
+  PosigramModel learned, model;
+  const PosigramModelDetails details = {.size = sizeof details, .symbols = symbols};
+  check(posigram_learner_model(learner, &learned));
+  check(posigram_model_copy(&learned, &details, kept, sizeof kept, &model));
 
   PosigramMonitor monitor;
   check(posigram_monitor_init(&monitor, &model));
-  for (int at = 1; (length = read_trace(new, trace)) >= 0; at++) {
+  for (int at = 1; read_line(new); at++) {
     int right = 0;
-    while (right < length && posigram_monitor_push(&monitor, trace[right]) == POSIGRAM_OK) right++;
+    for (char *name = strtok(line, BLANKS); name; name = strtok(NULL, BLANKS)) {
+      check(posigram_symbols_find(symbols, name, strlen(name), &symbol));
+      right += posigram_monitor_push(&monitor, symbol) == POSIGRAM_OK;
+    }
     if (posigram_monitor_end(&monitor) != POSIGRAM_OK) {
       printf("line %d goes wrong at position %d\n", at, right + 1);
     }
   }
 
-  size_t size;
-  check(posigram_model_save(&model, names, name_count, bytes, sizeof bytes, &size));
-  FILE *saved = fopen(arguments[3], "wb");
-  require(saved && fwrite(bytes, 1, size, saved) == size && !fclose(saved), "cannot save");
+  for (int at = 3; at < count; at++) {
+    FILE *file = strrchr(arguments[at], '.') ? fopen(arguments[at], "wb") : NULL;
+    require(file, "cannot write the model");
+    check(render(&model, strrchr(arguments[at], '.'), file));
+    require(!fclose(file), "cannot write the model");
+  }
   return 0;
 }

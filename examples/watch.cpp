@@ -1,49 +1,63 @@
-// Learns from one file of traces in 8 KiB, saves the model, and checks another file against it.
+// Learns from one file of traces in 8 KiB, checks another file against the model, and saves it in
+// the format of each extension.
 //
 //     c++ -std=c++17 watch.cpp $(pkg-config --cflags --libs posigram) -o watch
-//     ./watch GOOD NEW MODEL.dfa
+//     ./watch GOOD NEW model.dfa model.dot
 #include <fstream>
 #include <iostream>
 #include <posigram.hpp>
 #include <sstream>
 
-static std::vector<std::string> names;
+using Names = std::vector<std::string>;
 
-static std::vector<posigram::Word> read_traces(const std::string &path) {
+static std::vector<Names> read_traces(const std::string &path) {
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
-  std::vector<posigram::Word> traces;
+  std::vector<Names> traces;
   for (std::string line, name; std::getline(file, line);) {
-    posigram::Word &trace = traces.emplace_back();
-    for (std::istringstream words(line); words >> name;) {
-      trace.push_back(std::find(names.begin(), names.end(), name) - names.begin());
-      if (trace.back() == names.size()) names.push_back(name);
-    }
+    Names &trace = traces.emplace_back();
+    for (std::istringstream words(line); words >> name;) trace.push_back(name);
   }
   return traces;
 }
 
+static std::string render(const posigram::Model &model, const std::string &extension) {
+  if (extension == "json") return model.to_json().value();
+  if (extension == "dot") return model.to_dot().value();
+  if (extension == "att") return model.to_att().value();
+  if (extension == "syms") return model.to_att_symbols().value();
+  if (extension == "mmd") return model.to_mermaid().value();
+  if (extension == "h") return model.to_header().value();
+  if (extension != "dfa") throw std::runtime_error("unknown extension");
+  const auto bytes = model.save().value();
+  return {bytes.begin(), bytes.end()};
+}
+
 int main(int count, char **arguments) try {
-  if (count != 4) throw std::runtime_error("usage: watch GOOD NEW MODEL.dfa");
+  if (count < 3) throw std::runtime_error("usage: watch GOOD NEW OUT...");
 
   auto learner = posigram::Learner::create(8 * 1024).value();
-  for (const auto &trace : read_traces(arguments[1])) learner.feed(trace).value();
-  const auto model = learner.model().value();
+  auto symbols = posigram::Symbols::create().value();
+  for (const Names &names : read_traces(arguments[1])) {
+    learner.feed(symbols.word(names).value()).value();
+  }
+  const auto model = learner.model(symbols).value();
 
   posigram::Monitor monitor(model);
   int line = 0;
-  for (const auto &trace : read_traces(arguments[2])) {
+  for (const Names &names : read_traces(arguments[2])) {
     size_t right = 0;
-    while (right < trace.size() && monitor.push(trace[right])) right++;
+    while (right < names.size() && monitor.push(symbols.find(names[right]))) right++;
     if (line++; !monitor.end()) {
       std::cout << "line " << line << " goes wrong at position " << right + 1 << "\n";
     }
   }
 
-  const auto bytes = model.save(names).value();
-  std::ofstream saved(arguments[3], std::ios::binary);
-  if (!(saved << std::string(bytes.begin(), bytes.end()) << std::flush)) {
-    throw std::runtime_error("cannot save");
+  for (const std::string &path : Names(arguments + 3, arguments + count)) {
+    const std::string text = render(model, path.substr(path.rfind('.') + 1));
+    if (!(std::ofstream(path, std::ios::binary) << text << std::flush)) {
+      throw std::runtime_error("cannot write " + path);
+    }
   }
 } catch (const std::exception &error) {
   std::cerr << error.what() << "\n";

@@ -1,6 +1,6 @@
-"""Learns from one file of traces in 8 KiB, saves the model, and checks another file against it.
+"""Learns from one file of traces in 8 KiB, checks another file against the model, and saves it.
 
-Usage: python watch.py GOOD NEW MODEL.dfa
+Usage: python watch.py GOOD NEW OUT...
 """
 
 import sys
@@ -8,17 +8,16 @@ import sys
 import posigram
 
 
-def main(good: str, new: str, saved: str) -> None:
-    with open(good, encoding="utf-8") as lines:
-        model = posigram.learn(map(str.split, lines), memory=8 * 1024)
-    with open(new, encoding="utf-8") as lines:
-        for number, line in enumerate(lines, 1):
-            if not (verdict := model.check(line.split())):
-                print(f"line {number} goes wrong at position {verdict.position + 1}")
-    model.save(saved)
+def main(good: str, new: str, *outputs: str) -> None:
+    model = posigram.learn(good, memory=8 * 1024)
+    for number, verdict in enumerate(model.check_many(new), 1):
+        if not verdict:
+            print(f"line {number} goes wrong at position {verdict.position + 1}")
+    for path in outputs:
+        model.save(path)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
     main(*sys.argv[1:])

@@ -1,7 +1,6 @@
-"""Every host learns the same table as the command, and rejects traces at the same places."""
+"""Every host writes the same bytes as the command, and rejects traces at the same places."""
 
 import json
-import struct
 import subprocess
 
 import pytest
@@ -9,6 +8,8 @@ from conftest import ROOT, shell
 
 WARNINGS = "-Wall -Wextra -Wpedantic -Werror"
 LINK = "$(pkg-config --cflags --libs posigram) -Wl,-rpath,$PREFIX/lib"
+
+FILES = [f"model.{format}" for format in ["dfa", "json", "dot", "mmd", "h", "att", "syms"]]
 
 # What runs each host's example, and the fixture that it needs.
 HOSTS = {
@@ -38,11 +39,6 @@ int main(void) {
 """
 
 
-def table(path):
-    data = path.read_bytes()
-    return data[16:][: struct.unpack_from("<I", data, 8)[0]]
-
-
 @pytest.fixture(scope="module")
 def folder(command, tmp_path_factory):
     """Traces of which 8 KiB must forget some, and what the command makes of them."""
@@ -50,13 +46,14 @@ def folder(command, tmp_path_factory):
     summary = shell(
         """$POSIGRAM learn $ROOT/samples/smtp.txt -o source.dfa
         $POSIGRAM generate source.dfa -n 3000 --seed 1 >good.txt
-        $POSIGRAM learn good.txt --memory 8KiB -o model.dfa -o model.h 2>&1
+        $POSIGRAM learn good.txt --memory 8KiB $OUTPUTS 2>&1
         $POSIGRAM generate source.dfa -n 300 --seed 2 >new.txt
         $POSIGRAM generate source.dfa -n 300 --rejected >>new.txt
         echo EHLO UNHEARD QUIT >>new.txt""",
         folder,
         POSIGRAM=command,
         ROOT=ROOT,
+        OUTPUTS=" ".join(f"-o {name}" for name in FILES),
     )
     assert "Memory" in summary and "nothing was forgotten" not in summary
     return folder
@@ -74,12 +71,21 @@ def rejections(command, folder):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_a_host_agrees_with_the_command(request, folder, rejections, host):
+def test_a_host_agrees_with_the_command(request, folder, rejections, host, tmp_path):
     run, need = HOSTS[host]
     variables = {need.upper(): request.getfixturevalue(need)} if need else {}
-    script = f"export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig; {run} good.txt new.txt {host}.dfa"
-    assert shell(script, folder, ROOT=ROOT, **variables) == rejections
-    assert table(folder / f"{host}.dfa") == table(folder / "model.dfa")
+    script = f"export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig; {run} $IN/good.txt $IN/new.txt $OUT"
+    output = shell(script, tmp_path, ROOT=ROOT, IN=folder, OUT=" ".join(FILES), **variables)
+    assert output == rejections
+    for name in FILES:
+        assert (tmp_path / name).read_bytes() == (folder / name).read_bytes(), name
+
+
+def test_a_short_c_program_goes_from_names_to_dot(command, prefix, tmp_path):
+    script = f"cc -std=c99 {WARNINGS} $ROOT/examples/draw.c {LINK}; ./a.out <$ROOT/samples/smtp.txt"
+    variables = {"ROOT": ROOT, "PREFIX": prefix, "PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}
+    expected = shell(f"{command} learn samples/smtp.txt --memory 256KiB --print dot")
+    assert shell(script, tmp_path, **variables) == expected
 
 
 def test_the_exported_header_agrees_with_the_command(folder, rejections):
