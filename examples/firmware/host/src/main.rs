@@ -167,7 +167,8 @@ fn learn(mut args: Args) -> Result<usize> {
     let mut report = firmware.run(&settings.traffic(learned, watched), &snapshot)?;
 
     let rejection_estimate = report.learned.map(|learned| learned.rejection_chance);
-    let model = Model { symbols, rows: std::mem::take(&mut report.rows), rejection_estimate };
+    let rows = std::mem::take(&mut report.rows);
+    let model = Model { symbols, rows, rejection_estimate, ..Model::default() };
     describe(&model, good, report.learned);
     outputs.write_files(&model)?;
     if let Some(path) = &args.state {
