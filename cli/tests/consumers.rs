@@ -108,9 +108,14 @@ fn aalpy_loads_a_mealy_machine_and_its_own_file_loads_here() {
 }
 
 #[test]
-fn names_that_aalpy_would_join_get_a_warning() {
+fn names_that_aalpy_or_learnlib_would_misread_get_a_warning() {
     let folder = Folder::with(&[("m.json", &chain(["01", "1"].into_iter().map(String::from)))]);
     folder.run("convert m.json -o m.dot").ok().says("`01` and `1`");
+    for (model, name) in [(LOCK.into(), "`key~a/b`"), (chain(["合".into()].into_iter()), "`合`")]
+    {
+        folder.write("m.json", model);
+        folder.run("convert m.json -o m.dot").ok().says("LearnLib").says(name);
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ use super::{Model, graphviz, listing, regex};
 use crate::console::{self, count};
 use crate::files::{self, OutputFile};
 use crate::memory;
+use crate::symbols::excerpt;
 
 /// The formats, each called by its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -198,6 +199,7 @@ impl Outputs {
     pub fn write_files(&self, model: &Model) -> Result<()> {
         if self.formats().any(|format| format == Format::Dot) {
             warn_of_numbers(model);
+            warn_for_learnlib(model);
         }
         let written = self.files.iter().map(|(file, format, stem)| {
             file.write(
@@ -222,6 +224,22 @@ impl Outputs {
 
     fn render(&self, model: &Model, format: Format, stem: &str) -> Result<Vec<u8>> {
         model.with_view(|view| format.render(view, Style { stem, min_count: self.min_count }))
+    }
+}
+
+/// LearnLib's parser reads Latin-1 only, and cuts a Mealy machine's label at every `/`. It undoes no
+/// escape, so none would help.
+fn warn_for_learnlib(model: &Model) {
+    let separator = model.separator.as_deref();
+    let misread = model.symbols.names().find(|name| {
+        let response = separator.and_then(|s| name.split_once(s)).map(|(_, response)| response);
+        name.chars().any(|letter| letter > '\u{ff}' || letter.is_control())
+            || response.is_some_and(|text| text.is_empty() || text.contains('/'))
+    });
+    if let Some(name) = misread.map(excerpt) {
+        console::note(format_args!(
+            "note: LearnLib cannot read the symbol `{name}` in a .dot file"
+        ));
     }
 }
 

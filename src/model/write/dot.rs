@@ -22,6 +22,12 @@ const CAREFUL_LAYOUT: usize = 120;
 /// Cuts that search short.
 const QUICK_LAYOUT: &str = "  graph [nslimit=\"0.2\", mclimit=\"0.2\", splines=polyline];\n";
 
+/// Above this many, so can steering the arrows around the states.
+const STEERED_ARROWS: usize = 300;
+
+/// Draws them straight.
+const STRAIGHT_ARROWS: &str = "  graph [splines=line];\n";
+
 /// One node a state and one edge a symbol.
 pub fn write(model: &Model, out: &mut Out) {
     // Across the page, the long labels of parallel edges are stacked instead of side by side.
@@ -68,6 +74,7 @@ pub fn draw(picture: &Picture, out: &mut Out) {
 fn open(out: &mut Out, runs_across: bool, arrows: usize) {
     out.text("digraph model {\n  rankdir=").text(if runs_across { "LR" } else { "TB" });
     out.text(";\n").text(STYLE).text_if(arrows > CAREFUL_LAYOUT, QUICK_LAYOUT);
+    out.text_if(arrows > STEERED_ARROWS, STRAIGHT_ARROWS);
 }
 
 fn close(out: &mut Out) {
