@@ -134,11 +134,18 @@ fn ordinary_lines_get_no_question() {
         "[ ]\n{ string : number , string : null }\n",
         "# a b #\na b #\n",
         "a\nb\na\nb\n",
+        "220 HELO 250\n220 QUIT 221\n220 NOOP 250\n",
+        "1.0 get\n1.0 get put\n1.0\n",
         "PING\nQUIT\nNOOP\nPING\n",
         "session event close\nsession close\n",
         "session event close\nsession event open\nsession event open\n",
         "00:1b:44:11:3a:b7 join\n00:1b:44:11:3a:b8 join\n",
     ];
+    reads(
+        "t.txt",
+        "HELO\tQUIT\nEHLO\tQUIT\nHELO\tNOOP\n",
+        &["HELO QUIT", "EHLO QUIT", "HELO NOOP"],
+    );
     for text in files {
         reads("t.txt", text, &text.lines().collect::<Vec<_>>());
     }

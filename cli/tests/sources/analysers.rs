@@ -55,6 +55,8 @@ fn saleae_tables_need_no_flags() {
         I2C,stop,0.4,0,,,,\nI2C,start,0.5,0,,,,\nI2C,stop,0.6,0,,,,\n";
     let traces = ["start address/0x50/false/true data/true stop", "start stop"];
     saved_forms(i2c).iter().for_each(|bytes| reads("t.csv", bytes, &traces));
+    reads("t.csv", format!("Bench 2\n{i2c}"), &traces);
+    reads("t.csv", "name,type,start_time,duration,case,event\nx,y,1,1,7,a\n", &["a"]);
     let older = "Time [s],Packet ID,Address,Data,Read/Write,ACK/NAK\n9.8e-005,0,0xD0,0x72,Write,ACK\n\
         0.2,1,0xD1,0x00,Read,ACK\n0.3,1,0xD1,0x2A,Read,NAK\n";
     reads("t.txt", older, &["0xD0/Write/ACK", "0xD1/Read/ACK 0xD1/Read/NAK"]);

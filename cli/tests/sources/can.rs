@@ -54,6 +54,11 @@ fn logs_without_times_are_read_and_cannot_be_cut_at_pauses() {
 }
 
 #[test]
+fn colours_and_pasted_blanks_change_nothing() {
+    reads("t.log", "  \x1b[1m\x1b[31mcan0\x1b[0m  07B\u{a0}  [1]  10\n", &["07B"]);
+}
+
+#[test]
 fn a_short_identifier_of_29_bits_is_another_symbol() {
     reads("t.log", "(1.0) can0 07B#\n(1.1) can0 0000007B#\n", &["07B 0000007B"]);
 }

@@ -75,6 +75,7 @@ fn a_pattern_takes_any_log_apart() {
     saved_forms(log).iter().for_each(|bytes| reads(flags, bytes, &["close open", "open"]));
     assert!(summary(flags, log).contains("skipped 1 line that --pattern does not match"));
     reads(r"t.log --pattern \]␣(?<event>\w+)", log, &["close open open"]);
+    reads(r"t.log --pattern (?<event>\w+)", "\x1b[32mopen\x1b[0m\n", &["open"]);
     refuses(r"t.log --pattern (\w+)", log, &["named groups"]);
     refuses(r"t.log --pattern (?<verb>\w+)", log, &["`verb`", "--event"]);
 }

@@ -113,7 +113,7 @@ impl<'a> Sample<'a> {
                 || dividing.len() > (self.lines.len() / 3).max(2))
     }
 
-    /// Whether all lines are as wide, and have a heading, or tabs, or numbers beside words.
+    /// Whether all lines are as wide, and have a heading, or begin with what numbers their cases.
     fn has_columns(&self) -> bool {
         let [first, rows @ ..] = &self.lines[..] else { return false };
         let tabs = |(_, line): (usize, &str)| line.trim_end_matches(' ').matches('\t').count();
@@ -125,11 +125,14 @@ impl<'a> Sample<'a> {
         let is_apart = |words: &[&str], others: &[Vec<&str>], from: usize| {
             !others.iter().flat_map(|row| &row[from..]).any(|word| words.contains(word))
         };
-        let leading: Vec<_> = self.lines.iter().map(|line| line[0]).collect();
         let has_heading = rows.len() >= 4 && first.len() >= 2 && is_apart(first, rows, 0);
+        let leading: Vec<_> = rows.iter().map(|row| row[0]).collect();
+        let has_cases = leading.iter().all(|word| word.contains(|it: char| it.is_ascii_digit()))
+            && is_apart(&leading, rows, 1);
+        let varies = leading.iter().any(|&word| word != first[0]);
         rows.len() >= 2
-            && (is_tabbed && is_apart(&leading, &self.lines, 1)
-                || is_even && (has_heading || is_number(0) && !(1..width).all(is_number)))
+            && (is_tabbed && has_cases
+                || is_even && (has_heading || varies && is_number(0) && !(1..width).all(is_number)))
     }
 
     /// Whether most lines hold a date or a time of day, or begin with a number that rises.
@@ -141,7 +144,7 @@ impl<'a> Sample<'a> {
         let numbers: Option<Vec<_>> = self.lines.iter().map(leading).collect();
         let is_clock = numbers.is_some_and(|numbers| {
             let is_fine = numbers.iter().any(|&number| number.fract() != 0.0 || number >= 1e9);
-            numbers.len() >= 3 && is_fine && numbers.is_sorted()
+            numbers.len() >= 3 && is_fine && numbers.is_sorted() && numbers.first() < numbers.last()
         });
         let stamped = |line: &&Vec<&'a str>| line.iter().take(12).any(|word| is_time(bare(word)));
         is_clock || 2 * self.lines.iter().filter(stamped).count() > self.lines.len()

@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Context, Result, ensure};
 use regex::CaptureLocations;
 
-use super::text_lines::TextLines;
+use super::text_lines::{TextLines, as_shown};
 use crate::text::utf8;
 use crate::traces::assembler::Assembler;
 use crate::traces::pipeline::{Pipeline, Row, Schema, append_tidy};
@@ -22,8 +22,7 @@ pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
     let mut pipeline = Pipeline::new(&schema, "line", traces)?;
     let (mut lines, mut groups) = (TextLines::new(text), pattern.capture_locations());
     while let Some(bytes) = lines.next(&mut pipeline.traces().line)? {
-        let line =
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let line = as_shown(bytes);
         // So that `$` finds the end of the last word.
         let line = line.trim_end();
         if line.is_empty() {

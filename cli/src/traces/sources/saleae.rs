@@ -7,11 +7,11 @@ use std::io::Read;
 
 use anyhow::Result;
 
-use super::header;
 use super::rows::Rows;
+use crate::traces::Options;
 use crate::traces::assembler::Assembler;
 use crate::traces::head::Head;
-use crate::traces::pipeline::{Pipeline, Preset, Row, Schema, called, fold};
+use crate::traces::pipeline::{Pipeline, Preset, Row, Schema, are_named, called, fold};
 
 const OPENINGS: [&str; 3] = ["nametypestarttimeduration", "timespacketid", "timesvalue"];
 
@@ -26,8 +26,17 @@ const SYMBOLS: [&[&str]; 6] = [
 ];
 
 pub fn begins(head: &Head) -> bool {
-    let first = head.lines().next().map(fold).unwrap_or_default();
-    OPENINGS.iter().any(|opening| first.starts_with(opening)) && header::separator(head) != b' '
+    head.lines().next().is_some_and(|line| line.contains(',') && has_opening(line))
+}
+
+/// Whether this header is Saleae's, and not that of an event log with the same first columns.
+pub fn is_header(names: &[String]) -> bool {
+    has_opening(&names.concat()) && !are_named(names, &Options::default())
+}
+
+fn has_opening(header: &str) -> bool {
+    let folded = fold(header);
+    OPENINGS.iter().any(|opening| folded.starts_with(opening))
 }
 
 /// Reads the rows below the header, which has `names`.
@@ -37,6 +46,7 @@ pub fn read(mut rows: Rows<impl Read>, names: Vec<String>, traces: &mut Assemble
     let symbol = SYMBOLS.iter().find(|list| list.last().and_then(column).is_some());
     let packet = column(&"Packet ID").filter(|_| options.case.is_empty() && !options.no_case);
     let kind = column(&"type").filter(|_| !options.delimit_traces());
+    let byte = column(&"data").or(column(&"value"));
     let preset = Preset {
         case: packet,
         event: symbol.map_or(Vec::new(), |list| list.iter().filter_map(column).collect()),
@@ -54,7 +64,7 @@ pub fn read(mut rows: Rows<impl Read>, names: Vec<String>, traces: &mut Assemble
             pipeline.close()?;
             id.clone_into(&mut latest);
         }
-        pipeline.take(&Decoded(&rows))?;
+        pipeline.take(&Decoded { rows: &rows, byte })?;
         if kind.is_some_and(|column| matches!(rows.raw(column).trim_ascii(), b"stop" | b"disable"))
         {
             pipeline.close()?;
@@ -64,14 +74,18 @@ pub fn read(mut rows: Rows<impl Read>, names: Vec<String>, traces: &mut Assemble
 }
 
 /// A row in which a lone blank is a byte that was sent.
-struct Decoded<'a, R>(&'a Rows<R>);
+struct Decoded<'a, R> {
+    rows: &'a Rows<R>,
+    /// The column of such bytes.
+    byte: Option<usize>,
+}
 
 impl<R: Read> Row for Decoded<'_, R> {
     fn append(&self, column: usize, out: &mut String) -> Result<()> {
-        if self.0.raw(column) == b" " {
+        if self.byte == Some(column) && self.rows.raw(column) == b" " {
             out.push(' ');
             return Ok(());
         }
-        self.0.append(column, out)
+        self.rows.append(column, out)
     }
 }

@@ -18,9 +18,8 @@ const MAX_COLUMNS: usize = 1000;
 /// Reads an event log.
 pub fn read(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> {
     let options = traces.options;
-    let is_saleae = saleae::begins(head) && !options.no_header;
     let header = header::find(head, options);
-    let mut rows = Rows::new(text, header.separator, if is_saleae { 0 } else { header.line })?;
+    let mut rows = Rows::new(text, header.separator, header.line)?;
     if !rows.advance(&mut traces.line)? {
         return Ok(());
     }
@@ -32,7 +31,7 @@ pub fn read(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> 
         count(width, "column"),
         count(MAX_COLUMNS, "column")
     );
-    if is_saleae {
+    if !options.no_header && saleae::is_header(&names) {
         return saleae::read(rows, names, traces);
     }
     let may_be_data = !options.no_header && names.iter().any(|name| number(name).is_some());

@@ -1,11 +1,32 @@
 //! The lines of a text, one at a time.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
+use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
+use regex::Regex;
+
+use super::words::is_blank;
 
 /// A longer line is refused, so that a file without line ends cannot fill the memory.
 const MAX_LINE_BYTES: usize = 64 << 20;
+
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is well formed"));
+
+/// A line of a raw log as a terminal shows it: without colour codes, with plain blanks, and with
+/// the replacement character for bytes that are no text.
+#[inline]
+pub fn as_shown(line: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(line) {
+        Ok(text) if text.is_ascii() && memchr::memchr(0x1b, line).is_none() => text.into(),
+        _ => {
+            let is_odd_blank = |letter: char| !letter.is_ascii() && is_blank(letter);
+            COLOUR.replace_all(&String::from_utf8_lossy(line), "").replace(is_odd_blank, " ").into()
+        }
+    }
+}
 
 pub struct TextLines<R> {
     text: R,

@@ -9,6 +9,7 @@
 use super::{Dialect, ERROR_FRAME, Frame, Line, NO_FRAME, Time};
 use crate::traces::head::Head;
 use crate::traces::pipeline::number;
+use crate::traces::sources::text_lines::as_shown;
 use crate::traces::{Nanos, Options};
 
 /// SocketCAN's mark on the identifier of an error frame.
@@ -23,11 +24,12 @@ pub struct Candump {
 }
 
 pub fn begins(head: &Head) -> bool {
-    let mut lines = head.lines().map(|line| Candump::default().parse(line));
-    match lines.find(|line| !matches!(line, Some(Line::Remark))).flatten() {
-        Some(Line::Skipped(why)) => why != NO_FRAME,
-        line => line.is_some(),
-    }
+    let is_frame = |line: &str| match Candump::default().parse(&as_shown(line.as_bytes())) {
+        Some(Line::Remark) => None,
+        None | Some(Line::Skipped(NO_FRAME)) => Some(false),
+        Some(_) => Some(true),
+    };
+    head.lines().find_map(is_frame).unwrap_or(false)
 }
 
 impl Candump {

@@ -8,10 +8,10 @@ pub mod trc;
 
 use std::io::Read;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub use self::frame::{Frame, Time, schema};
-use super::text_lines::TextLines;
+use super::text_lines::{TextLines, as_shown};
 use crate::symbols::excerpt;
 use crate::traces::assembler::Assembler;
 use crate::traces::pipeline::Pipeline;
@@ -47,18 +47,17 @@ pub fn read<D: Dialect>(text: impl Read, mut dialect: D, traces: &mut Assembler)
     let mut lines = TextLines::new(text);
     while let Some(bytes) = lines.next(&mut pipeline.traces().line)? {
         // Only comments and dates can be other than ASCII, in whatever encoding.
-        let line =
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
-        let line = line.trim_ascii_end().trim_start_matches('\u{feff}');
+        let line = as_shown(bytes);
+        let line = line.trim_ascii_end();
         let parsed = if line.is_empty() { Some(Line::Remark) } else { dialect.parse(line) };
         if let Some(objection) = dialect.objection() {
-            anyhow::bail!(objection);
+            bail!(objection);
         }
         match parsed {
             Some(Line::Frame(frame)) => pipeline.take(&frame)?,
             Some(Line::Skipped(why)) => pipeline.skip(why),
             Some(Line::Remark) => {}
-            None => anyhow::bail!(
+            None => bail!(
                 "`{}` is not a whole CAN frame such as `{}`",
                 excerpt(line.trim_start()),
                 D::EXAMPLE
