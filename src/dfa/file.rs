@@ -70,17 +70,16 @@ impl<'a> ModelFile<'a> {
     /// Finds the parts of a file, and looks inside none.
     #[inline(always)]
     pub(crate) fn divide(bytes: &'a [u8]) -> Result<Self> {
-        if bytes.first_chunk().is_some_and(|magic| *magic != MAGIC) {
+        if bytes.len() >= MAGIC.len() && number_at(bytes, 0) != u32::from_le_bytes(MAGIC) {
             return Err(Error::BadMagic);
         }
-        let (head, mut rest) = bytes.split_first_chunk::<16>().ok_or(Error::Truncated)?;
-        let [_, version, table_size, names_size]: [Word; 4] = *bytemuck::must_cast_ref(head);
-        let version = u32::from_le_bytes(version);
+        let mut rest = bytes.get(16..).ok_or(Error::Truncated)?;
+        let version = number_at(bytes, 4);
         if version != BARE && version != WITH_SECTIONS {
             return Err(Error::UnsupportedVersion);
         }
-        let table = take(&mut rest, &table_size).ok_or(Error::Truncated)?;
-        let names = take(&mut rest, &names_size).ok_or(Error::Truncated)?;
+        let table = take(&mut rest, number_at(bytes, 8)).ok_or(Error::Truncated)?;
+        let names = take(&mut rest, number_at(bytes, 12)).ok_or(Error::Truncated)?;
         let sections = if version == BARE { Some(&[][..]) } else { take_sized(&mut rest) };
         match (sections, rest.len()) {
             (None, _) | (_, ..4) => Err(Error::Truncated),
@@ -95,10 +94,7 @@ impl<'a> ModelFile<'a> {
     #[cfg(feature = "ffi")]
     #[inline(always)]
     pub(crate) fn table_of(bytes: &'a [u8]) -> Dfa<'a> {
-        let table = bytes.split_first_chunk::<16>().and_then(|(head, mut rest)| {
-            let [_, _, table_size, _]: &[Word; 4] = bytemuck::must_cast_ref(head);
-            take(&mut rest, table_size)
-        });
+        let table = bytes.get(16..).and_then(|mut rest| take(&mut rest, number_at(bytes, 8)));
         Dfa::trusted(table.unwrap_or_default())
     }
 
@@ -188,17 +184,27 @@ impl<'a> ModelFile<'a> {
     }
 }
 
-/// Splits off as many bytes as `size` says.
+/// The number that begins at `at`, or zero if it is cut off. A small processor reads it a byte at a
+/// time, so that is written once.
+#[cfg_attr(target_os = "none", inline(never))]
+fn number_at(bytes: &[u8], at: usize) -> u32 {
+    match bytes.get(at..) {
+        Some(&[a, b, c, d, ..]) => u32::from_le_bytes([a, b, c, d]),
+        _ => 0,
+    }
+}
+
+/// Splits off `size` bytes.
 #[inline(always)]
-fn take<'a>(rest: &mut &'a [u8], size: &Word) -> Option<&'a [u8]> {
-    rest.split_off(..u32::from_le_bytes(*size) as usize)
+fn take<'a>(rest: &mut &'a [u8], size: u32) -> Option<&'a [u8]> {
+    rest.split_off(..size as usize)
 }
 
 /// Splits off a size, and as many bytes as it says.
 #[inline(always)]
 fn take_sized<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (size, after) = rest.split_first_chunk()?;
-    *rest = after;
+    let size = number_at(rest, 0);
+    take(rest, 4)?;
     take(rest, size)
 }
 
@@ -225,7 +231,7 @@ impl Dfa<'_> {
         let last = self.entry(states);
         if states == 0
             || states > MAX_STATES
-            || self.edge_count() > MAX_EDGES
+            || self.words.len() > states + 1 + MAX_EDGES
             || last.start != self.words.len()
             || last.accepting
         {

@@ -31,6 +31,9 @@ use crate::{State, Symbol};
 /// One little-endian word of a table. Bytes, so that a table can lie at any address.
 type Word = [u8; 4];
 
+/// As a constant it would share a section with all others of its size, and a device would link them.
+static EMPTY_TABLE: [Word; 2] = [[4, 0, 0, 0]; 2];
+
 /// Where a missing edge leads. It is no state, so it rejects and has no edges.
 const SINK: State = State::MAX;
 
@@ -67,7 +70,7 @@ pub struct Dfa<'a> {
 
 impl<'a> Dfa<'a> {
     /// The automaton that accepts nothing.
-    pub const EMPTY: Dfa<'static> = Dfa { words: &[[4, 0, 0, 0]; 2] };
+    pub const EMPTY: Dfa<'static> = Dfa { words: &EMPTY_TABLE };
 
     /// The table that a [`Builder`] finished at the head of `block`.
     pub(crate) fn at_head(block: &'a [u32]) -> Self {

@@ -8,6 +8,7 @@ use super::{Outcome, Status};
 use crate::Error;
 
 /// Refuses a null or misaligned pointer.
+#[inline(always)]
 pub(super) fn check<T>(pointer: *const T) -> Outcome {
     if pointer.is_null() {
         Err(Status::NullPointer)

@@ -10,7 +10,7 @@ use super::symbols::PosigramName;
 use super::view::PosigramModel;
 use super::{Outcome, Status, status};
 use crate::memory::{Arena, words};
-use crate::{Model, ModelFile};
+use crate::{Error, Model, ModelFile};
 
 /// Checks a saved model, and makes a view of it. Nothing is copied, so the bytes may lie in flash,
 /// at any address, and must outlive the model.
@@ -23,8 +23,15 @@ pub unsafe extern "C" fn posigram_model_load(
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let (place, bytes) = (output(model)?, array(bytes.cast(), size)?);
-        // A monitor pays no flash for the rest. The functions that use it check it.
-        ModelFile::load_table(bytes)?;
+        // A monitor pays no flash for the rest. The functions that use it check it. Nor does it pay
+        // for the table that gives every error its status.
+        ModelFile::load_table(bytes).map_err(|error| match error {
+            Error::BadMagic => Status::BadMagic,
+            Error::UnsupportedVersion => Status::UnsupportedVersion,
+            Error::BadChecksum => Status::BadChecksum,
+            Error::Truncated => Status::Truncated,
+            _ => Status::Malformed,
+        })?;
         place.write(PosigramModel::of_file(bytes));
         Ok(())
     })

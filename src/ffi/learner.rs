@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 
 use super::arguments::{
-    Growable, array, check_apart, noting_need, output, read_options, write_report,
+    Growable, array, check, check_apart, noting_need, output, read_options, write_report,
 };
 use super::callback::{PosigramWrite, sink};
 use super::details::count_of;
@@ -275,6 +275,21 @@ pub unsafe extern "C" fn posigram_learner_step(
     }
 }
 
+/// Does the deep work of making the model, before a whole one takes its room on the stack.
+#[inline(never)]
+unsafe fn construct(learner: *mut PosigramLearner) -> Outcome {
+    // SAFETY: the caller vouches for the pointer.
+    unsafe {
+        if handle::is_lending(learner) {
+            return Ok(());
+        }
+        match change(learner, |learner| Ok(learner.model().map(drop)?)) {
+            Status::Ok => Ok(()),
+            refusal => Err(refusal),
+        }
+    }
+}
+
 /// The model of all that has been fed. It lies in the learner's block, with its counts. Once
 /// the learner is fed again, it gives `POSIGRAM_STALE_MODEL`. To keep it, copy or save it.
 ///
@@ -286,7 +301,12 @@ pub unsafe extern "C" fn posigram_learner_model(
     model: *mut PosigramModel,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { handle::lend(learner, model, PosigramLearner::model) }
+    unsafe {
+        match check(model).and_then(|()| construct(learner)) {
+            Ok(()) => handle::lend(learner, model, PosigramLearner::model),
+            Err(refusal) => refusal,
+        }
+    }
 }
 
 /// Says how far to trust the model, which it makes first if need be.
@@ -296,12 +316,18 @@ pub unsafe extern "C" fn posigram_learner_trust(
     trust: *mut PosigramLearnerTrust,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    status(|| unsafe {
+    status(|| unsafe { construct(learner).and_then(|()| report_trust(learner, trust)) })
+}
+
+#[inline(never)]
+unsafe fn report_trust(learner: *mut PosigramLearner, trust: *mut PosigramLearnerTrust) -> Outcome {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe {
         let model = handle::lease(learner, PosigramLearner::model)?.model();
         let (rejection_chance, thin_edges) =
             (model.trust().map_or(1.0, Trust::chance), model.thin_edges());
         write_report(trust, PosigramLearnerTrust { size: 0, rejection_chance, thin_edges })
-    })
+    }
 }
 
 /// How often the good traces read `symbol` in a state of the model, which it makes first if need
@@ -315,7 +341,9 @@ pub unsafe extern "C" fn posigram_learner_count(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
-        let (count, lease) = (output(count)?, handle::lease(learner, PosigramLearner::model)?);
+        let count = output(count)?;
+        construct(learner)?;
+        let lease = handle::lease(learner, PosigramLearner::model)?;
         count.write(count_of(&lease.model(), state, symbol)?);
         Ok(())
     })

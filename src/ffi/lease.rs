@@ -60,8 +60,8 @@ impl Lease {
                 .or(Err(Status::BadSize)),
         };
         let (table, trust) = (model.dfa().as_bytes(), model.trust());
-        // The empty table is a constant, and may lie anywhere.
-        let table = if model.dfa() == Dfa::EMPTY { &[] } else { table };
+        // The empty table is a static, and lies outside the block.
+        let table = if table.as_ptr() == Dfa::EMPTY.as_bytes().as_ptr() { &[] } else { table };
         *self = Self {
             table: distance(table)?,
             stamp: self.stamp | 1,

@@ -88,7 +88,7 @@ pub unsafe extern "C" fn posigram_monitor_init(
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         PosigramModel::dfa(model)?;
-        let fresh = PosigramMonitor::new(*model, Index::default());
+        let fresh = PosigramMonitor::new((*model).by_fields(), Index::default());
         output(monitor)?.write(fresh);
         Ok(())
     })
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn posigram_monitor_init_indexed(
     status(|| unsafe {
         let dfa = PosigramModel::beside(model, memory, size)?;
         let index = noting_need(memory, size, Monitor::indexed(dfa, block(memory, size)?))?.index;
-        let fresh = PosigramMonitor::new(*model, index);
+        let fresh = PosigramMonitor::new((*model).by_fields(), index);
         output(monitor)?.write(fresh);
         Ok(())
     })

@@ -45,6 +45,12 @@ impl PosigramModel {
         Self::new(LEASE, lease.cast(), stamp as usize)
     }
 
+    /// A copy that is made without `memmove`, which would double the flash of a monitor.
+    #[inline(always)]
+    pub(super) fn by_fields(&self) -> Self {
+        Self::new(self.kind(), self.anchor, self.extent)
+    }
+
     #[inline(always)]
     fn kind(&self) -> usize {
         self.seal ^ self.anchor.addr() ^ self.extent
