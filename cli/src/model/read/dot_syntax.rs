@@ -1,4 +1,7 @@
 //! The DOT language, as far as automata use it. What a graph means is left to [`super::dot`].
+//!
+//! No crate serves: dot-parser is under the GPL, and graphviz-rust and layout-rs keep no line
+//! numbers, without which a refused edge cannot be found.
 
 use std::rc::Rc;
 
