@@ -1,145 +1,227 @@
-//! The heavy work, as a sequence of jobs that can stop after any step.
+//! The jobs, and which follows which.
+//!
+//! ```text
+//! a trace ends ──► file it
+//! the log is full ──► compress ──► if that frees too little ─┐
+//! a model is wanted ─────────────────────────────────────────┴─► weigh ─► construct ─► count ─┐
+//!                                                                     compact, or export ◄────┘
+//! ```
 
-use super::bad::Exclude;
-use super::construct::{Construct, Findings};
-use super::forget::Forget;
-use super::model::{Export, Summary};
-use super::work::{BATCH, Context, Goal, Workspace};
+use super::compaction::{self, Compact};
+use super::construction::exclude::Exclude;
+use super::construction::replay::{Findings, Replay, Selection};
+use super::construction::schedule::{Brief, Construct, Goal, Outcome};
+use super::construction::sweep::{Start, Sweep};
+use super::construction::weights::{Weigh, Weights};
+use super::export::{Census, Export};
+use super::knowledge::{Knowledge, Position};
+use super::layout::{Move, Used};
+use super::statistics::nats::surprise_of;
+use super::store::compress::Compress;
+use super::store::index::{Build, File};
+use super::store::log::Fill;
+use super::trust::add_score;
+use super::work::{Fault, Meter};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Job {
-    Idle,
-    Start(Goal),
-    Construct(Goal, Construct),
-    Forget(Forget),
-    Exclude(Exclude),
-    Export(Export),
-    /// There is no work, and the model is up to date.
-    Ready(Summary),
-}
-
-/// The learner's past, in numbers.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Record {
-    pub traces: u64,
-    pub symbols: u64,
-    pub bad_traces: u32,
-    /// The bytes of log that the bad traces fill.
-    pub bad_bytes: u32,
-    /// The symbols and ends that have left the log.
-    pub forgotten: u64,
-    /// How often the log has been emptied. It is halved with the counts.
-    pub logs: u32,
-    /// Some of what was forgotten went into states that were merged for want of room.
-    pub was_crowded: bool,
-    /// The latest model has such states.
-    pub is_crowded: bool,
+pub(super) enum Job {
+    #[default]
+    Idle,
+    Index(Build),
+    File(File),
+    Compress(Compress),
+    Weigh(Weigh),
+    Construct(Construct),
+    Sweep(Sweep),
+    Exclude(Exclude),
+    Count(Replay, Findings),
+    Compact(Compact),
+    Move(Move),
+    Export(Export),
+    /// The model lies in the block.
+    Ready(Census),
 }
 
-impl Job {
+/// A job, with what the jobs before it have found.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Agenda {
+    pub job: Job,
+    pub goal: Goal,
+    weights: Weights,
+    pub outcome: Outcome,
+    used: Used,
+    pub meter: Meter,
+}
+
+impl Agenda {
     #[inline(always)]
-    pub(super) fn is_pending(&self) -> bool {
-        !matches!(self, Self::Idle | Self::Ready(_))
+    pub fn is_pending(&self) -> bool {
+        !matches!(self.job, Job::Idle | Job::Ready(_))
     }
 
-    pub(super) fn goal(&self) -> Goal {
-        match self {
-            Self::Start(goal) | Self::Construct(goal, _) => *goal,
-            Self::Forget(_) => Goal::Room,
-            _ => Goal::Model,
-        }
+    /// Begins the jobs that lead to `goal`. They use the scratch.
+    #[inline(never)]
+    pub fn begin(&mut self, goal: Goal, known: &mut Knowledge, is_compressible: bool) {
+        known.index.discard();
+        (self.goal, self.meter) = (goal, Meter::default());
+        self.job = match is_compressible {
+            true => Job::Compress(Compress::new(known.layout.log() / 8)),
+            false => Job::Weigh(Weigh::default()),
+        };
     }
 
-    /// Works until about `budget` is spent or the block is divided anew, and gives the work done.
-    pub(super) fn advance(
-        &mut self,
-        block: &mut [u32],
-        context: &mut Context,
-        record: &mut Record,
-        budget: usize,
-    ) -> Result<usize> {
-        match self {
-            Self::Export(export) => {
-                if export.step(block, context)? {
-                    *self = Self::Ready(export.summary);
-                }
-                Ok(4 * BATCH)
+    /// Works on the present job until it is done or the meter runs out.
+    pub fn advance(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        match self.job {
+            Job::Idle | Job::Ready(_) => Ok(()),
+            Job::Index(_) | Job::File(_) | Job::Compress(_) | Job::Weigh(_) => {
+                self.on_log(block, known)
             }
-            Self::Forget(forget) if forget.is_done() => {
-                forget.commit(block, context, record);
-                *self = Self::Idle;
-                Ok(4 * BATCH)
+            Job::Construct(_) | Job::Sweep(_) | Job::Exclude(_) | Job::Count(..) => {
+                self.on_graph(block, known)
             }
-            _ => self.advance_in_workspace(block, context, record, budget),
-        }
-    }
-
-    #[inline(never)]
-    fn advance_in_workspace(
-        &mut self,
-        block: &mut [u32],
-        context: &mut Context,
-        record: &mut Record,
-        budget: usize,
-    ) -> Result<usize> {
-        let work = &mut Workspace::open(block, context, self.goal());
-        while work.spent < budget {
-            match self {
-                Self::Start(_) => self.begin_construction(work, record),
-                Self::Construct(_, construct) => {
-                    if construct.step(work) {
-                        let findings = construct.findings;
-                        self.conclude(work, findings, record)?;
-                    }
+            Job::Compact(_) | Job::Move(_) => self.compact(block, known),
+            Job::Export(ref mut export) => {
+                if export.run(
+                    block,
+                    &known.layout,
+                    (&mut known.sizes, known.fill),
+                    &mut self.meter,
+                )? {
+                    self.job = Job::Ready(export.census);
                 }
-                Self::Forget(forget) if !forget.is_done() => forget.step(work, record),
-                Self::Exclude(job) => {
-                    if work.bad.map_or(Ok(true), |steps| (steps.exclude)(job, work))? {
-                        self.begin_export(record);
-                    }
-                }
-                _ => break,
-            }
-        }
-        Ok(work.spent)
-    }
-
-    #[inline(never)]
-    fn begin_construction(&mut self, work: &mut Workspace, record: &Record) {
-        *self = Self::Construct(work.goal, Construct::new(work, record.traces));
-    }
-
-    #[inline(never)]
-    fn begin_export(&mut self, record: &Record) {
-        *self = Self::Export(Export::new(record.traces));
-    }
-
-    /// Goes on from a finished construction.
-    #[inline(never)]
-    fn conclude(
-        &mut self,
-        work: &Workspace,
-        findings: Findings,
-        record: &mut Record,
-    ) -> Result<()> {
-        let overflowed = work.graph.sizes.overflowed;
-        if work.goal == Goal::Model {
-            record.is_crowded = findings.crowded || overflowed;
-            *self = Self::Exclude(Exclude::new(findings.bad));
-            // A full graph that overflowed before lacks edges, whether or not this log needs them.
-            let is_full = work.graph.sizes.edges == work.graph.edges.len();
-            return if overflowed || is_full && record.was_crowded {
-                Err(Error::AutomatonDoesNotFit)
-            } else {
                 Ok(())
-            };
+            }
         }
-        // A graph that can still grow will split those states later.
-        let is_full_grown = work.graph.edges.len() >= work.layout.most_edges;
-        record.was_crowded |= is_full_grown && (findings.crowded || overflowed);
-        record.is_crowded = false;
-        *self = Self::Forget(Forget::new(*work.layout));
+    }
+
+    #[inline(never)]
+    fn on_log(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        let (meter, layout) = (&mut self.meter, &known.layout);
+        let (log, table) = &mut layout.log_and_table(block, &mut known.fill)?;
+        let is_done = match &mut self.job {
+            Job::Index(build) => {
+                build.run(&mut known.index, (log, table, layout.places()), meter)?
+            }
+            Job::File(file) => file.run(&mut known.index, (log, table, layout.places()), meter)?,
+            Job::Compress(compress) => compress.run(log, table, meter)?,
+            Job::Weigh(weigh) => weigh.run(log, table, meter)?,
+            _ => return Err(Error::Internal),
+        };
+        match &self.job {
+            _ if !is_done => {}
+            Job::Compress(_) if !known.has_room(layout.log() / 16) => {
+                self.job = Job::Weigh(Weigh::default());
+            }
+            Job::Weigh(weigh) => {
+                self.weights = weigh.weights;
+                self.construct(block, known)?;
+            }
+            _ => self.job = Job::Idle,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn construct(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        let (graph, _, area) = &mut known.layout.divide(block, &mut known.sizes, known.fill)?;
+        self.job = Job::Construct(Construct::new(self.weights, area.text()?.len(), graph));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn on_graph(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        let work =
+            &mut known.layout.workspace(block, &mut known.sizes, known.fill, &mut self.used)?;
+        let (meter, bad) = (&mut self.meter, known.hooks.bad.filter(|_| self.goal == Goal::Model));
+        match &mut self.job {
+            Job::Construct(construct) => {
+                let brief = Brief {
+                    goal: self.goal,
+                    surprise: surprise_of(known.settings.risk),
+                    most_states: known.most_states,
+                    compactions: known.totals.compactions,
+                    quota: known.totals.quota,
+                    hooks: &known.hooks,
+                };
+                if construct.run(work, &brief, meter)? {
+                    self.outcome = construct.outcome;
+                    self.job = Job::Sweep(Sweep::new(Start::Past, &mut work.graph, 0));
+                }
+            }
+            Job::Sweep(sweep) => {
+                if sweep.run(&mut work.graph, &mut work.passages, meter)? {
+                    self.job = bad
+                        .map_or(Job::Count(Replay::default(), Findings::default()), |_| {
+                            Job::Exclude(Exclude::default())
+                        });
+                }
+            }
+            Job::Exclude(exclude) => {
+                if (bad.ok_or(Fault)?.exclude)(exclude, &work.text, &mut work.graph, meter)? {
+                    self.job = Job::Count(Replay::default(), Findings::default());
+                }
+            }
+            Job::Count(replay, findings) => {
+                if replay.run(&mut work.course(findings, false), &Selection::COUNTS, meter)? {
+                    self.job = match self.goal {
+                        Goal::Room => Job::Compact(Compact::new(known.totals.quota)),
+                        _ if findings.is_contradicted => return Err(Error::ConflictingLabels),
+                        // While nothing is forgotten, a model accepts every good trace.
+                        _ if self.outcome.has_overflowed && known.totals.forgotten == 0 => {
+                            return Err(Error::AutomatonDoesNotFit);
+                        }
+                        _ => Job::Export(Export::new(known.settings.open_ended, self.outcome.unit)),
+                    };
+                }
+            }
+            _ => return Err(Error::Internal),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn compact(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        let (layout, totals) = (known.layout, &mut known.totals);
+        let compact = match &mut self.job {
+            Job::Compact(compact) => compact,
+            Job::Move(shift) => {
+                if shift.run(block, &mut self.meter)? {
+                    self.job = Job::Idle;
+                }
+                return Ok(());
+            }
+            _ => return Err(Error::Internal),
+        };
+        let next = layout.holding(known.sizes.edges, known.sizes.states, 0).unwrap_or(layout);
+        let terms = compaction::Terms {
+            room: next.log() - next.log() / 4,
+            permanent: totals.permanent_bytes as usize,
+            weights: self.weights,
+            seed: totals.compactions,
+            is_open: known.position == Position::Inside,
+        };
+        let (graph, _, area) = &mut layout.divide(block, &mut known.sizes, known.fill)?;
+        if compact.run(area, graph, &terms, &mut self.meter)? {
+            totals.score = add_score(totals.score, self.outcome.score, totals.compactions);
+            totals.lost = totals.lost.saturating_add(self.outcome.lost);
+            totals.was_crowded |= self.outcome.has_overflowed;
+            let ends = if known.settings.open_ended { 0 } else { totals.traces };
+            totals.forgotten = (totals.symbols + ends)
+                .saturating_sub(compact.passages.into())
+                .max(totals.forgotten)
+                .max(1);
+            (totals.quota, totals.compactions) =
+                (compact.quota, totals.compactions.saturating_add(1));
+            (known.layout, known.fill) = (next, Fill { literals: compact.bytes, repeats: 0 });
+            (known.index.records, known.symbols_in_record) = (0, 0);
+            self.job = Job::Move(Move {
+                from: layout.starts()[0],
+                to: next.starts()[1],
+                bytes: compact.bytes,
+            });
+        }
         Ok(())
     }
 }

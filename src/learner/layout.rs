@@ -1,96 +1,122 @@
 //! How the block is divided.
 //!
-//! The edges and the log come first, and are all that the learner knows. The rest is scratch for
-//! one piece of work, and holds the model afterwards.
+//! ```text
+//! | nodes and links | scratch | log | edges |
+//! ```
+//!
+//! The log and the kept edges, which lie at the very end, are all that the learner knows. The
+//! first two parts serve one job at a time, and hold the model afterwards.
 
-use super::futures::{Cell, Futures};
-use super::graph::{Edge, Graph, LINKS, Node, Sizes};
-use super::weigh::Pair;
-use crate::limits::{HANDLE_BYTES, MAX_LEARNED_EDGES, MAX_LEARNER_BYTES};
-use crate::memory::{Arena, Cells};
+use super::compaction::Area;
+use super::construction::passages::{Passage, Passages};
+use super::construction::tree::{Cell, Suffix, Tree};
+use super::construction::workspace::Workspace;
+use super::statistics::Pair;
+use super::store::graph::{Edge, Graph, Node, Sizes};
+use super::store::links::Links;
+use super::store::log::{self, Fill, Log};
+use super::work::{Checked, Fault};
+use crate::State;
+use crate::limits::{HANDLE_BYTES, MAX_LEARNED_EDGES, MAX_LEARNER_BYTES, MAX_SYMBOL};
+use crate::memory::Arena;
 
 /// The least that a learner works in, behind its handle.
 pub(super) const SMALLEST: usize = 1536;
 
-/// Up to this size of block, every place in the log and every edge has a 16-bit index.
-const NARROW: usize = 96 << 10;
+/// Up to this size of block, every edge and every listed passage has a 16-bit number.
+const NARROW: usize = 256 << 10;
 
-/// The sizes of the parts. They depend on nothing but the bytes and the edges asked for.
+/// The pairs of states that one search for a difference looks at.
+const QUEUE: usize = 16;
+
+/// The sizes of the parts. They follow from the bytes, and the room for edges and for states.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Layout {
     pub bytes: usize,
-    /// The bytes in the log.
-    pub log: usize,
     pub edges: usize,
-    pub most_edges: usize,
+    pub states: usize,
+    /// Where the scratch, the log and the edges start, in words.
+    scratch_start: usize,
+    log_start: usize,
+    edges_start: usize,
 }
 
-/// The log and its links get at least this percentage of the block.
-const LOG_SHARE: usize = 22;
-/// The sixteenths of the most edges that there is room for at first.
-const FIRST_SHARE: usize = 8;
-/// The archive is meant to have, for each record, this many sixteenths of a byte for each cell.
-const RECORD_SHARE: usize = 10;
-/// The bytes of archive that each edge can count on.
-const LEAST_RECORD: usize = 4;
-/// The bytes of block for each cell of a tree and for each passage in a sample, and the most of each.
-const CELL_SHARE: usize = 200;
-const SAMPLE_SHARE: usize = 128;
-const MOST_CELLS: usize = 2000;
-const MOST_SAMPLES: usize = 1000;
+/// How much of the scratch is in use, during construction.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Used {
+    passages: usize,
+    cells: usize,
+}
 
 impl Layout {
     /// The first layout of a block, when nothing is known of the automaton.
-    pub(super) fn new(bytes: usize) -> Self {
-        let mut layout =
-            Self { bytes: bytes.min(MAX_LEARNER_BYTES), log: 0, edges: 0, most_edges: 0 };
-        let shared = layout.bytes - layout.used(0, layout.least_log());
-        let most_edges = shared.checked_div(layout.edge_bytes() + LEAST_RECORD).unwrap_or(0);
-        layout.most_edges = most_edges.min(MAX_LEARNED_EDGES);
-        layout.with_edges(most_edges / 16 * FIRST_SHARE, 0)
+    pub fn new(bytes: usize) -> Self {
+        let blank = Self { bytes: bytes.min(MAX_LEARNER_BYTES) / 4 * 4, ..Self::default() };
+        let edges = blank.bytes / 104;
+        blank.with(edges, edges / 2)
     }
 
-    /// The same block with room for `edges` edges, as far as that can be, and in the archive for
-    /// `records` of them. The log gets the rest.
-    pub(super) fn with_edges(self, edges: usize, records: usize) -> Self {
-        let edges = edges.max(16).min(self.most_edges);
-        let wanted = records
-            .saturating_mul(self.cells() / 16 * RECORD_SHARE)
-            .max(self.bytes / 10)
-            .max(edges * LEAST_RECORD);
-        let rest = self.bytes.saturating_sub(self.used(edges, 0)).saturating_sub(wanted);
-        let log = rest.checked_div(1 + self.index_bytes()).unwrap_or(0).max(self.least_log());
-        Self { edges, log, ..self }
+    /// The same block with room for so many edges and states. The log gets the rest.
+    pub fn with(self, edges: usize, states: usize) -> Self {
+        let (edges, states) =
+            (edges.min(MAX_LEARNED_EDGES), states.min(usize::from(MAX_SYMBOL) + 1));
+        let sized = Self { edges, states, ..self };
+        let scratch_start = (states * size_of::<Node>()
+            + self.link_bytes(2 * edges)
+            + self.link_bytes(edges)
+            + self.link_bytes(sized.buckets()))
+            / 4;
+        let log_start = scratch_start + self.scratch() / 4;
+        let edges_start = (self.bytes.saturating_sub(edges * size_of::<Edge>()) / 4).max(log_start);
+        Self { scratch_start, log_start, edges_start, ..sized }
+    }
+
+    /// The layout for a graph of this size, with as much room to grow as leaves `log` bytes of log.
+    /// None if the graph and the log do not fit.
+    pub fn holding(self, edges: usize, states: usize, log: usize) -> Option<Self> {
+        let spare =
+            |size: usize, least: usize, eighths: usize| size + (size / 2 + least) * eighths / 8;
+        (0..=8)
+            .rev()
+            .map(|eighths| {
+                self.with(
+                    spare(edges, 8 + self.bytes / 512, eighths).max(4),
+                    spare(states, 4 + self.bytes / 2048, eighths).max(4),
+                )
+            })
+            .find(|layout| layout.log() >= log.max(self.least_log()))
+    }
+
+    /// The bytes in the log.
+    #[inline(always)]
+    pub fn log(&self) -> usize {
+        4 * (self.edges_start - self.log_start)
     }
 
     /// No layout of the block has a shorter log.
-    pub(super) fn least_log(&self) -> usize {
-        (self.bytes / 100 * LOG_SHARE).checked_div(1 + self.index_bytes()).unwrap_or(0)
+    pub fn least_log(&self) -> usize {
+        (self.bytes / 6).max(384)
     }
 
-    /// The bytes in the archive.
-    pub(super) fn archive(&self) -> usize {
-        self.bytes.saturating_sub(self.used(self.edges, self.log)) / 4 * 4
+    /// The bytes that the records which are never forgotten may fill.
+    pub fn room_for_permanent(&self) -> usize {
+        self.least_log() / 2 - 96
     }
 
-    /// The bytes that work on so many edges and bytes of log takes.
-    pub(super) fn used(&self, edges: usize, logged: usize) -> usize {
-        let index = self.index_bytes();
-        let futures = self.cells() * size_of::<Cell>()
-            + self.samples() * 2 * index
-            + self.row() * size_of::<Pair>();
-        // Rounding each part up to whole words, and the extra states, take less than this.
-        let slack = 96;
-        edges * self.edge_bytes() + logged * (1 + index) + futures + slack
+    /// A text is compacted when it is longer than this, however well it is compressed. That bounds
+    /// the time of a replay.
+    pub fn longest_text(&self) -> usize {
+        self.bytes.saturating_mul(64).min(self.bytes / 2 + (16 << 20))
     }
 
-    /// The bytes that bad traces may fill.
-    pub(super) fn room_for_bad_traces(&self) -> usize {
-        self.least_log() / 2
+    /// A mask of the bits that a place can have.
+    #[inline]
+    pub fn places(&self) -> u32 {
+        u32::MAX >> ((self.longest_text() + self.bytes / 4 * 3) as u32).leading_zeros()
     }
 
     /// About the smallest block whose first layout will do, or else the largest that is of use.
-    pub(super) fn smallest(will_do: &dyn Fn(Self) -> bool) -> usize {
+    pub fn smallest(will_do: &dyn Fn(Self) -> bool) -> usize {
         let mut bytes = SMALLEST;
         while bytes < MAX_LEARNER_BYTES && !will_do(Self::new(bytes)) {
             bytes += bytes / 64 * 4;
@@ -98,108 +124,180 @@ impl Layout {
         HANDLE_BYTES + bytes.min(MAX_LEARNER_BYTES)
     }
 
-    /// An edge, its links and bucket, and a third of a state.
-    fn edge_bytes(&self) -> usize {
-        let index = self.index_bytes();
-        size_of::<Edge>() + (LINKS + 1) * index + (size_of::<Node>() + index).div_ceil(3)
+    /// The bytes that work on so many edges and bytes of log touches, at most.
+    pub fn used(&self, edges: usize, logged: usize) -> usize {
+        let listed = self.passages().min(logged) * (size_of::<Passage>() + self.width());
+        let graph = edges * (size_of::<Edge>() + size_of::<Node>() / 2 + 4 * self.width());
+        (self.tree_bytes() + listed + graph + logged).min(self.bytes)
     }
 
-    pub(super) fn index_bytes(&self) -> usize {
+    fn width(&self) -> usize {
         if self.bytes <= NARROW { 2 } else { 4 }
     }
 
-    pub(super) fn states(&self) -> usize {
-        (self.edges / 3 + 4).min(usize::from(u16::MAX) - 2)
+    fn link_bytes(&self, links: usize) -> usize {
+        Arena::bytes_for::<u8>(links * self.width())
     }
 
-    /// The cells in the tree of one edge's futures.
+    fn buckets(&self) -> usize {
+        1 << self.edges.min(4096).max(self.edges / 8).max(1).ilog2()
+    }
+
     fn cells(&self) -> usize {
-        (self.bytes / CELL_SHARE).clamp(8, MOST_CELLS)
+        (self.bytes / 256).clamp(6, 2000)
     }
 
     /// The most passages over an edge that one decision looks at.
-    pub(super) fn samples(&self) -> usize {
-        (self.bytes / SAMPLE_SHARE).clamp(16, MOST_SAMPLES)
+    fn suffixes(&self) -> usize {
+        (self.bytes / 128).clamp(8, 1000)
     }
 
     /// The most symbols that are compared at one place.
-    fn row(&self) -> usize {
-        (self.bytes / 512).clamp(8, 128)
+    fn pairs(&self) -> usize {
+        (self.bytes / 512).clamp(6, 128)
     }
 
-    /// Where the edges start, in bytes. The log starts at zero.
-    pub(super) fn edges_start(&self) -> usize {
-        Arena::bytes_for::<u8>(self.log)
+    fn passages(&self) -> usize {
+        self.bytes / 112 + self.bytes.saturating_sub(64 << 10) / 96
     }
 
-    /// The parts of `block`, which has `self.bytes` bytes.
-    pub(super) fn divide<'a>(&self, block: &'a mut [u32], sizes: &'a mut Sizes) -> Parts<'a> {
-        let (front, archive) =
-            block.split_at_mut_checked((self.bytes - self.archive()) / 4).unwrap_or_default();
-        let mut arena = Arena::new(front);
-        let log = arena.carve(self.log);
+    fn slots(&self) -> usize {
+        2 << (self.cells() + self.cells() / 4).ilog2()
+    }
+
+    fn tree_bytes(&self) -> usize {
+        self.cells() * size_of::<Cell>()
+            + self.slots() * 2
+            + self.suffixes() * size_of::<Suffix>()
+            + self.pairs() * size_of::<Pair>()
+            + QUEUE * size_of::<[State; 2]>()
+    }
+
+    fn scratch(&self) -> usize {
+        self.tree_bytes()
+            + self.passages() * size_of::<Passage>()
+            + self.link_bytes(self.passages())
+    }
+
+    /// Where the scratch and the log start, in bytes.
+    pub fn starts(&self) -> [usize; 2] {
+        [4 * self.scratch_start, 4 * self.log_start]
+    }
+
+    /// The words of the log, and the room for edges.
+    pub fn kept<'a>(&self, block: &'a [u32]) -> Checked<(&'a [u32], &'a [Edge])> {
+        let (log, edges) = block
+            .get(self.log_start..)
+            .and_then(|rest| rest.split_at_checked(self.log() / 4))
+            .ok_or(Fault)?;
+        Ok((log, bytemuck::try_cast_slice(edges).or(Err(Fault))?))
+    }
+
+    /// The log, and the scratch as a table of words.
+    #[inline(always)]
+    pub fn log_and_table<'a>(
+        &self,
+        block: &'a mut [u32],
+        fill: &'a mut Fill,
+    ) -> Checked<(Log<'a>, &'a mut [u32])> {
+        let both = block.get_mut(self.scratch_start..self.edges_start).ok_or(Fault)?;
+        let (table, words) =
+            both.split_at_mut_checked(self.log_start - self.scratch_start).ok_or(Fault)?;
+        Ok((Log { words, fill }, table))
+    }
+
+    /// The room for the model, which is all before the log, and the edges.
+    pub fn model_and_edges<'a>(
+        &self,
+        block: &'a mut [u32],
+    ) -> Checked<(&'a mut [u32], &'a mut [Edge])> {
+        let (front, edges) = block.split_at_mut_checked(self.edges_start).ok_or(Fault)?;
+        Ok((
+            front.get_mut(..self.log_start).ok_or(Fault)?,
+            bytemuck::try_cast_slice_mut(edges).or(Err(Fault))?,
+        ))
+    }
+
+    /// The graph, the heads of the lists of passages, and the scratch with the log behind it.
+    #[inline(always)]
+    pub fn divide<'a>(
+        &self,
+        block: &'a mut [u32],
+        sizes: &'a mut Sizes,
+        fill: Fill,
+    ) -> Checked<(Graph<'a>, Links<'a>, Area<'a>)> {
+        let (front, edges) = block.split_at_mut_checked(self.edges_start).ok_or(Fault)?;
+        let (front, words) = front.split_at_mut_checked(self.scratch_start).ok_or(Fault)?;
+        let (arena, width) = (&mut Arena::new(front), self.width());
+        // A short log needs few buckets, and they are cleared often.
+        let buckets = self.buckets().min(16 << (sizes.kept + fill.bytes() / 16 + 1).ilog2());
+        let heads = Links::carve(arena, self.edges, width);
         let graph = Graph {
-            edges: arena.carve(self.edges),
-            nodes: arena.carve(self.states()),
-            last_edges: self.indices(&mut arena, self.states()),
-            links: self.indices(&mut arena, LINKS * self.edges),
-            buckets: self.indices(&mut arena, self.edges),
+            edges: bytemuck::try_cast_slice_mut(edges).or(Err(Fault))?,
+            nodes: arena.carve(self.states),
+            links: Links::carve(arena, 2 * self.edges, width),
+            buckets: Links::carve(arena, buckets, width),
             sizes,
         };
-        Parts { log, graph, scratch: arena, archive: bytemuck::must_cast_slice_mut(archive) }
+        Ok((graph, heads, Area { words, scratch: self.log_start - self.scratch_start, fill }))
     }
 
-    pub(super) fn futures<'a>(&self, arena: &mut Arena<'a>) -> Futures<'a> {
-        Futures {
-            cells: arena.carve(self.cells()),
-            samples: self.indices(arena, 2 * self.samples()),
-            row: arena.carve(self.row()),
-        }
-    }
-
-    pub(super) fn indices<'a>(&self, arena: &mut Arena<'a>, count: usize) -> Indices<'a> {
-        match self.index_bytes() {
-            2 => Indices::Narrow(arena.carve(count)),
-            _ => Indices::Wide(arena.carve(count)),
-        }
+    #[inline(always)]
+    pub fn workspace<'a>(
+        &self,
+        block: &'a mut [u32],
+        sizes: &'a mut Sizes,
+        fill: Fill,
+        used: &'a mut Used,
+    ) -> Checked<Workspace<'a>> {
+        let (graph, heads, area) = self.divide(block, sizes, fill)?;
+        let (scratch, log) = area.words.split_at_mut_checked(area.scratch).ok_or(Fault)?;
+        let arena = &mut Arena::new(scratch);
+        Ok(Workspace {
+            text: log::text(log, &fill)?,
+            graph,
+            tree: Tree {
+                cells: arena.carve(self.cells()),
+                slots: arena.carve(self.slots()),
+                suffixes: arena.carve(self.suffixes()),
+                width: self.pairs() as u8 + 1,
+                used: &mut used.cells,
+            },
+            pairs: arena.carve(self.pairs()),
+            queue: arena.carve(QUEUE),
+            passages: Passages {
+                heads,
+                pool: arena.carve(self.passages()),
+                links: Links::carve(arena, self.passages(), self.width()),
+                used: &mut used.passages,
+            },
+        })
     }
 }
 
-pub(super) struct Parts<'a> {
-    pub log: &'a mut [u8],
-    pub graph: Graph<'a>,
-    /// For construction, and afterwards for the model.
-    pub scratch: Arena<'a>,
-    pub archive: &'a mut [u8],
+/// Moves bytes within the block, a few at a time. The two ranges may overlap.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Move {
+    pub from: usize,
+    pub to: usize,
+    /// The bytes that are still to be moved.
+    pub bytes: usize,
 }
 
-/// An array of indices that are no wider than the block needs.
-pub(super) enum Indices<'a> {
-    Narrow(&'a mut [u16]),
-    Wide(&'a mut [u32]),
-}
-
-impl Indices<'_> {
-    pub(super) fn len(&self) -> usize {
-        match self {
-            Self::Narrow(items) => items.len(),
-            Self::Wide(items) => items.len(),
+impl Move {
+    pub fn run(&mut self, block: &mut [u32], meter: &mut super::work::Meter) -> Checked<bool> {
+        use super::work::Table;
+        // All three are whole words, or rounded up to them.
+        while self.bytes > 0 && meter.tick() {
+            for _ in 0..self.bytes.div_ceil(4).min(8) {
+                self.bytes = (self.bytes - 1) / 4 * 4;
+                let offset = if self.to > self.from { self.bytes / 4 } else { 0 };
+                *block.item_mut(self.to / 4 + offset)? = *block.item(self.from / 4 + offset)?;
+                if self.to <= self.from {
+                    (self.from, self.to) = (self.from + 4, self.to + 4);
+                }
+            }
         }
-    }
-
-    #[inline]
-    pub(super) fn at(&self, index: usize) -> usize {
-        match self {
-            Self::Narrow(items) => items.at(index).into(),
-            Self::Wide(items) => items.at(index) as usize,
-        }
-    }
-
-    #[inline]
-    pub(super) fn put(&mut self, index: usize, value: usize) {
-        match self {
-            Self::Narrow(items) => items.put(index, value as u16),
-            Self::Wide(items) => items.put(index, value as u32),
-        }
+        Ok(self.bytes == 0)
     }
 }

@@ -1,106 +1,80 @@
-//! What the jobs of construction share.
-//!
-//! Each job is a small value that remembers how far it has come. Its `step` does a bounded amount
-//! of work in a [`Workspace`], and says when it is done.
-//!
-//! A new job passes through the stack, and the jobs that one function makes do not share their
-//! room there. So the functions that make them are kept out of line, for a small device's sake.
+//! What all jobs share: work is metered, and an index that is out of range is an error.
 
-use super::bad;
-use super::futures::Futures;
-use super::graph::{Graph, Sizes};
-use super::layout::{Indices, Layout, Parts};
-use super::log::Token;
-use super::nats::Nats;
+use crate::Error;
 
-/// How many light items, such as tokens or edges, one step of a job handles.
-pub(super) const BATCH: usize = 64;
-
-/// What outlasts a step, beside the block and the job.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Context {
-    pub layout: Layout,
-    pub sizes: Sizes,
-    /// The bytes used in the log and in the archive.
-    pub logged: usize,
-    pub archived: usize,
-    pub open_ended: bool,
-    /// The evidence that refutes a merge.
-    pub threshold: Nats,
-    pub bad: Option<&'static bad::Steps>,
-}
-
-/// What the work is for.
+/// An index was out of range. That is a bug, or else the block was overwritten.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Goal {
-    /// To make room in the log.
-    Room,
-    Model,
-}
+pub(super) struct Fault;
 
-pub(super) struct Workspace<'a> {
-    pub graph: Graph<'a>,
-    /// The used part of the log.
-    pub log: &'a mut [u8],
-    /// For the place after each listed passage, that of the one before it over the same edge.
-    pub earlier: Indices<'a>,
-    pub futures: Futures<'a>,
-    /// The space for the archive, and how many bytes at its end are used.
-    pub archive: &'a mut [u8],
-    pub archived: usize,
-    pub goal: Goal,
-    pub layout: &'a Layout,
-    pub open_ended: bool,
-    pub threshold: Nats,
-    pub bad: Option<&'static bad::Steps>,
-    /// The work done. A unit is about the cost of running one symbol through the graph.
-    pub spent: usize,
-}
-
-impl<'a> Workspace<'a> {
-    #[inline(never)]
-    pub(super) fn open(block: &'a mut [u32], context: &'a mut Context, goal: Goal) -> Self {
-        let layout = &context.layout;
-        let Parts { log, graph, mut scratch, archive } = layout.divide(block, &mut context.sizes);
-        Self {
-            graph,
-            log: log.get_mut(..context.logged).unwrap_or_default(),
-            futures: layout.futures(&mut scratch),
-            earlier: layout.indices(&mut scratch, layout.log + 1),
-            archive,
-            archived: context.archived,
-            goal,
-            layout,
-            open_ended: context.open_ended,
-            threshold: context.threshold,
-            bad: context.bad,
-            spent: 0,
-        }
-    }
-
-    /// The token at `at`, which moves past it.
-    #[inline]
-    pub(super) fn read(&self, at: &mut usize) -> Option<Token> {
-        Token::read(self.log, at)
-    }
-
-    /// Where the record of `edge` starts in the archive. For an edge that is not kept, the end.
-    pub(super) fn record_place(&self, edge: usize) -> usize {
-        if edge < self.graph.sizes.kept { self.graph.record(edge) } else { self.archive.len() }
-    }
-
-    /// The thinning that leaves a sample's worth of `passages`.
-    pub(super) fn thinning_for(&self, passages: u32) -> u8 {
-        let samples = self.futures.capacity() as u32;
-        (0..30).find(|thinning| passages >> thinning <= samples).unwrap_or(30)
+impl From<Fault> for Error {
+    fn from(_: Fault) -> Self {
+        Self::Internal
     }
 }
 
-/// Whether the passage at `place` is among one in 2^`thinning`.
+pub(super) type Checked<T = ()> = Result<T, Fault>;
+
+/// Indexing that neither panics nor hides a wrong index.
+pub(super) trait Table<T> {
+    fn item(&self, index: usize) -> Checked<&T>;
+    fn item_mut(&mut self, index: usize) -> Checked<&mut T>;
+}
+
+impl<T> Table<T> for [T] {
+    #[inline(always)]
+    fn item(&self, index: usize) -> Checked<&T> {
+        self.get(index).ok_or(Fault)
+    }
+
+    #[inline(always)]
+    fn item_mut(&mut self, index: usize) -> Checked<&mut T> {
+        self.get_mut(index).ok_or(Fault)
+    }
+}
+
+/// Counts work, in units of about what it takes to follow one edge.
 ///
-/// The choice looks random, so that a sample is fair even when the traces come sorted.
+/// A job is a state machine. Its `run` goes on until the job is done, and then returns true, or
+/// until the meter runs out. What a job charges does not depend on where it was interrupted.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Meter {
+    /// The work since the meter was made, as it will be when `left` is zero.
+    granted: u64,
+    left: i32,
+}
+
+impl Meter {
+    /// Allows so much work from now on.
+    pub(super) fn allow(&mut self, work: i32) {
+        *self = Self { granted: self.spent() + work as u64, left: work };
+    }
+
+    #[inline(always)]
+    pub(super) fn charge(&mut self, work: usize) {
+        self.left = self.left.wrapping_sub(work as i32);
+    }
+
+    /// Charges one unit, unless the meter has run out.
+    #[inline(always)]
+    pub(super) fn tick(&mut self) -> bool {
+        let is_running = self.is_running();
+        self.left -= i32::from(is_running);
+        is_running
+    }
+
+    #[inline(always)]
+    pub(super) fn is_running(&self) -> bool {
+        self.left > 0
+    }
+
+    pub(super) fn spent(&self) -> u64 {
+        self.granted.wrapping_sub(self.left as u64)
+    }
+}
+
+/// Scatters the bits of `seed`. It stands in for random numbers, so that models can be reproduced.
 #[inline]
-pub(super) fn is_chosen(place: usize, thinning: u8) -> bool {
-    let mixed = (place as u32).wrapping_mul(0x9E37_79B1);
-    (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B) <= u32::MAX.wrapping_shr(thinning.into())
+pub(super) fn scatter(seed: u32) -> u32 {
+    let mixed = (seed ^ seed >> 16 ^ 0x5BD1).wrapping_mul(0x9E37_79B1);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B)
 }

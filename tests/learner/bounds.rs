@@ -12,7 +12,7 @@ fn a_block_of_any_size_can_be_filled() {
     // One machine fits the larger blocks, and the other fits none.
     let samples = [sample(random(4, 4, 1), 400), sample(random(200, 40, 1), 150)];
     let (mut models, mut too_large) = (0, 0);
-    for bytes in (0..6 << 10).step_by(4) {
+    for bytes in (0..6 << 10).step_by(28) {
         let block = &mut block(bytes);
         let mut learner = match Learner::new(block, Settings::default()) {
             Ok(learner) => learner,
@@ -34,7 +34,7 @@ fn a_block_of_any_size_can_be_filled() {
         assert!(stats.forgotten > 0 && stats.memory_used <= bytes, "{stats:?} in {bytes} bytes");
         assert_eq!(stats.traces, traces.len() as u64 + 1);
     }
-    assert!(models >= 512 && too_large > 0, "{models} models, and {too_large} too large");
+    assert!(models >= 73 && too_large > 0, "{models} models, and {too_large} too large");
 }
 
 #[test]

@@ -6,23 +6,23 @@
 use crate::memory::Cells;
 
 /// A natural logarithm, in units of 1 / [`NAT`].
-pub(super) type Nats = i32;
+pub(in crate::learner) type Nats = i32;
 
 /// The logarithm of e.
-pub(super) const NAT: Nats = 1 << 16;
+pub(in crate::learner) const NAT: Nats = 1 << 16;
 
 /// So many tenths of a nat.
-pub(super) const fn tenths(count: i32) -> Nats {
+pub(in crate::learner) const fn tenths(count: i32) -> Nats {
     count * NAT / 10
 }
 
-pub(super) const LN_2: Nats = 45426;
+pub(in crate::learner) const LN_2: Nats = 45426;
 
 /// A weight of one. Weights are counts that may have a fraction.
-pub(super) const WHOLE: u32 = 1 << 8;
+pub(in crate::learner) const WHOLE: u32 = 1 << 8;
 
 /// The logarithm of [`WHOLE`].
-pub(super) const LN_WHOLE: Nats = 8 * LN_2;
+pub(in crate::learner) const LN_WHOLE: Nats = 8 * LN_2;
 
 /// ln(1 + i/128).
 const LOGS: [u16; 129] = {
@@ -60,18 +60,18 @@ fn interpolate(table: &[u16], place: u32) -> i32 {
 }
 
 /// The logarithm of `x`, where zero counts as one.
-pub(super) fn ln(x: u32) -> Nats {
+pub(in crate::learner) fn ln(x: u32) -> Nats {
     let zeros = x.max(1).leading_zeros();
     (31 - zeros) as Nats * LN_2 + interpolate(&LOGS, x << zeros << 1 >> 9)
 }
 
 /// exp(-x) for x ≥ 0, in units of 2^-15.
-pub(super) fn decay(x: Nats) -> u32 {
+pub(in crate::learner) fn decay(x: Nats) -> u32 {
     if (0..11 * NAT).contains(&x) { interpolate(&DECAYS, x as u32 * 8) as u32 } else { 0 }
 }
 
 /// ln(1 + exp(x)).
-pub(super) fn softplus(x: Nats) -> Nats {
+pub(in crate::learner) fn softplus(x: Nats) -> Nats {
     match decay(x.abs()) {
         // There ln(1 + y) is y to within a thousandth.
         rest @ ..1024 => x.max(0) + 2 * rest as Nats,
@@ -80,7 +80,7 @@ pub(super) fn softplus(x: Nats) -> Nats {
 }
 
 /// ln((w + 1)(w + 2)…(w + n)) for a weight w, taken as an integral.
-pub(super) fn rising(weight: u32, n: u32) -> i64 {
+pub(in crate::learner) fn rising(weight: u32, n: u32) -> i64 {
     match n {
         0 => 0,
         1 => i64::from(ln(weight + WHOLE) - LN_WHOLE),
@@ -93,7 +93,7 @@ pub(super) fn rising(weight: u32, n: u32) -> i64 {
 }
 
 /// -ln(x) for a probability, read from its bits so that no floating-point routine is linked.
-pub(super) fn surprise_of(probability: f32) -> Nats {
+pub(in crate::learner) fn surprise_of(probability: f32) -> Nats {
     let bits = probability.to_bits();
     (150 - (bits >> 23) as Nats) * LN_2 - ln(bits & 0x7F_FFFF | 0x80_0000)
 }

@@ -1,0 +1,330 @@
+//! Choosing what is retained, in one pass over the log.
+//!
+//! Each trace, or stretch of a long one, has a random level that it keeps. Its passage over an edge
+//! is wanted while the edge's count is below the quota times the power of that level. That is a
+//! reservoir sample for each edge. It depends only on what came before the passage, since to choose
+//! by what follows would make differences between states that are not there.
+
+use super::stretch::{Checkpoint, LONGEST_LEAD_IN, LONGEST_PIECE, Piece, Stretch};
+use crate::State;
+use crate::learner::construction::join::{Join, Joined};
+use crate::learner::construction::weights::Weights;
+use crate::learner::statistics::nats::{LN_2, ln};
+use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN, mark};
+use crate::learner::store::log::{self, Fill};
+use crate::learner::store::record::{Header, Kind, TOP_LEVEL, power};
+use crate::learner::store::text::{Text, Token};
+use crate::learner::tuning::*;
+use crate::learner::work::{Checked, Fault, Meter, scatter};
+
+/// The scratch, and the log behind it. The new text is written from the front of the scratch, and
+/// goes on over the part of the log that has been read.
+pub(in crate::learner) struct Area<'a> {
+    pub words: &'a mut [u32],
+    /// The words in the scratch.
+    pub scratch: usize,
+    pub fill: Fill,
+}
+
+impl Area<'_> {
+    pub fn text(&self) -> Checked<Text<'_>> {
+        log::text(self.words.get(self.scratch..).ok_or(Fault)?, &self.fill)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::learner) struct Terms {
+    /// The most bytes in the new text, and those of the records that are never forgotten.
+    pub room: usize,
+    pub permanent: usize,
+    pub weights: Weights,
+    /// Differs from one compaction to the next.
+    pub seed: u32,
+    /// The last record has not ended.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Output {
+    pub bytes: usize,
+    /// The passages that are fair samples.
+    pub passages: u32,
+    /// Something that was wanted had no room.
+    pub is_short: bool,
+    /// The bytes that are kept free for permanent records still to come.
+    reserved: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Header,
+    /// Copy a permanent record.
+    Copy,
+    /// The state, and the edge that led there.
+    Walk(State, Option<u32>),
+    Join(Join),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Retain {
+    step: Step,
+    place: u32,
+    quota: u32,
+    is_trial: bool,
+    /// The header of the old record. It is paused while the record is, and has the present level.
+    header: Header,
+    /// A lead-in begins at the first. The second is so many symbols back.
+    checkpoints: [Checkpoint; 2],
+    since: u8,
+    stretch: Option<Stretch>,
+    pub output: Output,
+}
+
+impl Retain {
+    pub fn new(quota: u32, is_trial: bool, terms: &Terms) -> Self {
+        Self {
+            step: Step::Header,
+            place: 0,
+            quota,
+            is_trial,
+            header: Header::default(),
+            checkpoints: Default::default(),
+            since: 0,
+            stretch: None,
+            output: Output { reserved: terms.permanent, ..Output::default() },
+        }
+    }
+
+    /// A trial stops at the first thing that has no room.
+    #[inline(never)]
+    pub fn run(
+        &mut self,
+        area: &mut Area,
+        graph: &mut Graph,
+        terms: &Terms,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
+        let (piece, mut is_done) = (&mut Piece::new(), false);
+        while !is_done
+            && meter.is_running()
+            && !(self.is_trial && self.quota > 0 && self.output.is_short)
+        {
+            let text = &area.text()?;
+            // A text with repeats is needed until the end. A plain one is free up to the lead-in.
+            let read = if area.fill.repeats == 0 { self.checkpoints[0].place as usize } else { 0 };
+            let room = terms.room.min(4 * area.scratch + read);
+            piece.clear();
+            is_done = self.advance((text, graph), (terms, room), piece, meter)?;
+            meter.charge(piece.bytes().len());
+            if !self.is_trial {
+                let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(area.words);
+                bytes
+                    .iter_mut()
+                    .skip(self.output.bytes)
+                    .zip(piece.bytes())
+                    .for_each(|(to, from)| *to = *from);
+            }
+            self.output.bytes += piece.bytes().len();
+        }
+        Ok(is_done)
+    }
+
+    fn advance(
+        &mut self,
+        (text, graph): (&Text, &mut Graph),
+        (terms, room): (&Terms, usize),
+        piece: &mut Piece,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
+        let mut reader = text.reader(self.place);
+        if self.place == text.len() && !matches!(self.step, Step::Join(_)) {
+            self.close(piece)?;
+            if terms.is_open {
+                self.reopen(text, piece)?;
+            }
+            return Ok(true);
+        }
+        meter.charge(if let Step::Join(_) = self.step { 0 } else { 3 + text.toll() });
+        match &mut self.step {
+            Step::Header => {
+                let header = Header::read(&mut reader)?;
+                (self.header, self.place) = (header, reader.place());
+                self.set_out(ORIGIN, terms);
+                match header.kind {
+                    Kind::Trace => self.pass(BEGIN, (text, graph), (terms, room), piece)?,
+                    Kind::Fragment => {
+                        let Token::Symbol(entry) = reader.token()? else { return Err(Fault) };
+                        self.place = reader.place();
+                        self.set_out(graph.target(ORIGIN, entry)?, terms);
+                    }
+                    Kind::AfterGap => self.step = Step::Join(Join::carefully(self.place)),
+                    Kind::Bad | Kind::Request => {
+                        piece.header(&header)?;
+                        self.output.reserved =
+                            self.output.reserved.saturating_sub(piece.bytes().len());
+                        self.step = Step::Copy;
+                    }
+                }
+            }
+            Step::Copy => {
+                let token = reader.token()?;
+                piece.token(token)?;
+                self.output.reserved = self.output.reserved.saturating_sub(token.len());
+                self.place = reader.place();
+                self.set_out(ORIGIN, terms);
+                self.step = if let Token::Symbol(_) = token { Step::Copy } else { Step::Header };
+            }
+            &mut Step::Walk(_, edge) => {
+                let token = reader.token()?;
+                self.place = reader.place();
+                match token {
+                    Token::Symbol(symbol) => {
+                        self.pass(symbol, (text, graph), (terms, room), piece)?
+                    }
+                    Token::End => self.pass(END, (text, graph), (terms, room), piece)?,
+                    Token::Cut => {}
+                    Token::Pause => {
+                        self.header.is_paused = true;
+                        self.stretch.iter_mut().for_each(|stretch| stretch.owed = 0);
+                    }
+                    Token::Resume => {
+                        self.header.is_paused = false;
+                        edge.map_or(Ok(()), |edge| {
+                            self.offer(edge as usize, (text, graph), (terms, room), piece)
+                        })?;
+                    }
+                }
+                if let Token::End | Token::Cut = token {
+                    self.close(piece)?;
+                    self.step = Step::Header;
+                }
+            }
+            Step::Join(join) => {
+                let Some(joined) = join.run(text, graph, meter)? else { return Ok(false) };
+                self.place = join.place;
+                match joined {
+                    Joined::At(state) => self.set_out(state, terms),
+                    Joined::Never => self.step = Step::Header,
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Begins to walk, here and in `state`.
+    fn set_out(&mut self, state: State, terms: &Terms) {
+        (self.checkpoints, self.since) = ([Checkpoint { place: self.place, state }; 2], 0);
+        self.step = if state == NOWHERE {
+            Step::Join(Join::quickly(self.place))
+        } else {
+            Step::Walk(state, None)
+        };
+        self.draw_level(terms);
+    }
+
+    /// A level of n or more has a chance of one in its power, for each copy of the trace.
+    fn draw_level(&mut self, terms: &Terms) {
+        if !self.header.is_retained {
+            let rarity = ln(u32::MAX) - ln(scatter(scatter(terms.seed) ^ self.place))
+                + ln(self.header.count);
+            self.header.level = (rarity / (LN_2 / 4)).clamp(0, TOP_LEVEL.into()) as u8;
+        }
+    }
+
+    /// Takes the edge of the symbol that has just been read.
+    fn pass(
+        &mut self,
+        symbol: u16,
+        (text, graph): (&Text, &mut Graph),
+        (terms, room): (&Terms, usize),
+        piece: &mut Piece,
+    ) -> Checked {
+        let Step::Walk(state, _) = self.step else { return Err(Fault) };
+        let Some(index) = graph.find(state, symbol)? else {
+            self.set_out(NOWHERE, terms);
+            return self.close(piece);
+        };
+        self.offer(index, (text, graph), (terms, room), piece)?;
+        let state = graph.edge(index)?.target;
+        if state == NOWHERE {
+            self.set_out(NOWHERE, terms);
+            return self.close(piece);
+        }
+        (self.step, self.since) = (Step::Walk(state, Some(index as u32)), self.since + 1);
+        if u32::from(self.since) > LEAD_IN.count().min(LONGEST_LEAD_IN as u32 / 2 - 1) {
+            (self.checkpoints, self.since) =
+                ([self.checkpoints[1], Checkpoint { place: self.place, state }], 0);
+            if self.stretch.is_some_and(|stretch| stretch.copied < self.checkpoints[0].place) {
+                self.close(piece)?;
+            }
+            if self.stretch.is_none() && self.checkpoints[0].state != ORIGIN {
+                self.draw_level(terms);
+            }
+        }
+        Ok(())
+    }
+
+    /// Retains the passage that has just been made if it is owed, wanted or a witness.
+    fn offer(
+        &mut self,
+        index: usize,
+        (text, graph): (&Text, &mut Graph),
+        (terms, room): (&Terms, usize),
+        piece: &mut Piece,
+    ) -> Checked {
+        let edge = graph.edge_mut(index)?;
+        let is_wanted = !self.header.is_paused
+            && edge.symbol != END
+            && edge.weight <= self.quota.saturating_mul(power(self.header.level));
+        let is_owed = self.stretch.is_some_and(|stretch| stretch.owed > 0);
+        if !is_wanted && !is_owed && edge.has(mark::WITNESSED) {
+            return Ok(());
+        }
+        let from = self.checkpoints[0];
+        let mut stretch = match self.stretch {
+            Some(stretch) => stretch,
+            None => {
+                // A trace with many copies stands for as many as the sample would have drawn.
+                let (weight, rate) =
+                    (terms.weights.of(&self.header), edge.weight / self.quota.max(1));
+                let count =
+                    if self.header.is_retained { weight } else { (weight / rate.max(1)).max(1) };
+                let is_paused = !is_wanted || from.place < self.place;
+                Stretch::begin(
+                    from,
+                    Header { is_paused, is_retained: true, count, ..self.header },
+                    piece,
+                )?
+            }
+        };
+        let has_ended = stretch.copy(text, self.place, piece)?;
+        if is_wanted {
+            stretch.resume(FUTURE.count() as u8, piece)?;
+        }
+        let reserved = self.output.reserved + if terms.is_open { LONGEST_PIECE } else { 1 };
+        if self.output.bytes + piece.bytes().len() + reserved > room {
+            self.output.is_short = true;
+            piece.clear();
+            return self.close(piece);
+        }
+        edge.marks |= mark::WITNESSED;
+        self.output.passages += u32::from(is_owed);
+        self.stretch = Some(stretch).filter(|_| !has_ended);
+        Ok(())
+    }
+
+    fn close(&mut self, piece: &mut Piece) -> Checked {
+        self.stretch.take().map_or(Ok(()), |_| piece.token(Token::Cut))
+    }
+
+    /// Begins the record in which the trace that has not ended goes on.
+    fn reopen(&mut self, text: &Text, piece: &mut Piece) -> Checked {
+        let header = Header { is_paused: true, is_retained: false, level: 0, ..self.header };
+        let Step::Walk(..) = self.step else {
+            return piece.header(&Header { kind: Kind::AfterGap, is_paused: false, ..header });
+        };
+        let mut stretch = Stretch::begin(self.checkpoints[0], header, piece)?;
+        stretch.copy(text, self.place, piece)?;
+        stretch.resume(0, piece)
+    }
+}

@@ -1,0 +1,18 @@
+//! Construction: from the log to a graph in which every edge has a target.
+//!
+//! [`schedule`] says what is done when. The other modules are its tasks, and what those work on.
+
+mod choose;
+mod compare;
+mod distinguish;
+pub(super) mod exclude;
+pub(super) mod join;
+pub(super) mod passages;
+pub(super) mod replay;
+pub(super) mod schedule;
+mod screen;
+pub(super) mod sweep;
+pub(super) mod tree;
+pub(super) mod trial;
+pub(super) mod weights;
+pub(super) mod workspace;

@@ -1,0 +1,103 @@
+//! Passages: for some edges, a list of the places in the text where a trace has just taken them.
+//!
+//! The list of an undecided edge holds the traces that wait there. That of a decided edge is a
+//! sample for its audit.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::learner::store::graph::mark;
+use crate::learner::store::links::Links;
+use crate::learner::work::{Checked, Table, scatter};
+
+/// A trace on its way through the graph.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::learner) struct Passage {
+    pub place: u32,
+    /// The weight, and in the low byte the marks that it leaves on edges, and `PAUSED`.
+    load: u32,
+}
+
+const PAUSED: u32 = 0x80;
+
+impl Passage {
+    pub fn new(place: u32, weight: u32, marks: u8) -> Self {
+        Self { place, load: weight << 8 | u32::from(marks) }
+    }
+
+    #[inline(always)]
+    pub fn weight(self) -> u32 {
+        self.load >> 8
+    }
+
+    #[inline(always)]
+    pub fn marks(self) -> u8 {
+        (self.load & !PAUSED) as u8
+    }
+
+    #[inline(always)]
+    pub fn is_bad(self) -> bool {
+        self.marks() & mark::BAD != 0
+    }
+
+    #[inline(always)]
+    pub fn is_paused(self) -> bool {
+        self.load & PAUSED != 0
+    }
+
+    pub fn pause(&mut self, is_paused: bool) {
+        self.load = self.load & !PAUSED | u32::from(is_paused) * PAUSED;
+    }
+
+    /// The weight over 2^`shift`, rounded at random. What is zero stays so for any greater shift.
+    #[inline]
+    pub fn thinned(self, shift: u32) -> u32 {
+        (self.weight() + (scatter(self.place) >> 1 >> (31 - shift))) >> shift
+    }
+}
+
+/// The shift that thins `weight` to at most `most`.
+pub(in crate::learner) fn shift_for(weight: u32, most: usize) -> u32 {
+    let mut shift = 0;
+    while (weight >> shift) as usize > most {
+        shift += 1;
+    }
+    shift.min(31)
+}
+
+pub(in crate::learner) struct Passages<'a> {
+    /// For each edge, the latest passage of its list.
+    pub heads: Links<'a>,
+    pub pool: &'a mut [Passage],
+    /// For each passage, the next of its list.
+    pub links: Links<'a>,
+    pub used: &'a mut usize,
+}
+
+impl Passages<'_> {
+    /// The room for samples. The rest is kept for traces that wait.
+    pub fn room_for_samples(&self) -> usize {
+        self.pool.len() - self.pool.len() / 8
+    }
+
+    /// A free entry, if fewer than `room` are used.
+    pub fn entry(&mut self, room: usize) -> Option<usize> {
+        let entry = Some(*self.used).filter(|&entry| entry < room)?;
+        *self.used += 1;
+        Some(entry)
+    }
+
+    pub fn list(&mut self, edge: usize, entry: usize, passage: Passage) -> Checked {
+        *self.pool.item_mut(entry)? = passage;
+        self.links.set(entry, self.heads.get(edge)?)?;
+        self.heads.set(edge, Some(entry))
+    }
+
+    /// The passage at `cursor`, which moves on to the next.
+    #[inline]
+    pub fn read(&self, cursor: &mut Option<usize>) -> Checked<Option<Passage>> {
+        let Some(entry) = *cursor else { return Ok(None) };
+        *cursor = self.links.get(entry)?;
+        self.pool.item(entry).map(|passage| Some(*passage))
+    }
+}

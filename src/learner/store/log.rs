@@ -1,0 +1,83 @@
+//! The log: the part of the block that holds the text. Literals fill it from the front, and the
+//! table of repeats from the back.
+
+use super::record::Header;
+use super::text::{Repeat, Text, Token};
+use crate::learner::work::{Checked, Fault, Table};
+
+/// How much of the log is in use.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::learner) struct Fill {
+    pub literals: usize,
+    pub repeats: usize,
+}
+
+impl Fill {
+    pub fn bytes(&self) -> usize {
+        self.literals + self.repeats * size_of::<Repeat>()
+    }
+}
+
+pub(in crate::learner) struct Log<'a> {
+    pub words: &'a mut [u32],
+    pub fill: &'a mut Fill,
+}
+
+/// The text in the log `words`.
+pub(in crate::learner) fn text<'a>(words: &'a [u32], fill: &Fill) -> Checked<Text<'a>> {
+    let front = words.len().wrapping_sub(fill.repeats * (size_of::<Repeat>() / 4));
+    let (literals, repeats) = words.split_at_checked(front).ok_or(Fault)?;
+    Ok(Text {
+        literals: bytemuck::must_cast_slice(literals).get(..fill.literals).ok_or(Fault)?,
+        repeats: bytemuck::try_cast_slice(repeats).or(Err(Fault))?,
+        gap: [0; 2],
+    })
+}
+
+impl Log<'_> {
+    #[inline]
+    pub fn text(&self) -> Checked<Text<'_>> {
+        text(self.words, self.fill)
+    }
+
+    #[inline(always)]
+    pub fn bytes(&mut self) -> &mut [u8] {
+        bytemuck::must_cast_slice_mut(self.words)
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) -> Checked {
+        let at = self.fill.literals;
+        self.fill.literals += 1;
+        self.bytes().item_mut(at).map(|place| *place = byte)
+    }
+
+    #[inline(always)]
+    pub fn append(&mut self, token: Token) -> Checked {
+        token.write(|byte| self.push(byte))
+    }
+
+    /// Replaces the header at `place` with one of the same length.
+    pub fn amend(&mut self, place: u32, header: &Header) -> Checked {
+        let offset = self.text()?.locate(place)?.offset;
+        let mut bytes = self.bytes().iter_mut().skip(offset);
+        header.write(|byte| bytes.next().map(|place| *place = byte).ok_or(Fault))
+    }
+
+    /// Removes the text from `place` on, where a record begins.
+    pub fn truncate(&mut self, place: u32) -> Checked {
+        let text = self.text()?;
+        let later = text.repeats.partition_point(|repeat| repeat.place > place);
+        *self.fill =
+            Fill { literals: text.locate(place)?.offset, repeats: text.repeats.len() - later };
+        Ok(())
+    }
+
+    /// The latest repeat. If `is_new`, the table grows by it.
+    pub fn latest_repeat(&mut self, is_new: bool) -> Checked<&mut Repeat> {
+        self.fill.repeats += usize::from(is_new);
+        let front = self.words.len().wrapping_sub(self.fill.repeats * (size_of::<Repeat>() / 4));
+        let words = self.words.get_mut(front..).and_then(<[_]>::first_chunk_mut::<3>);
+        words.map(bytemuck::must_cast_mut).ok_or(Fault)
+    }
+}

@@ -1,0 +1,93 @@
+//! Records: the text is a row of them. Each is a header, and then tokens up to an end or a cut.
+
+use super::text::{CONTROL, Reader};
+use crate::learner::work::{Checked, Fault};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::learner) enum Kind {
+    /// A good trace, from its start.
+    #[default]
+    Trace,
+    /// A part of a good trace. Its first token is the state in which it begins.
+    Fragment,
+    /// The part of a good trace that follows a gap, so that its first state is unknown.
+    AfterGap,
+    /// A trace that the model must reject.
+    Bad,
+    /// Two symbols: one of a Mealy machine, and the number of its request.
+    Request,
+}
+
+impl Kind {
+    const ALL: [Self; 5] = [Self::Trace, Self::Fragment, Self::AfterGap, Self::Bad, Self::Request];
+
+    /// Whether it records good traffic. Records of the other kinds are never forgotten.
+    pub fn is_good(self) -> bool {
+        !matches!(self, Self::Bad | Self::Request)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::learner) struct Header {
+    pub kind: Kind,
+    /// The record begins as after a [`Pause`](super::text::Token::Pause).
+    pub is_paused: bool,
+    /// The record has outlasted a compaction, so the graph's counts have its passages already.
+    pub is_retained: bool,
+    /// A [`power`]. For a retained record it is the priority with which it stays in the sample.
+    /// For any other it is the most that its copies weigh if the traffic is replayed.
+    pub level: u8,
+    /// How often the trace occurred. For a retained record, its weight.
+    pub count: u32,
+}
+
+const PAUSED: u8 = 8;
+const RETAINED: u8 = 16;
+const COUNTED: u8 = 32;
+
+impl Header {
+    /// The bytes in a header with a count. All are control bytes, so none is part of a repeat.
+    pub const LONGEST: usize = 5;
+    pub const SHORTEST: usize = 2;
+    pub const MOST_COUNT: u32 = (1 << 21) - 1;
+
+    /// Hands the header's bytes to `put`. A retained record of weight one needs no count.
+    pub fn write(&self, mut put: impl FnMut(u8) -> Checked) -> Checked {
+        let is_counted = !self.is_retained || self.count > 1;
+        let flags = u8::from(self.is_paused) * PAUSED
+            + u8::from(self.is_retained) * RETAINED
+            + u8::from(is_counted) * COUNTED;
+        put(CONTROL | flags | self.kind as u8)?;
+        put(CONTROL | self.level)?;
+        if is_counted {
+            [0, 7, 14].iter().try_for_each(|shift| put(CONTROL | (self.count >> shift) as u8))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn read(reader: &mut Reader) -> Checked<Self> {
+        let mut next = || reader.byte().map(|byte| byte & !CONTROL);
+        let (flags, level) = (next()?, next()?);
+        let mut count = 1;
+        if flags & COUNTED != 0 {
+            count = u32::from(next()?) | u32::from(next()?) << 7 | u32::from(next()?) << 14;
+        }
+        Ok(Self {
+            kind: *Kind::ALL.get(usize::from(flags & 7)).ok_or(Fault)?,
+            is_paused: flags & PAUSED != 0,
+            is_retained: flags & RETAINED != 0,
+            level,
+            count,
+        })
+    }
+}
+
+/// The highest level that a header can hold.
+pub(in crate::learner) const TOP_LEVEL: u8 = 127;
+
+/// Two to the power of a quarter of `level`, rounded down.
+pub(in crate::learner) fn power(level: u8) -> u32 {
+    const QUARTERS: [u32; 4] = [0x8000_0000, 0x9837_F051, 0xB504_F333, 0xD744_FCCA];
+    QUARTERS[usize::from(level & 3)] >> (31 - (level >> 2 & 31))
+}
