@@ -148,11 +148,11 @@ fn counters_that_pass_32_bits_do_not_wrap() {
 
     let mut learner = Learner::restore(&mut block, &fullest).unwrap();
     learner.feed(&[2]).unwrap();
-    for ones in (0..4).cycle().take(5000) {
-        learner.feed(&[&[0], &[1; 3][..ones], &[2]].concat()).unwrap();
+    for ones in (0..200).cycle().take(5000) {
+        learner.feed(&[&[0], &[1; 200][..ones], &[2]].concat()).unwrap();
     }
     let stats = learner.stats();
-    assert_eq!([stats.traces, stats.symbols], [(1 << 32) + 5000, (1 << 32) + 17500]);
+    assert_eq!([stats.traces, stats.symbols], [(1 << 32) + 5000, (1 << 32) + 507_500]);
     assert!(stats.forgotten > 1 << 32);
     let model = learner.model().unwrap();
     assert!(model.dfa().accepts(&[0, 1, 1, 2]) && model.count(0, 0) > 1 << 24);

@@ -31,7 +31,7 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 /// The learner in `saved`, and the names of its symbols if it has any.
 pub fn resume<'a>(block: &'a mut [u32], saved: &[u8]) -> Result<(Learner<'a>, Option<Symbols>)> {
     let learner = Learner::restore(block, saved).map_err(advise)?;
-    let rest = saved.get(learner.snapshot_size()..).unwrap_or_default();
+    let rest = saved.get(Learner::snapshot_length(saved)?..).unwrap_or_default();
     // A dump of a device's flash is padded.
     if rest.iter().all(|&byte| matches!(byte, 0x00 | 0xff)) {
         return Ok((learner, None));

@@ -96,6 +96,7 @@ tuned! {
     FUTURE = 12, without 1;
     RETESTS = 2, without 1000;
     FIRST_STAGE = 16, without 31;
+    THICK = 128, without 0;
     X_SKEW = 1, without 0;
     X_FAIR = 1, without 0;
     X_WAIT = 1, without 0;

@@ -24,9 +24,9 @@ fn a_block_of_any_size_can_be_filled() {
         };
         let traces = &samples[bytes / 4 % 2];
         traces.iter().for_each(|trace| learner.feed(trace).unwrap());
-        match learner.model() {
-            Ok(_) => models += 1,
-            Err(Error::AutomatonDoesNotFit) => too_large += 1,
+        match learner.model().map(drop) {
+            Ok(()) if !learner.stats().crowded => models += 1,
+            Ok(()) | Err(Error::AutomatonDoesNotFit) => too_large += 1,
             Err(error) => panic!("{error} in {bytes} bytes"),
         }
         learner.feed(&traces[0]).unwrap();
@@ -34,7 +34,7 @@ fn a_block_of_any_size_can_be_filled() {
         assert!(stats.forgotten > 0 && stats.memory_used <= bytes, "{stats:?} in {bytes} bytes");
         assert_eq!(stats.traces, traces.len() as u64 + 1);
     }
-    assert!(models >= 73 && too_large > 0, "{models} models, and {too_large} too large");
+    assert!(models >= 60 && too_large >= 60, "{models} models, and {too_large} too large");
 }
 
 #[test]

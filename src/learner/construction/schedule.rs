@@ -244,7 +244,11 @@ impl Construct {
         let replay = (work.text.len() >> 10) * self.selection.share + 1024;
         let is_stale =
             |since: u32| has_ended || (meter.spent() as u32).wrapping_sub(since) > replay;
-        if has_ended && (self.has_changed || self.stale_since.is_none()) {
+        if self.selection.share < ALL / 2 && replay < THICK.count() * work.graph.sizes.edges as u32 {
+            // This stage has too few passages for each edge to be a good start for the next.
+            self.selection.share = (8 * self.selection.share).min(4 * X_HOLD.count());
+            self.task = Task::Sweep(Sweep::new(Start::Kept, &mut work.graph, 0));
+        } else if has_ended && (self.has_changed || self.stale_since.is_none()) {
             #[cfg(feature = "tuning")]
             if X_B.get() == 99 {
                 extern crate std;

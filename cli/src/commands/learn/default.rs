@@ -142,7 +142,7 @@ impl Feeder<'_, '_> {
                         self.bad_traces.add(&self.whole, piece.place);
                         self.learner.feed_bad(&symbols)
                     } else {
-                        (0..piece.count).try_for_each(|_| self.learner.feed(&symbols))
+                        feed_counted(self.learner, &symbols, piece.count)
                     }
                     .map_err(advise)?;
                     self.whole.clear();
@@ -152,6 +152,13 @@ impl Feeder<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The library counts in 32 bits.
+fn feed_counted(learner: &mut Learner, trace: &[Symbol], count: u64) -> posigram::Result<()> {
+    let (wholes, rest) = (count / u64::from(u32::MAX), count % u64::from(u32::MAX));
+    (0..wholes).try_for_each(|_| learner.feed_counted(trace, u32::MAX))?;
+    learner.feed_counted(trace, rest as u32)
 }
 
 /// `symbols` as they are or, for a device's learner, as the numbers that their names spell.
@@ -187,6 +194,7 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
 
     let forgotten = match stats.forgotten {
         0 => "nothing was forgotten".to_owned(),
+        events if stats.lost == 0 => format!("kept only the counts of {}", count(events, "event")),
         events => format!(
             "forgot the detail of {}, so the model may reject some of these traces",
             count(events, "event")
@@ -200,8 +208,9 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
         0.001.. => format!("{:.1}%", 100.0 * chance),
         _ => format!("1 in {}", HumanCount(chance.recip() as u64)),
     };
+    let next = if model.is_per_event { "event" } else { "good trace" };
     console::note(format_args!(
-        "Trust: {thin}; the chance that the next good trace is rejected is about {odds}."
+        "Trust: {thin}; the chance that the next {next} is rejected is about {odds}."
     ));
 
     if stats.crowded {
