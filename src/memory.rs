@@ -35,12 +35,17 @@ impl<'a> Arena<'a> {
     /// A block too short for the handle gives an empty arena, so that the learner's own check of
     /// [`Self::require`] names the full size.
     pub(crate) fn after_handle(block: &'a mut [u32]) -> Self {
-        Self::behind_handle(block.get_mut(words(HANDLE_BYTES)..).unwrap_or_default())
+        Self::after(block, HANDLE_BYTES)
+    }
+
+    /// The same, for a handle of `bytes` bytes.
+    pub(crate) fn after(block: &'a mut [u32], bytes: usize) -> Self {
+        Self::behind(block.get_mut(words(bytes)..).unwrap_or_default(), bytes)
     }
 
     /// The same, given only the part of the block behind the handle.
-    pub(crate) fn behind_handle(rest: &'a mut [u32]) -> Self {
-        Self { free: rest, used: HANDLE_BYTES }
+    pub(crate) fn behind(rest: &'a mut [u32], bytes: usize) -> Self {
+        Self { free: rest, used: bytes }
     }
 
     /// The bytes that [`Self::take`] uses for `count` items.

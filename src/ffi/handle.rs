@@ -18,6 +18,8 @@ use crate::{Error, Model};
 pub(super) trait Handle: Sized {
     /// Four letters that no other handle has.
     const TAG: [u8; 4];
+    /// The bytes at the head of the block that are set aside for it.
+    const BYTES: usize = HANDLE_BYTES;
 }
 
 /// What a C pointer to a handle really points to. The value follows, as soon as it is aligned.
@@ -33,8 +35,8 @@ fn seal<T: Handle>(head: *const Head) -> u32 {
     u32::from_le_bytes(T::TAG) ^ address as u32 ^ (address >> 32) as u32
 }
 
-fn value<T>(head: *mut Head) -> *mut T {
-    const { assert!(size_of::<Head>() + align_of::<T>() + size_of::<T>() <= HANDLE_BYTES + 4) };
+fn value<T: Handle>(head: *mut Head) -> *mut T {
+    const { assert!(size_of::<Head>() + align_of::<T>() + size_of::<T>() <= T::BYTES + 4) };
     head.map_addr(|at| (at + size_of::<Head>()).next_multiple_of(align_of::<T>())).cast()
 }
 
@@ -58,16 +60,16 @@ pub(super) unsafe fn occupy<T: Handle>(
     fill: impl FnOnce(&mut MaybeUninit<T>, Arena<'static>) -> Outcome,
 ) -> Status {
     // SAFETY: the caller lends the block for as long as the handle is used. The head and the value
-    // lie in its first `HANDLE_BYTES`, which the arena leaves out.
+    // lie in its first `T::BYTES`, which the arena leaves out.
     status(|| unsafe {
         let handle = output(handle)?;
-        let parts = arguments::block(memory, size)?.split_at_mut_checked(words(HANDLE_BYTES));
-        let short = Error::BlockTooSmall { needed: HANDLE_BYTES };
+        let parts = arguments::block(memory, size)?.split_at_mut_checked(words(T::BYTES));
+        let short = Error::BlockTooSmall { needed: T::BYTES };
         let (front, rest) = noting_need(memory, size, parts.ok_or(short))?;
         // Whatever lived in this block ends here, even if `fill` fails.
         front.fill(0);
         let head = memory.cast::<Head>();
-        fill(&mut *value::<T>(head).cast::<MaybeUninit<T>>(), Arena::behind_handle(rest))?;
+        fill(&mut *value::<T>(head).cast::<MaybeUninit<T>>(), Arena::behind(rest, T::BYTES))?;
         (*head).seal = seal::<T>(head);
         (*head).lease.begin(seal::<T>(head));
         handle.write(head.cast());

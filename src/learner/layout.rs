@@ -17,11 +17,14 @@ use super::store::links::Links;
 use super::store::log::{self, Fill, Log};
 use super::work::{Checked, Fault};
 use crate::State;
-use crate::limits::{HANDLE_BYTES, MAX_LEARNED_EDGES, MAX_LEARNER_BYTES, MAX_SYMBOL};
+use crate::limits::{MAX_LEARNED_EDGES, MAX_LEARNER_BYTES, MAX_SYMBOL};
 use crate::memory::Arena;
 
+/// The bytes at the head of the block that are set aside for the C handle, in every language.
+pub(crate) const HANDLE: usize = 640;
+
 /// The least that a learner works in, behind its handle.
-pub(super) const SMALLEST: usize = 1536;
+pub(super) const SMALLEST: usize = 2048 - HANDLE;
 
 /// Up to this size of block, every edge and every listed passage has a 16-bit number.
 const NARROW: usize = 256 << 10;
@@ -95,7 +98,7 @@ impl Layout {
 
     /// No layout of the block has a shorter log.
     pub fn least_log(&self) -> usize {
-        (self.bytes / 6).max(384)
+        (self.bytes / 6).max(320)
     }
 
     /// The bytes that the records which are never forgotten may fill.
@@ -121,7 +124,7 @@ impl Layout {
         while bytes < MAX_LEARNER_BYTES && !will_do(Self::new(bytes)) {
             bytes += bytes / 64 * 4;
         }
-        HANDLE_BYTES + bytes.min(MAX_LEARNER_BYTES)
+        HANDLE + bytes.min(MAX_LEARNER_BYTES)
     }
 
     /// The bytes that work on so many edges and bytes of log touches, at most.

@@ -56,6 +56,7 @@ mod snapshot;
 use construction::schedule::Goal;
 use jobs::{Agenda, Job};
 use knowledge::{Knowledge, Position, RESERVE};
+pub(crate) use layout::HANDLE;
 use layout::Layout;
 pub use model::{Model, THIN_COUNT};
 pub use settings::Settings;
@@ -63,7 +64,7 @@ use store::record::Header;
 use store::text::Token;
 use trust::{Trust, add_score};
 
-use crate::limits::{HANDLE_BYTES, MAX_STATES};
+use crate::limits::MAX_STATES;
 use crate::memory::Arena;
 use crate::{Error, Result, Symbol};
 
@@ -113,7 +114,7 @@ pub struct Learner<'a> {
 
 impl<'a> Learner<'a> {
     /// The fewest bytes that a block can have.
-    pub const SMALLEST_BLOCK: usize = HANDLE_BYTES + layout::SMALLEST;
+    pub const SMALLEST_BLOCK: usize = HANDLE + layout::SMALLEST;
 
     /// The bytes in a block that has room for an automaton of `edges` edges, and that forgets
     /// nothing of `traces` traces with `symbols` symbols in all, each below `alphabet`.
@@ -132,13 +133,13 @@ impl<'a> Learner<'a> {
     /// A learner that has seen nothing. It touches only as much of `block` as it needs.
     pub fn new(block: &'a mut [u32], settings: Settings) -> Result<Self> {
         let mut learner = Self::blank();
-        learner.start(Arena::after_handle(block), settings).map(|()| learner)
+        learner.start(Arena::after(block, HANDLE), settings).map(|()| learner)
     }
 
     /// The same learner over the whole block that it was made in, wherever that lies now.
     pub(crate) fn moved_to(self, block: &mut [u32]) -> Learner<'_> {
         let Self { known, agenda, latest, .. } = self;
-        let block = Arena::after_handle(block).rest().get_mut(..known.layout.bytes / 4);
+        let block = Arena::after(block, HANDLE).rest().get_mut(..known.layout.bytes / 4);
         Learner { block: block.unwrap_or_default(), known, agenda, latest }
     }
 
@@ -261,7 +262,7 @@ impl<'a> Learner<'a> {
             symbols: totals.symbols,
             bad_traces: totals.bad_traces.into(),
             forgotten: totals.forgotten,
-            memory_used: HANDLE_BYTES
+            memory_used: HANDLE
                 + if is_full { layout.bytes } else { layout.used(sizes.edges, fill.bytes()) },
             crowded: totals.was_crowded || is_forced && !is_bounded,
             bounded: is_forced && is_bounded,

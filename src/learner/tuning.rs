@@ -105,5 +105,5 @@ tuned! {
     X_PAST = 1, without 0;
     X_A = 0, without 1;
     X_B = 0, without 1;
-    X_C = 0, without 1;
+    X_C = 1, without 1;
 }

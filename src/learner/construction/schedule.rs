@@ -244,26 +244,29 @@ impl Construct {
         let replay = (work.text.len() >> 10) * self.selection.share + 1024;
         let is_stale =
             |since: u32| has_ended || (meter.spent() as u32).wrapping_sub(since) > replay;
-        if self.selection.share < ALL / 2 && replay < THICK.count() * work.graph.sizes.edges as u32 {
+        if self.selection.share < ALL / 2 && replay < THICK.count() * work.graph.sizes.edges as u32
+        {
             // This stage has too few passages for each edge to be a good start for the next.
             self.selection.share = (8 * self.selection.share).min(4 * X_HOLD.count());
             self.task = Task::Sweep(Sweep::new(Start::Kept, &mut work.graph, 0));
         } else if has_ended && (self.has_changed || self.stale_since.is_none()) {
-            #[cfg(feature = "tuning")]
             if X_B.get() == 99 {
-                extern crate std;
-                std::eprintln!(
-                    "share {} {:?} rounds {} changed {} states {} edges {}/{} spent {}/{}",
-                    self.selection.share,
-                    self.criterion,
-                    self.rounds,
-                    self.has_changed,
-                    work.graph.sizes.taken,
-                    work.graph.sizes.edges,
-                    work.graph.edges.len(),
-                    meter.spent(),
-                    budget
-                );
+                #[cfg(feature = "tuning")]
+                {
+                    extern crate std;
+                    std::eprintln!(
+                        "share {} {:?} rounds {} changed {} states {} edges {}/{} spent {}/{}",
+                        self.selection.share,
+                        self.criterion,
+                        self.rounds,
+                        self.has_changed,
+                        work.graph.sizes.taken,
+                        work.graph.sizes.edges,
+                        work.graph.edges.len(),
+                        meter.spent(),
+                        budget
+                    );
+                }
             }
             return Ok(self.end_round(is_spent, brief));
         } else if self.stale_since.is_some_and(is_stale) {
@@ -453,7 +456,7 @@ impl Construct {
             // Each forgotten passage is as likely to be unlike the sample as one more would be.
             let unseen = edge.past.saturating_sub(sample);
             if edge.target == edge.kept_target && unseen > 0 {
-                self.outcome.lost = self.outcome.lost.saturating_add(unseen / (sample + 1) + 1);
+                self.outcome.lost = self.outcome.lost.saturating_add(unseen.div_ceil(sample + 1));
             }
         }
         Ok(())

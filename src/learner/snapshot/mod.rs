@@ -13,7 +13,7 @@ use super::Learner;
 use super::construction::trial::Score;
 use super::construction::workspace::BAD_TRACES;
 use super::knowledge::{Knowledge, Position, Totals};
-use super::layout::Layout;
+use super::layout::{HANDLE, Layout};
 use super::settings::Settings;
 use super::store::log::{self, Fill};
 use super::store::text::Repeat;
@@ -134,7 +134,7 @@ impl<'a> Learner<'a> {
     /// other block will do that has room for what was saved.
     pub fn restore(block: &'a mut [u32], snapshot: &[u8]) -> Result<Self> {
         let mut learner = Self::blank();
-        learner.resume(Arena::after_handle(block), snapshot).map(|()| learner)
+        learner.resume(Arena::after(block, HANDLE), snapshot).map(|()| learner)
     }
 
     /// Makes a blank learner the one that was saved.
