@@ -46,7 +46,7 @@ impl Passage {
     }
 
     pub fn pause(&mut self, is_paused: bool) {
-        self.load = self.load & !PAUSED | u32::from(is_paused) * PAUSED;
+        self.load = self.load & !PAUSED | (u32::from(is_paused) * PAUSED);
     }
 
     /// The weight over 2^`shift`, rounded at random. What is zero stays so for any greater shift.

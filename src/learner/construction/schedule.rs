@@ -105,7 +105,8 @@ impl Construct {
         let mean = bytes.checked_div(weights.records).unwrap_or(0);
         let is_long = mean > weights.records.max(64);
         let mut share = if is_warm { ALL } else { 4 * X_HOLD.count() };
-        while share < ALL && share >= 8 && (bytes >> 10) * (share / 8) >> FIRST_STAGE.count() > 0 {
+        while (8..ALL).contains(&share) && ((bytes >> 10) * (share / 8)) >> FIRST_STAGE.count() > 0
+        {
             share /= 8;
         }
         Self {
@@ -333,7 +334,7 @@ impl Construct {
         }
         // The longer its past, the more seldom an edge is tested, unless its target has a new edge.
         let luck = scatter(index as u32 ^ brief.compactions << 16) >> 16;
-        let is_turn = u64::from(luck) * u64::from(edge.past) >> 16
+        let is_turn = (u64::from(luck) * u64::from(edge.past)) >> 16
             < u64::from(RETESTS.count()) * u64::from(edge.weight.max(1));
         let has_grown =
             graph.first_edge(edge.target)?.is_some_and(|newest| newest >= graph.sizes.kept);
@@ -443,7 +444,7 @@ impl Construct {
         };
         let turned = Edge {
             target,
-            marks: edge.marks & !mark::FORCED | u8::from(is_forced) * mark::FORCED,
+            marks: edge.marks & !mark::FORCED | (u8::from(is_forced) * mark::FORCED),
             ..edge
         };
         *graph.edge_mut(index)? = Edge { stamp: self.stamp(&turned, graph)?, ..turned };

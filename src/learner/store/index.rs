@@ -169,7 +169,7 @@ impl File {
         let [mut theirs, mut ours] = [old, new].map(|at| text.reader(at + HEADER + self.equal));
         while ours.place() < text.len() {
             // Four bytes of a plain text take about a unit of work.
-            if (self.equal % 4 == 0 || text.toll() > 0) && !meter.tick() {
+            if (self.equal.is_multiple_of(4) || text.toll() > 0) && !meter.tick() {
                 return Ok(None);
             } else if ours.byte()? != theirs.byte()? {
                 return Ok(Some(false));

@@ -194,7 +194,7 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
 
     let forgotten = match stats.forgotten {
         0 => "nothing was forgotten".to_owned(),
-        events if stats.lost == 0 => format!("kept only the counts of {}", count(events, "event")),
+        events if stats.lost == 0 => format!("forgot the detail of {}", count(events, "event")),
         events => format!(
             "forgot the detail of {}, so the model may reject some of these traces",
             count(events, "event")
