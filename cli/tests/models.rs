@@ -159,7 +159,11 @@ fn a_long_picture_repeats_its_exit_and_a_huge_one_is_refused() {
     let folder = Folder::with(&[("long.json", &ladder(20)), ("huge.json", &ladder(251))]);
     let chart = folder.run("convert long.json --print mmd").ok().out;
     assert_eq!(chart.matches("(((2)))").count(), 20);
-    folder.run("convert huge.json -o m.svg").fails("at most 500 arrows").says("--min-count");
+    folder.run("convert huge.json -o m.svg").fails("at most 500 arrows").says("write a .dot file");
+    let edges: Vec<_> = (0..600).map(|at| json!([at, "on", at + 1, 1000 - at])).collect();
+    folder.write("fading.json", json!({"start": 0, "accept": [600], "edges": edges}).to_string());
+    folder.run("convert fading.json --print mmd --min-count 501").fails("--min-count 502,");
+    folder.run("convert fading.json --print mmd --min-count 502").ok();
 }
 
 #[test]

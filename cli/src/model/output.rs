@@ -101,11 +101,11 @@ impl Format {
             Self::Mmd => view.write_mermaid(min_count, &mut block, write),
             Self::Svg | Self::Png | Self::Pdf => view.write_picture(min_count, &mut block, write),
         };
-        written.map_err(|error| self.explain(error))?;
+        written.map_err(|error| self.explain(error, view))?;
         if self.is_drawn() { graphviz::draw(&bytes, &self.name()) } else { Ok(bytes) }
     }
 
-    fn explain(self, error: Error) -> anyhow::Error {
+    fn explain(self, error: Error, view: posigram::Model) -> anyhow::Error {
         let most = format!("{MAX_ARROWS} arrows, with the start's");
         let limit = match self {
             _ if error != Error::PictureTooLarge => return error.into(),
@@ -114,9 +114,24 @@ impl Format {
             }
             _ => format!("a picture has at most {most}"),
         };
-        anyhow!(error).context(format!(
-            "{limit}; leave rare edges out with --min-count N, or write a .dot file"
-        ))
+        let advice = match self.least_min_count(view) {
+            Some(least) => format!("leave rare edges out with --min-count {least}, or write"),
+            None => "write".into(),
+        };
+        anyhow!(error).context(format!("{limit}; {advice} a .dot file"))
+    }
+
+    /// The lowest `--min-count` at which a picture fits, and still shows an edge.
+    fn least_min_count(self, view: posigram::Model) -> Option<u32> {
+        let mut block = memory::block(view.memory_to_write()).ok()?;
+        let mut counts: Vec<_> =
+            view.transitions().map(|edge| edge.count.saturating_add(1)).collect();
+        counts.sort_unstable();
+        let too_low = counts.partition_point(|&min_count| match self {
+            Self::Mmd => view.write_mermaid(min_count, &mut block, |_| Ok(())).is_err(),
+            _ => view.write_picture(min_count, &mut block, |_| Ok(())).is_err(),
+        });
+        counts.get(too_low).copied().filter(|&least| view.row(0).any(|edge| edge.count >= least))
     }
 }
 
