@@ -152,7 +152,8 @@ static void stale_handles(const PosigramModel *model) {
 static void learners() {
   static PosigramLearner *learner;
   const PosigramLearnerSettings settings{sizeof settings, 0, 0};
-  PosigramLearnerStats stats{sizeof stats, 0, 0, 0, 0, 0, 0, 0};
+  PosigramLearnerStats stats{};
+  stats.size = sizeof stats;
   PosigramLearnerTrust trust{sizeof trust, 0, 0};
   PosigramModel model;
   uint32_t times;
@@ -165,6 +166,8 @@ static void learners() {
   };
   ABUSE(posigram_learner_memory, 4, 2, 10, 20, &count);
   ABUSE_OPTIONAL(2, posigram_learner_create, block, sizeof block, &settings, &learner);
+  ABUSE(posigram_learner_set_max_states, learner, 100);
+  ABUSE(posigram_learner_feed_counted, learner, WORD, 2, 0);
   ABUSE(posigram_learner_feed, learner, WORD, 2);
   ABUSE(posigram_learner_feed_many, learner, WORD, 2);
   EXPECT(POSIGRAM_WRONG_ORDER, posigram_learner_feed_bad(learner, WORD, 2));
@@ -185,7 +188,7 @@ static void learners() {
   ABUSE(posigram_learner_restore, other, sizeof other, snapshot.data(), snapshot.size(), &learner);
 
   // An older program knows fewer fields, and the rest are left alone. A newer one is refused.
-  stats = {offsetof(PosigramLearnerStats, symbols), 0, 0, 99, 0, 0, 0, 0};
+  stats.size = offsetof(PosigramLearnerStats, symbols), stats.traces = 0, stats.symbols = 99;
   OK(posigram_learner_stats(learner, &stats));
   CHECK(stats.traces == 4 && stats.symbols == 99);
   stats.size = sizeof stats + 8;

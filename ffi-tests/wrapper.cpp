@@ -107,6 +107,16 @@ static void the_default_learner_learns_moves_and_resumes() {
   CHECK(resumed.trust().value().rejection_chance < 0.1);
 }
 
+static void the_default_learner_takes_counts_and_a_bound() {
+  Learner learner = Learner::create(8192).value();
+  learner.feed_counted({0, 1, 2, 3}, 500).value();
+  CHECK(learner.model().value().states() == 5 && learner.stats().traces == 500);
+  CHECK(!learner.stats().bounded && !learner.stats().lost);
+  EXPECT(POSIGRAM_INVALID_SETTING, learner.set_max_states(0).status());
+  learner.set_max_states(3).value();
+  CHECK(learner.model().value().states() <= 3 && learner.stats().bounded);
+}
+
 static void denis_learns_from_a_lambda() {
   PosigramDenisSettings settings{};
   settings.max_states = 3, settings.alphabet = 3, settings.threshold = 0.02;
@@ -172,6 +182,7 @@ int main() {
   a_mealy_machine_answers();
   a_monitor_keeps_its_model();
   the_default_learner_learns_moves_and_resumes();
+  the_default_learner_takes_counts_and_a_bound();
   denis_learns_from_a_lambda();
   lambdas_teach_a_grammar();
   a_teacher_can_fail();

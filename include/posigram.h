@@ -447,6 +447,10 @@ typedef struct {
   size_t memory_used;
   // The bytes that `posigram_learner_save` would write.
   size_t snapshot_size;
+  // 1 if the bound on the states made the latest model merge states that differ.
+  uint32_t bounded;
+  // About how many of the forgotten traces the latest model rejects.
+  uint32_t lost;
 } PosigramLearnerStats;
 
 // The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
@@ -1052,10 +1056,21 @@ PosigramStatus posigram_learner_create(void *memory,
                                        const PosigramLearnerSettings *settings,
                                        PosigramLearner **learner);
 
+// Bounds the states of the models from now on. Where the traces tell more states apart, the
+// busiest are kept, and `bounded` in the learner's stats says so. Zero gives
+// `POSIGRAM_INVALID_SETTING`, and pending work `POSIGRAM_BUSY`.
+PosigramStatus posigram_learner_set_max_states(PosigramLearner *learner, size_t states);
+
 // Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
 PosigramStatus posigram_learner_feed(PosigramLearner *learner,
                                      const PosigramSymbol *trace,
                                      size_t length);
+
+// Takes a good trace that occurred `count` times. Inside a trace it gives `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_learner_feed_counted(PosigramLearner *learner,
+                                             const PosigramSymbol *trace,
+                                             size_t length,
+                                             uint32_t count);
 
 // Takes a stretch of good traffic, in which `POSIGRAM_END_OF_TRACE` ends each trace. It may stop
 // inside a trace. If a symbol is out of range, none is taken.

@@ -23,9 +23,10 @@ use crate::traces::{Label, Trace, Traces};
 #[group(skip)]
 #[command(next_help_heading = "With --method denis")]
 pub struct LearnArgs {
-    /// The most states that the automaton can have; traces longer than 2N-1 are skipped
-    #[arg(long, value_name = "N")]
-    max_states: Option<usize>,
+    /// The most states that the model may have; Denis's method needs it, and skips traces longer
+    /// than 2N-1
+    #[arg(long, value_name = "N", help_heading = None)]
+    pub max_states: Option<usize>,
 
     /// The share of traces that makes a prefix or a suffix frequent, such as 0.02
     /// [default: the paper's 1/(N log² N)]
@@ -38,9 +39,9 @@ pub struct LearnArgs {
 }
 
 impl LearnArgs {
-    /// Whether any of them was given, which is an error with another method.
+    /// Whether a flag was given that no other method has.
     pub fn any_given(&self) -> bool {
-        self.max_states.is_some() || self.threshold.is_some() || self.teaching_set.is_some()
+        self.threshold.is_some() || self.teaching_set.is_some()
     }
 
     /// The settings for one letter and one draw in each phase, checked before any trace is read.

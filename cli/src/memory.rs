@@ -48,6 +48,7 @@ pub fn advise(error: Error) -> anyhow::Error {
             anyhow!("the memory is too small; pass --memory {}KiB or more", needed.div_ceil(1024))
         }
         Error::AutomatonDoesNotFit => anyhow!("{error}; pass a larger --memory"),
+        Error::TooManyStates => anyhow!("{error}; pass a larger --max-states"),
         _ => error.into(),
     }
 }

@@ -115,13 +115,23 @@ fn flags_that_cannot_work_are_refused() {
         folder.run(&format!("learn smtp.txt --risk {risk}")).fails("from 1e-12 to 0.5");
     }
     folder.run("learn smtp.txt --event verb").fails("no file was read as a table");
-    folder.run("learn smtp.txt --max-states 9").fails("--method denis");
+    folder.run("learn smtp.txt --threshold 0.1").fails("--method denis");
+    folder.run("learn smtp.txt --max-states 0").fails("at least 1");
     folder.run("learn smtp.txt --method denis --max-states 9 --open-ended").fails("--open-ended");
     folder.run("learn smtp.txt --state smtp.txt").fails("is also an input");
     folder.run("learn smtp.txt --state m.json -o m.json").fails("is also an output");
     folder
         .run("learn smtp.txt --method denis --teaching-set m.txt -o m.txt")
         .fails("also an output");
+}
+
+#[test]
+fn a_bound_on_the_states_is_reported_only_if_it_merged_some() {
+    let folder = sample();
+    folder.run("learn smtp.txt --max-states 5 -o m.json").ok().says("5 states").says("were merged");
+    folder.run("check m.json smtp.txt").ok();
+    let run = folder.run("learn smtp.txt --max-states 30").ok().says("9 states");
+    assert!(!run.err.contains("were merged"));
 }
 
 #[test]

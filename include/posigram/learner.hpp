@@ -23,9 +23,19 @@ class Learner {
 
   explicit Learner(detail::Handle<PosigramLearner> handle) : handle_(std::move(handle)) {}
 
+  // Bounds the states of the models from now on. `stats().bounded` says if that merged any.
+  Result<> set_max_states(size_t states) {
+    return posigram_learner_set_max_states(handle_, states);
+  }
+
   // Takes a good trace, or the rest of one.
   Result<> feed(const Trace &trace) {
     return posigram_learner_feed(handle_, trace.data(), trace.size());
+  }
+
+  // Takes a good trace that occurred `count` times.
+  Result<> feed_counted(const Trace &trace, uint32_t count) {
+    return posigram_learner_feed_counted(handle_, trace.data(), trace.size(), count);
   }
 
   // Takes a trace that the model must reject.

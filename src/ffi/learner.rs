@@ -61,6 +61,10 @@ pub struct PosigramLearnerStats {
     pub memory_used: usize,
     /// The bytes that `posigram_learner_save` would write.
     pub snapshot_size: usize,
+    /// 1 if the bound on the states made the latest model merge states that differ.
+    pub bounded: u32,
+    /// About how many of the forgotten traces the latest model rejects.
+    pub lost: u32,
 }
 
 // SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
@@ -158,6 +162,18 @@ pub unsafe extern "C" fn posigram_learner_create(
     unsafe { create(memory, size, learner, |learner, arena| learner.start(arena, settings)) }
 }
 
+/// Bounds the states of the models from now on. Where the traces tell more states apart, the
+/// busiest are kept, and `bounded` in the learner's stats says so. Zero gives
+/// `POSIGRAM_INVALID_SETTING`, and pending work `POSIGRAM_BUSY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_set_max_states(
+    learner: *mut PosigramLearner,
+    states: usize,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.set_max_states(states)?)) }
+}
+
 /// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_learner_feed(
@@ -167,6 +183,18 @@ pub unsafe extern "C" fn posigram_learner_feed(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe { change(learner, |learner| Ok(learner.feed(array(trace, length)?)?)) }
+}
+
+/// Takes a good trace that occurred `count` times. Inside a trace it gives `POSIGRAM_WRONG_ORDER`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_feed_counted(
+    learner: *mut PosigramLearner,
+    trace: *const Symbol,
+    length: usize,
+    count: u32,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.feed_counted(array(trace, length)?, count)?)) }
 }
 
 /// Takes a stretch of good traffic, in which `POSIGRAM_END_OF_TRACE` ends each trace. It may stop
@@ -369,6 +397,8 @@ pub unsafe extern "C" fn posigram_learner_stats(
                 forgotten: known.forgotten,
                 memory_used: known.memory_used,
                 snapshot_size: learner.snapshot_size(),
+                bounded: known.bounded.into(),
+                lost: known.lost,
             };
             write_report(stats, report)
         })

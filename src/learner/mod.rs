@@ -248,7 +248,9 @@ impl<'a> Learner<'a> {
     pub fn stats(&self) -> Stats {
         let Knowledge { totals, layout, sizes, fill, most_states, .. } = &self.known;
         let (is_forced, lost) = self.latest;
-        let is_bounded = sizes.taken > usize::from(*most_states);
+        // An audit may have emptied a state since the bound was reached.
+        let has_room = usize::from(*most_states) < layout.states && sizes.edges < layout.edges / 2;
+        let is_bounded = sizes.taken > usize::from(*most_states) || has_room;
         let is_full = totals.compactions > 0 || fill.repeats > 0;
         Stats {
             traces: totals.traces,

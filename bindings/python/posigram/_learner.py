@@ -5,9 +5,9 @@ from __future__ import annotations
 import inspect
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, overload
+from typing import Any, Generic, get_type_hints, overload
 
 from ._alphabet import Alphabet, S
 from ._batches import Batcher
@@ -33,19 +33,31 @@ class Stats:
     memory_used: int
     crowded: bool
     """Whether the automaton outgrew the memory, so that states were merged although they differ."""
+    bounded: bool
+    """Whether `max_states` made the latest model merge states that differ."""
+    lost: int
+    """About how many of the forgotten traces the latest model rejects."""
 
 
 class Learner(Generic[S]):
     """Learns a state machine from a stream of traces, in `memory` bytes.
 
     With `open_ended`, where a trace stops says nothing. A lower `risk` merges more states.
+    A model has at most `max_states` states.
     """
 
     def __init__(
-        self, *, memory: int = DEFAULT_MEMORY, open_ended: bool = False, risk: float | None = None
+        self,
+        *,
+        memory: int = DEFAULT_MEMORY,
+        open_ended: bool = False,
+        risk: float | None = None,
+        max_states: int | None = None,
     ) -> None:
         settings = sized("PosigramLearnerSettings", open_ended=open_ended, risk=risk)
         self._start((), memory, lib.posigram_learner_create, settings)
+        if max_states is not None:
+            check(lib.posigram_learner_set_max_states(self._learner, max(max_states, 0)))
 
     @classmethod
     def restore(
@@ -66,6 +78,11 @@ class Learner(Generic[S]):
         """Takes a good trace, or the rest of one."""
         word = self._alphabet.encode(trace)
         check(lib.posigram_learner_feed(self._learner, word, len(word)))
+
+    def feed_counted(self, trace: Iterable[S], count: int) -> None:
+        """Takes a good trace that occurred `count` times, which is below 2**32."""
+        word = self._alphabet.encode(trace)
+        check(lib.posigram_learner_feed_counted(self._learner, word, len(word), count))
 
     def feed_many(self, traces: Source, **reading: object) -> None:
         """Takes traces of any kind that `learn` takes, much faster than one at a time."""
@@ -114,8 +131,8 @@ class Learner(Generic[S]):
         """What it has been given, and what it has kept."""
         report = sized("PosigramLearnerStats")
         check(lib.posigram_learner_stats(self._learner, report))
-        counts = {field.name: getattr(report, field.name) for field in fields(Stats)}
-        return Stats(**counts | {"crowded": bool(report.crowded)})
+        kinds = get_type_hints(Stats)
+        return Stats(**{name: kind(getattr(report, name)) for name, kind in kinds.items()})
 
     @property
     def symbols(self) -> tuple[S, ...]:

@@ -140,6 +140,11 @@ class Model(Generic[S]):
         return None if self._info.rejection_chance < 0 else float(self._info.rejection_chance)
 
     @property
+    def is_per_event(self) -> bool:
+        """Whether it was learned from one long trace, so that `rejection_chance` is per event."""
+        return bool(self._info.is_per_event)
+
+    @property
     def separator(self) -> str | None:
         """What stands between request and response in a symbol's name, if it is a Mealy machine."""
         return _text(self._info.separator) or None

@@ -51,6 +51,26 @@ def test_settings_and_bad_traces_reach_the_learner():
             learn([], memory=memory)
 
 
+def test_a_count_stands_for_copies():
+    counted = Learner()
+    counted.feed_counted("abcd", 500)
+    assert counted.model().to_bytes() == learn(["abcd"] * 500).to_bytes()
+    assert (counted.stats.traces, counted.stats.bounded, counted.stats.lost) == (500, False, 0)
+
+
+def test_a_bound_on_the_states_holds_and_is_reported(sessions):
+    learner = Learner(max_states=4)
+    learner.feed_many(sessions)
+    assert learner.model().states <= 4 and learner.stats.bounded is True
+    with pytest.raises(Error, match="setting"):
+        Learner(max_states=-1)
+
+
+def test_trust_is_per_event_only_for_one_long_trace():
+    assert learn(["abc" * 100], open_ended=True).is_per_event
+    assert not learn(["abc"] * 100).is_per_event
+
+
 def test_a_pickled_learner_goes_on_as_the_original(sessions):
     original = Learner(memory=8192)
     original.feed_many(sessions[:200])

@@ -31,6 +31,10 @@ pub struct Args {
     /// 0.05]
     #[arg(long, value_parser = parse_risk, allow_negative_numbers = true)]
     risk: Option<f32>,
+
+    /// `--max-states`, which is declared with Denis's flags.
+    #[arg(skip)]
+    pub max_states: Option<usize>,
 }
 
 impl Args {
@@ -76,6 +80,10 @@ pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Output
     let mut block =
         memory::block(memory.unwrap_or(memory::CEILING)).context("pass a smaller --memory")?;
     let (mut learner, names) = args.start(&mut block)?;
+    if let Some(states) = args.max_states {
+        ensure!(states > 0, "--max-states must be at least 1");
+        learner.set_max_states(states)?;
+    }
     let has_names = names.is_some();
     let mut symbols = names.unwrap_or_default();
 
@@ -213,6 +221,12 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
         "Trust: {thin}; the chance that the next {next} is rejected is about {odds}."
     ));
 
+    if stats.bounded {
+        console::note(
+            "warning: to stay within --max-states, states were merged that differ, \
+             so the model accepts too much",
+        );
+    }
     if stats.crowded {
         console::note(
             "warning: the automaton outgrew the memory, so states were merged that differ, \

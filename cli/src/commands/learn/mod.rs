@@ -63,6 +63,7 @@ pub fn run(mut args: Args) -> Result<()> {
         Method::Default => {
             ensure!(!args.denis.any_given(), "the flags of Denis's method need --method denis");
             args.traces.make_rereadable()?;
+            args.default.max_states = args.denis.max_states;
             default::run(&args.default, &args.traces, args.memory, &outputs)
         }
         Method::Denis => {

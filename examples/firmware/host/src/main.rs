@@ -110,7 +110,8 @@ fn main() -> ExitCode {
 /// Gives the number of traces that were rejected.
 fn run(mut args: Args) -> Result<usize> {
     let is_denis = args.method == Method::Denis;
-    ensure!(is_denis || !args.denis.any_given(), "the flags of Denis's method need --method denis");
+    let is_for_denis = args.denis.any_given() || args.denis.max_states.is_some();
+    ensure!(is_denis || !is_for_denis, "the flags of Denis's method need --method denis");
     ensure!(args.denis.teaching_set.is_none(), "the firmware does not send its teaching set");
     ensure!(
         !is_denis
