@@ -1,8 +1,9 @@
-//! How often is T followed by A exact, after how many draws, and in how small a block?
+//! How many traces do T and A need to be exact with no threshold given, and do they ever err?
 //!
-//!     cargo bench --bench denis -- SOURCE A N1 N2 RUNS TARGET.json...
+//!     cargo bench --bench denis -- SOURCE RUNS SPARE KIB TARGET.json...
 //!
-//! SOURCE is `simple` or `walk`. Each target gets its true number of states as n, and run i the
+//! SOURCE is `simple` or `walk`. Each target gets its true number of states plus SPARE as n, and a
+//! block of KIB KiB. The traces double from 125 until 95% of the RUNS are exact, and run i has the
 //! seed i. The output is a Markdown table; docs/denis.md explains its columns.
 
 use std::collections::BTreeSet;
@@ -14,22 +15,25 @@ use posigram::dfa::{Builder, Generator};
 use posigram::memory::words;
 use posigram::rand_core::SeedableRng;
 use posigram::rand_pcg::Pcg32;
-use posigram::{Dfa, Error, State, Symbol};
+use posigram::{Dfa, State, Symbol};
 
 type Result<T, E = Box<dyn AnyError>> = std::result::Result<T, E>;
 type Source<'a> = &'a dyn Fn(&mut Pcg32, &mut [Symbol]) -> usize;
 
+/// The most traces that are tried.
+const MOST: u64 = 2_000_000;
+
 fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
-    let [source, a, phase_one, phase_two, runs, targets @ ..] = &arguments[..] else {
-        eprintln!("usage: cargo bench --bench denis -- SOURCE A N1 N2 RUNS TARGET.json...");
+    let [source, runs, spare, kib, targets @ ..] = &arguments[..] else {
+        eprintln!("usage: cargo bench --bench denis -- SOURCE RUNS SPARE KIB TARGET.json...");
         return Ok(());
     };
-    let (a, phase_one, phase_two) = (a.parse()?, phase_one.parse()?, phase_two.parse()?);
-    let runs: u64 = runs.parse()?;
+    let (runs, spare): (u64, usize) = (runs.parse()?, spare.parse()?);
+    let memory = block(kib.parse::<usize>()? << 10);
 
-    println!("| Target | n | Exact | N2 for 95% | N1, N2 by formula | Block | Planned |");
-    println!("|---|--:|--:|--:|--:|--:|--:|");
+    println!("| Target | n | Traces | Exact | Wrong, by traces | N2 by formula |");
+    println!("|---|--:|--:|--:|---|--:|");
     for path in targets.iter().map(Path::new) {
         let (dfa, alphabet) = load(path).map_err(|error| format!("{}: {error}", path.display()))?;
         let teacher = Teacher::new(dfa, block(Teacher::memory_for(dfa)))?;
@@ -45,65 +49,41 @@ fn main() -> Result<()> {
             other => return Err(format!("no source is called {other}").into()),
         };
 
-        let formulas = Settings::new(target.states(), alphabet);
-        let (threshold, phase_one, phase_two) = (Some(a), Some(phase_one), Some(phase_two));
-        let plan = Plan::new(&Settings { threshold, phase_one, phase_two, ..formulas })?;
-        let (bytes, mut settled) = in_smallest_block(|block| {
-            (0..runs)
-                .map(|seed| run(&plan, block, target, source, seed))
-                .collect::<Result<Vec<_>, _>>()
-        })?;
-        settled.retain(Option::is_some);
-        settled.sort();
-        let enough = settled.get((runs as usize * 95).div_ceil(100).saturating_sub(1));
+        let settings =
+            Settings { search: true, ..Settings::new(target.states() + spare, alphabet) };
+        let (mut traces, mut wrong) = (125, Vec::new());
+        let exact = loop {
+            let plan = Plan::for_sample(&settings, traces)?;
+            let answers = (0..runs).filter_map(|seed| run(&plan, memory, target, source, seed));
+            let (exact, inexact): (Vec<_>, Vec<_>) = answers.partition(|&is_exact| is_exact);
+            if !inexact.is_empty() {
+                wrong.push(format!("{} at {traces}", inexact.len()));
+            }
+            if exact.len() as u64 * 100 >= runs * 95 || traces == MOST {
+                break exact.len();
+            }
+            traces = MOST.min(2 * traces);
+        };
         println!(
-            "| {} | {} | {}/{runs} | {} | {} | {} KiB | {} KiB |",
+            "| {} | {} | {traces} | {exact}/{runs} | {} | {} |",
             path.file_stem().unwrap_or_default().display(),
-            target.states(),
-            settled.len(),
-            enough.copied().flatten().map_or("-".into(), |draws| draws.to_string()),
-            Plan::new(&formulas).map_or("-".into(), |paper| {
-                format!("{:.0e}, {:.0e}", paper.phase_one() as f64, paper.phase_two() as f64)
-            }),
-            bytes / 1024,
-            plan.memory().div_ceil(1024),
+            settings.max_states,
+            wrong.join(", "),
+            Plan::new(&settings).map_or("-".into(), |it| format!("{:.0e}", it.phase_two() as f64)),
         );
     }
     Ok(())
 }
 
-/// One run. If its model is exact, the draws of phase two after which it stayed so, to a tenth.
-fn run(
-    plan: &Plan,
-    block: &mut [u32],
-    target: Dfa,
-    source: Source,
-    seed: u64,
-) -> Result<Option<u64>, Error> {
-    let (mut learner, mut rng) = (Learner::new(plan, block)?, Pcg32::seed_from_u64(seed));
-    let mut word = vec![0; plan.longest_word() + 1];
-    let (mut draws, mut settled) = (0, None);
-    while draws < plan.phase_two() {
-        draws = plan.phase_two().min(draws + draws / 10 + 10);
-        for _ in learner.progress().drawn..plan.phase_one() + draws {
-            let length = source(&mut rng, &mut word).min(word.len());
-            learner.push(&word[..length])?;
-        }
-        let is_exact = learner.model().is_ok_and(|model| model == target);
-        settled = settled.or(Some(draws)).filter(|_| is_exact);
+/// One run. If it gives a model, whether that is exact.
+fn run(plan: &Plan, block: &mut [u32], target: Dfa, source: Source, seed: u64) -> Option<bool> {
+    let (mut learner, mut rng) = (Learner::new(plan, block).ok()?, Pcg32::seed_from_u64(seed));
+    let mut word = [0; 1024];
+    for _ in 0..learner.progress().remaining {
+        let length = source(&mut rng, &mut word);
+        learner.push(word.get(..length)?).ok()?;
     }
-    Ok(settled)
-}
-
-/// Does `work` in the first of 1 KiB, 2 KiB, 4 KiB and so on that is enough, and says which.
-fn in_smallest_block<T>(work: impl Fn(&mut [u32]) -> Result<T, Error>) -> Result<(usize, T)> {
-    let mut bytes = 1024;
-    loop {
-        match work(&mut vec![0; words(bytes)]) {
-            Err(Error::BlockTooSmall { .. }) => bytes *= 2,
-            outcome => return Ok((bytes, outcome?)),
-        }
-    }
+    Some(learner.model().ok()? == target)
 }
 
 /// A JSON model whose start is state 0, and the size of its alphabet.

@@ -223,9 +223,9 @@ static PosigramDenisTeacher *denis_teachers(const PosigramModel *model) {
 
 static void denis_learners(PosigramDenisTeacher *teacher) {
   static PosigramDenis *denis;
-  const PosigramDenisSettings settings{sizeof settings, 2, 2, 0, 0, 0, 0.01, 1000, 2000};
+  const PosigramDenisSettings settings{sizeof settings, 2, 2, 0, 0, 0, 0.01, 1000, 2000, 0, 0};
   PosigramDenisPlan plan{sizeof plan, 0, 0, 0, 0};
-  PosigramDenisProgress progress{sizeof progress, 0, 0, 0, 0, 0, 0};
+  PosigramDenisProgress progress{sizeof progress, 0, 0, 0, 0, 0, 0, 0, 0};
   PosigramDenisSet set;
   PosigramDenisFlaw flaw;
   PosigramModel model;
@@ -242,10 +242,29 @@ static void denis_learners(PosigramDenisTeacher *teacher) {
   ABUSE(posigram_denis_push, denis, WORD, 2);
   ABUSE(posigram_denis_push_symbol, denis, 1);
   ABUSE(posigram_denis_end_word, denis);
+  ABUSE(posigram_denis_try_push_symbol, denis, 1);
+  ABUSE(posigram_denis_try_end_word, denis);
   ABUSE_OPTIONAL(2, posigram_denis_run, denis, oracle, teacher);
   ABUSE(posigram_denis_progress, denis, &progress);
   ABUSE(posigram_denis_pairs, denis, &set);
+  ABUSE(posigram_denis_request_model, denis);
+  ABUSE(posigram_denis_step, denis, 1, &flag);
   ABUSE_OPTIONAL(2, posigram_denis_model, denis, &model, &flaw);
+
+  // A word that ends in 0 is not in the language of the table.
+  const PosigramSymbol zeroes[5] = {};
+  OK(posigram_denis_push(denis, zeroes, 5));
+  EXPECT(POSIGRAM_STALE_MODEL, posigram_model_states(&model, &count));
+  EXPECT(POSIGRAM_REJECTS_DRAWN_WORDS, posigram_denis_model(denis, &model, &flaw));
+  ABUSE(posigram_denis_rejected_word, denis, symbols, 8, &count);
+  CHECK(count == 5);
+
+  static uint8_t snapshot[4096];
+  PosigramBuffer buffer{snapshot, sizeof snapshot, 0};
+  PosigramWrite write = [](void *, const uint8_t *, size_t) { return 0; };
+  ABUSE_OPTIONAL(2, posigram_denis_save, denis, write, &buffer);
+  OK(posigram_denis_save(denis, posigram_buffer_write, &buffer));
+  ABUSE(posigram_denis_restore, block, sizeof block, snapshot, buffer.written, &denis);
 }
 
 static void grammars() {
@@ -270,8 +289,8 @@ static void grammar_learners() {
   static PosigramGrammarLearner *learner;
   static bool honest = true;
   PosigramGrammarTeacher teacher{sizeof teacher, nullptr, nullptr, nullptr, nullptr, nullptr};
-  PosigramGrammarOptions options{sizeof options, 0, 0, 0, 0, 0, 0, 0, 0};
-  PosigramGrammarReport report{sizeof report, 0, 0, 0, 0, 0, 0, 0, 0};
+  PosigramGrammarOptions options{sizeof options, 0, 0, 0, 0, 0, 0, 0, 0, ~0u};
+  PosigramGrammarReport report{sizeof report, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
   PosigramGrammar grammar;
   uint64_t examples;
   ABUSE(posigram_grammar_learner_create, block, sizeof block, 2, &learner);
@@ -291,6 +310,10 @@ static void grammar_learners() {
   };
   OK(posigram_grammar_learner_create(block, sizeof block, 2, &learner));
   OK(posigram_grammar_learner_add_example(learner, WORD, 2));
+  options.max_rounds = 1;
+  EXPECT(POSIGRAM_BUDGET_SPENT, posigram_grammar_learn_pac(learner, &teacher, &options, &grammar));
+  ABUSE(posigram_grammar_learner_best_hypothesis, learner, &grammar, symbols, 2, &count);
+  options.max_rounds = 0;
   ABUSE_OPTIONAL(2, posigram_grammar_learn_exact, learner, &teacher, &options, &grammar);
   ABUSE_OPTIONAL(2, posigram_grammar_learn_pac, learner, &teacher, &options, &grammar);
   ABUSE_OPTIONAL(2, posigram_grammar_learn_from_examples, learner, &teacher, &options, &grammar);

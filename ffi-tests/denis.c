@@ -41,6 +41,7 @@ static PosigramDenisTeacher *teacher_of(const PosigramModel *target) {
   CHECK(size <= sizeof memory);
   EXPECT(POSIGRAM_BLOCK_TOO_SMALL,
          posigram_denis_teacher_create(memory, size - 4, target, 1, &teacher));
+  CHECK(posigram_block_needed(memory, size - 4) == size);
   OK(posigram_denis_teacher_create(memory, size, target, 1, &teacher));
   return teacher;
 }
@@ -109,6 +110,40 @@ static void learns_from_pushed_words(void) {
   EXPECT(POSIGRAM_OVERLAP, posigram_denis_set_automaton(&set, block, sizeof block, &model, NULL));
 }
 
+// With no threshold, in calls that are all short, and across a reboot.
+static void searches_in_steps(void) {
+  static uint8_t flash[sizeof block];
+  PosigramModel target = queue_of_three(), model;
+  PosigramDenisTeacher *teacher = teacher_of(&target);
+  PosigramDenisSettings settings = {
+      .size = sizeof settings, .max_states = 4, .alphabet = 2, .search = 1, .examples = 8000};
+  PosigramBuffer snapshot = {flash, sizeof flash, 0};
+  PosigramDenis *denis;
+  PosigramStatus status;
+  PosigramSymbol word[200];
+  size_t length;
+  bool pending;
+  OK(posigram_denis_create(block, sizeof block, &settings, &denis));
+  while (progress_of(denis).remaining > 0) {
+    OK(posigram_denis_teacher_draw_simple(teacher, word, COUNT(word), &length));
+    for (size_t i = 0; i <= length; i += status == POSIGRAM_OK) {
+      status = i < length ? posigram_denis_try_push_symbol(denis, word[i])
+                          : posigram_denis_try_end_word(denis);
+      OK(status == POSIGRAM_BUSY ? posigram_denis_step(denis, 1, &pending) : status);
+    }
+  }
+  OK(posigram_denis_save(denis, posigram_buffer_write, &snapshot));
+  EXPECT(POSIGRAM_BLOCK_TOO_SMALL, posigram_denis_restore(block, 600, flash, sizeof flash, &denis));
+  CHECK(posigram_block_needed(block, 600) > 600);
+  OK(posigram_denis_restore(block, sizeof block, flash, sizeof flash, &denis));
+  OK(posigram_denis_request_model(denis));
+  do OK(posigram_denis_step(denis, 1, &pending));
+  while (pending);
+  OK(posigram_denis_model(denis, &model, NULL));
+  CHECK(same(&model, &target) && progress_of(denis).checked > 0);
+  CHECK(progress_of(denis).threshold > 0 && progress_of(denis).threshold < 1);
+}
+
 static void says_how_much_memory_would_do(void) {
   PosigramModel target = queue_of_three();
   PosigramDenisSettings settings = settings_for(4);
@@ -116,7 +151,7 @@ static void says_how_much_memory_would_do(void) {
   OK(posigram_denis_create(block, 700, &settings, &denis));
   EXPECT(POSIGRAM_BLOCK_TOO_SMALL, posigram_denis_run(denis, simple_oracle, teacher_of(&target)));
   size_t needed = progress_of(denis).memory_needed;
-  CHECK(needed > 700 && needed <= sizeof block);
+  CHECK(needed > 700 && needed <= sizeof block && needed == posigram_block_needed(block, 700));
   OK(posigram_denis_create(block, needed, &settings, &denis));
   OK(posigram_denis_run(denis, simple_oracle, teacher_of(&target)));
 }
@@ -176,6 +211,8 @@ static void teaches_example_4(void) {
   OK(posigram_denis_set_check_memory(&set, &target, &size));
   OK(posigram_denis_set_check(&set, &target, block, size, NULL));
   OK(posigram_denis_set_automaton_memory(&set, &size));
+  EXPECT(POSIGRAM_BLOCK_TOO_SMALL, posigram_denis_set_automaton(&set, block, 12, &model, NULL));
+  CHECK(posigram_block_needed(block, 12) == size);
   OK(posigram_denis_set_automaton(&set, block, size, &model, NULL));
   CHECK(same(&model, &target));
 }
@@ -220,6 +257,7 @@ int main(void) {
   learns_from_an_oracle(ends_in_one(), 2);
   learns_from_an_oracle(queue_of_three(), 4);
   learns_from_pushed_words();
+  searches_in_steps();
   says_how_much_memory_would_do();
   plans();
   survives_a_bad_oracle();

@@ -119,19 +119,31 @@ static void the_default_learner_takes_counts_and_a_bound() {
 
 static void denis_learns_from_a_lambda() {
   PosigramDenisSettings settings{};
-  settings.max_states = 3, settings.alphabet = 3, settings.threshold = 0.02;
-  settings.phase_one = settings.phase_two = 1000;
+  settings.max_states = 3, settings.alphabet = 3, settings.search = 1, settings.examples = 2000;
   Denis denis = Denis::create(8192, settings).value();
   EXPECT(POSIGRAM_WRONG_ORDER, denis.model().status());
   const std::vector<Word> words = file_protocol().generate(2000).value();
   denis.run([next = words.begin()]() mutable { return *next++; }).value();
-  CHECK(same(denis.model().value(), file_protocol()));
+  Denis resumed = Denis::restore(8192, denis.snapshot().value()).value();
+  CHECK(same(resumed.model().value(), file_protocol()));
+  resumed.feed({2, 2}).value();
+  CHECK(!resumed.model().ok());
 }
 
 static GrammarLearner bracket_learner() {
   GrammarLearner learner = GrammarLearner::create(1 << 16, 2).value();
   learner.add_example({0, 0, 1, 1, 0, 1}).value();
   return learner;
+}
+
+static void a_spent_budget_leaves_the_best_hypothesis() {
+  GrammarLearner learner = bracket_learner();
+  PosigramGrammarOptions options{};
+  options.max_rounds = 2;
+  EXPECT(POSIGRAM_WRONG_ORDER, learner.best_hypothesis().status());
+  EXPECT(POSIGRAM_BUDGET_SPENT, learner.learn({is_balanced}, options).status());
+  const auto [best, mistake] = learner.best_hypothesis().value();
+  CHECK(best.accepts(mistake).value() != is_balanced(mistake));
 }
 
 static void lambdas_teach_a_grammar() {
@@ -185,5 +197,6 @@ int main() {
   the_default_learner_takes_counts_and_a_bound();
   denis_learns_from_a_lambda();
   lambdas_teach_a_grammar();
+  a_spent_budget_leaves_the_best_hypothesis();
   a_teacher_can_fail();
 }

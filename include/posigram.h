@@ -474,6 +474,10 @@ typedef struct {
   uint64_t phase_one;
   // N2, the draws of phase two. Zero means the paper's formula.
   uint64_t phase_two;
+  // Unless zero, a threshold that works is searched for, and a serves only in the formulas.
+  uint64_t search;
+  // Unless zero, the words that there are in all. The phases share them, and N2 is ignored.
+  uint64_t examples;
 } PosigramDenisSettings;
 
 // What a run of T costs.
@@ -514,6 +518,10 @@ typedef struct {
   uint64_t count_error;
   // After `POSIGRAM_BLOCK_TOO_SMALL`, a size of block that would do. Zero until then.
   size_t memory_needed;
+  // The draws of phase two that a model is sure to accept.
+  uint64_t checked;
+  // The threshold a. In a search, the one that gave the latest model or refusal.
+  double threshold;
 } PosigramDenisProgress;
 
 // A view of a set of (prefix, suffix) pairs, which lies in a block.
@@ -524,7 +532,7 @@ typedef struct {
   const uint32_t *table;
   size_t tries_length;
   size_t table_length;
-  size_t stride;
+  size_t sizes[3];
   size_t seal;
 } PosigramDenisSet;
 
@@ -637,6 +645,8 @@ typedef struct {
   uint64_t seed;
   // Not zero to stop with `POSIGRAM_INCOMPLETE_SAMPLE` rather than add to the sample.
   uint32_t fixed_sample;
+  // Never read. It was padding in release 0.1, so it may hold anything; new fields follow it.
+  uint32_t unused;
 } PosigramGrammarOptions;
 
 // What the last call to learn spent and reached, whether or not it succeeded.
@@ -659,6 +669,10 @@ typedef struct {
   double epsilon;
   // The least block, in bytes, that would have held everything but the cache.
   size_t peak_bytes;
+  // Random words of the grammar that the last test by sampling put to the teacher.
+  uint64_t own_words;
+  // Words one change away from the grammar's that it compared.
+  uint64_t near_misses;
 } PosigramGrammarReport;
 
 // Where `posigram_buffer_write` puts a file.
@@ -1149,8 +1163,8 @@ PosigramStatus posigram_denis_create(void *memory,
                                      const PosigramDenisSettings *settings,
                                      PosigramDenis **denis);
 
-// Takes one example. One of more than 2n - 1 symbols counts as a draw, and as nothing else. A
-// word that fails does not count.
+// Takes one example. One of more than 2n - 1 symbols counts as a draw, and serves only to check
+// the model. A word that fails does not count.
 PosigramStatus posigram_denis_push(PosigramDenis *denis, const PosigramSymbol *word, size_t length);
 
 // Takes the next symbol of an example, which can be of any length.
@@ -1158,6 +1172,21 @@ PosigramStatus posigram_denis_push_symbol(PosigramDenis *denis, PosigramSymbol s
 
 // Ends the example that came symbol by symbol, and takes it as `posigram_denis_push` does.
 PosigramStatus posigram_denis_end_word(PosigramDenis *denis);
+
+// Takes the next symbol at once. While work is pending it gives `POSIGRAM_BUSY` and does not take
+// the symbol: call `posigram_denis_step`, and offer the symbol again.
+PosigramStatus posigram_denis_try_push_symbol(PosigramDenis *denis, PosigramSymbol symbol);
+
+// Ends the example at once, or gives `POSIGRAM_BUSY` as `posigram_denis_try_push_symbol` does.
+PosigramStatus posigram_denis_try_end_word(PosigramDenis *denis);
+
+// Asks `posigram_denis_step` to make the model, so that `posigram_denis_model` then returns at
+// once. While other work is pending it gives `POSIGRAM_BUSY`.
+PosigramStatus posigram_denis_request_model(PosigramDenis *denis);
+
+// Does some of the pending work, and says whether any is left. A unit of `budget` is some
+// thousands of instructions, and zero counts as one. It fails only if the table does not fit.
+PosigramStatus posigram_denis_step(PosigramDenis *denis, uint32_t budget, bool *pending);
 
 // Draws all the remaining examples from `oracle`. If that stops, the status is
 // `POSIGRAM_TEACHER_FAILED`, and a later call goes on from there.
@@ -1170,14 +1199,35 @@ PosigramStatus posigram_denis_progress(const PosigramDenis *denis, PosigramDenis
 // of phase two.
 PosigramStatus posigram_denis_pairs(const PosigramDenis *denis, PosigramDenisSet *set);
 
-// Runs algorithm A on the output of T, inside the learner's block. The model is good until this
-// is called again, and learning can go on.
+// Runs algorithm A on the output of T, and checks the automaton on the words of phase two. The
+// model lies in the learner's block. Once the learner is fed again, it gives
+// `POSIGRAM_STALE_MODEL`. To keep it, copy or save it.
 //
 // With `POSIGRAM_NO_TEACHING_SET`, `flaw` says why unless it is null; its words are those of
-// `posigram_denis_pairs`. `POSIGRAM_TOO_MANY_STATES` means more than n.
+// `posigram_denis_pairs`. `POSIGRAM_TOO_MANY_STATES` means more than n, and
+// `POSIGRAM_REJECTS_DRAWN_WORDS` that the pairs teach only a part of the language.
 PosigramStatus posigram_denis_model(PosigramDenis *denis,
                                     PosigramModel *model,
                                     PosigramDenisFlaw *flaw);
+
+// After `POSIGRAM_REJECTS_DRAWN_WORDS`, and until the next word, one that was rejected. At any
+// other time the status is `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_denis_rejected_word(const PosigramDenis *denis,
+                                            PosigramSymbol *word,
+                                            size_t capacity,
+                                            size_t *length);
+
+// Hands a snapshot of the learner to `write`, in pieces. While work is pending it gives
+// `POSIGRAM_BUSY`, and inside a word `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_denis_save(PosigramDenis *denis, PosigramWrite write, void *context);
+
+// Resumes from a snapshot, with its settings. Bytes after its end are ignored. In a block of the
+// same size, the learner goes on exactly as the saved one would have.
+PosigramStatus posigram_denis_restore(void *memory,
+                                      size_t size,
+                                      const uint8_t *snapshot,
+                                      size_t snapshot_size,
+                                      PosigramDenis **denis);
 
 // Stores any pairs in `memory`. Their order and their repeats do not matter.
 //
@@ -1330,6 +1380,14 @@ PosigramStatus posigram_grammar_learner_disputed_word(const PosigramGrammarLearn
                                                       size_t capacity,
                                                       size_t *length);
 
+// After an error such as `POSIGRAM_BUDGET_SPENT`, the best hypothesis so far and a word on which
+// it is wrong. If there is none, the status is `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_grammar_learner_best_hypothesis(const PosigramGrammarLearner *learner,
+                                                        PosigramGrammar *grammar,
+                                                        PosigramSymbol *word,
+                                                        size_t capacity,
+                                                        size_t *length);
+
 // The random examples that make a complete sample with probability 1 - delta, for a target of at
 // most `nonterminals` when an example covers each with a probability of at least `coverage`.
 PosigramStatus posigram_grammar_sample_size(const PosigramGrammarOptions *options,
@@ -1346,7 +1404,7 @@ PosigramStatus posigram_grammar_build(PosigramRule *rules,
 // The bytes in which `posigram_grammar_accepts` can run any word of up to `length` symbols.
 //
 // Unless the grammar is simple this grows with the square of the length, and most words need far
-// less: start small, and double it on `POSIGRAM_BLOCK_TOO_SMALL`.
+// less: start small, and on `POSIGRAM_BLOCK_TOO_SMALL` ask `posigram_block_needed`.
 PosigramStatus posigram_grammar_accepts_memory(const PosigramGrammar *grammar,
                                                size_t length,
                                                size_t *size);
@@ -1371,7 +1429,7 @@ PosigramStatus posigram_grammar_tidy(const PosigramGrammar *grammar,
 // Makes a generator in `memory`. The rules must outlive it.
 //
 // It takes `POSIGRAM_HANDLE_BYTES`, 8 bytes for each nonterminal, and 2 for each symbol of its
-// longest word. On `POSIGRAM_BLOCK_TOO_SMALL`, try twice the size.
+// longest word. On `POSIGRAM_BLOCK_TOO_SMALL`, ask `posigram_block_needed`.
 PosigramStatus posigram_grammar_generator_create(void *memory,
                                                  size_t size,
                                                  const PosigramGrammar *grammar,

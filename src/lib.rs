@@ -15,6 +15,7 @@ pub mod learner;
 pub mod limits;
 pub mod memory;
 pub mod model;
+pub mod owned;
 mod random;
 pub mod text;
 

@@ -38,7 +38,16 @@ pub struct Rejection {
 
 /// Lends the automaton or the grammar at `path` to `work`.
 pub fn with<T>(path: &Path, work: impl FnOnce(&mut dyn Language) -> Result<T>) -> Result<T> {
-    match Document::load(path)? {
+    lend(Document::load(path)?, path, work)
+}
+
+/// The same for a `document` that was read from `path`.
+pub fn lend<T>(
+    document: Document,
+    path: &Path,
+    work: impl FnOnce(&mut dyn Language) -> Result<T>,
+) -> Result<T> {
+    match document {
         Document::Grammar(document) => {
             work(&mut *grammar::load(&document).with_context(|| files::input_name(path))?)
         }

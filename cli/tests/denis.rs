@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::collections::BTreeSet;
+
 use common::Folder;
 
 /// open (read | seek read)* close
@@ -24,9 +26,41 @@ fn learn(flags: &str) -> String {
 fn it_learns_exactly_from_the_simple_source_and_from_the_walk() {
     for source in ["simple", "walk"] {
         let folder = sample(source, 10_000);
-        folder.run(&learn("--max-states 4 --threshold 0.05 --memory 8KiB")).ok();
-        folder.run("diff model.json target.json").ok();
+        for flags in ["4", "7", "4 --memory 8KiB", "4 --threshold 0.05 --memory 8KiB"] {
+            folder.run(&learn(&format!("--max-states {flags}"))).ok();
+            folder.run("diff model.json target.json").ok();
+        }
     }
+}
+
+#[test]
+fn neither_the_order_of_a_file_nor_counting_its_traces_matters() {
+    let folder = sample("walk", 3000);
+    let learn = "--method denis --max-states 4 -o model.json --teaching-set set.txt";
+    let outcome = |file: &str| {
+        let run = folder.run(&format!("learn {file} {learn}")).ok();
+        folder.run("diff model.json target.json").ok();
+        let summary = run.err.lines().find(|line| line.starts_with("Phase one")).unwrap();
+        (summary.to_owned(), BTreeSet::from_iter(folder.read("set.txt").lines().map(String::from)))
+    };
+    let drawn = folder.read("traces.txt");
+    let mut lines = Vec::from_iter(drawn.lines());
+    lines.sort_unstable_by(|a, b| b.cmp(a));
+    folder.write("sorted.txt", lines.join("\n"));
+    let counted = lines.chunk_by(|a, b| a == b).map(|run| format!("{:7} {}\n", run.len(), run[0]));
+    folder.write("counted.txt", String::from_iter(counted));
+    assert_eq!(outcome("sorted.txt"), outcome("traces.txt"));
+    assert_eq!(outcome("counted.txt --count 1"), outcome("traces.txt"));
+}
+
+#[test]
+fn the_traces_that_it_asks_for_are_enough() {
+    let message = sample("walk", 30).run(&learn("--max-states 4")).fails("no threshold works").err;
+    let (_, advice) = message.split_once("Give more traces: about ").unwrap();
+    let folder =
+        sample("walk", advice.split(' ').next().unwrap().replace(',', "").parse().unwrap());
+    folder.run(&learn("--max-states 4")).ok();
+    folder.run("diff model.json target.json").ok();
 }
 
 #[test]
@@ -64,10 +98,20 @@ fn a_failure_says_what_to_change_and_writes_nothing() {
         folder.run(&learn(&format!("{flags} --teaching-set set.txt"))).fails(fault).says(advice);
         assert!(!folder.path("model.json").exists() && !folder.path("set.txt").exists());
     };
-    fails("--max-states 4 --threshold 0.001", "not a positive teaching set", "give more traces");
-    fails("--max-states 4 --threshold 0.9", "of phase two, first `open ", "lower --threshold");
+    fails(
+        "--max-states 4 --threshold 0.001",
+        "not a positive teaching set",
+        "Leave out --threshold",
+    );
     fails("--max-states 3 --threshold 0.2", "more than 3 states", "raise --max-states");
+    fails("--max-states 3", "no threshold works", "finds 4 states in these traces: raise");
     fails("--max-states 4 --memory 700", "would in", "raise --memory");
+}
+
+#[test]
+fn a_part_of_the_language_is_refused_with_a_trace_that_it_lacks() {
+    let folder = Folder::with(&[("traces.txt", &("a\n".repeat(99) + "b c\n"))]);
+    folder.run(&learn("--max-states 3 --threshold 0.5")).fails("rejects `b c` at traces.txt:100");
 }
 
 #[test]

@@ -30,6 +30,7 @@ if [ $# -gt 0 ]; then read -r line; valid $line; exit; fi
 while read -r line; do valid $line && echo 1 || echo 0; done
 "#;
 
+const LISTS_EBNF: &str = "S ::= \"(\" S* \")\" | \"x\"\n";
 const LISTS_BNF: &str = "<S> ::= \"(\" <A> | \"x\"\n<A> ::= \"(\" <A> <A> | \"x\" <A> | \")\"\n";
 
 fn lists() -> Folder {
@@ -44,9 +45,9 @@ fn learn(folder: &Folder, options: &str, command: &str) -> Run {
 #[test]
 fn both_kinds_of_oracle_teach_the_same_grammar() {
     let run = learn(&lists(), "--oracle", "sh lists.sh").ok().says("2 nonterminals and 5 rules");
-    assert_eq!(run.out, LISTS_BNF);
+    assert_eq!(run.out, LISTS_EBNF);
     for command in ["sh lists.sh once", "sh lists.sh once <\"$1\""] {
-        assert_eq!(learn(&lists(), "--epsilon 0.2 --oracle-each", command).ok().out, LISTS_BNF);
+        assert_eq!(learn(&lists(), "--epsilon 0.2 --oracle-each", command).ok().out, LISTS_EBNF);
     }
 }
 
@@ -67,23 +68,46 @@ fn the_json_is_a_model_for_check_and_generate() {
     let report = folder.run("check g.json bad.txt").exits(1).out;
     assert_eq!(report.lines().count(), 3, "{report}");
     assert!(report.contains("bad.txt:2: position 2: found `y`"), "{report}");
-    folder.run("convert g.json -o g.dot").fails("this is a grammar");
+    folder.run("convert g.json -o g.dot").fails("a grammar is written as");
 }
 
 #[test]
 fn json_is_learned_from_the_parser_of_python() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/json-grammar/compare.py");
     let run = Run::of(Command::new("python3").args(["-B", script, env!("CARGO_BIN_EXE_posigram")]));
-    assert!(run.ok().out.contains("agree on 100,000 texts"));
+    let printed = run.ok().out;
+    assert!(
+        printed.contains("agree on 100,000 texts") && printed.lines().count() < 12,
+        "{printed}"
+    );
 }
 
 #[test]
-fn the_epsilon_reached_is_told_when_the_examples_are_too_few() {
+fn the_characters_of_json_take_few_questions_and_fit_on_a_screen() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/json-grammar");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_posigram"));
+    command.current_dir(example).args(["grammar", "characters.txt", "--format", "chars"]);
+    command.args(["--separator", "", "--max-queries", "70000", "--oracle", "python3 -B oracle.py"]);
+    let grammar = Run::of(&mut command).ok().out;
+    assert!(grammar.lines().count() <= 24 && grammar.contains("\"true\""), "{grammar}");
+}
+
+#[test]
+fn it_says_what_was_tested_and_bounds_what_is_lacking_only_if_it_can() {
     let folder = lists();
-    learn(&folder, "-o g.json --oracle", "sh lists.sh").ok().says("too few for ε = 0.01");
+    let run = learn(&folder, "-o g.json --oracle", "sh lists.sh").ok();
+    run.says("Tested: it accepts the 3 examples").says("too few to bound what it lacks");
     folder.write("good.txt", folder.run("generate g.json -n 300").ok().out);
-    learn(&folder, "--oracle", "sh lists.sh").ok().says("the ε reached is 0.0");
-    assert!(!learn(&folder, "--epsilon 0.1 --oracle", "sh lists.sh").ok().err.contains("too few"));
+    learn(&folder, "--oracle", "sh lists.sh").ok().says("% of traces like the examples");
+}
+
+#[test]
+fn a_spent_budget_prints_the_best_grammar_with_its_mistake_and_writes_no_file() {
+    let folder = lists();
+    let run = learn(&folder, "--max-rounds 2 -o g.json --oracle", "sh lists.sh").fails("wrongly");
+    let (warning, grammar) = run.out.split_once('\n').unwrap();
+    assert!(warning.starts_with("/* UNFINISHED") && warning.contains("wrongly rejects: ( "));
+    assert!(grammar.starts_with("S ::= ") && !folder.path("g.json").exists());
 }
 
 #[test]
@@ -146,6 +170,20 @@ fn a_hung_oracle_is_ended_with_its_children() {
 }
 
 #[test]
+fn no_oracle_outlives_a_command_that_is_killed() {
+    for option in ["--oracle", "--oracle-each"] {
+        let folder = lists();
+        Run::of(folder.program("mkfifo").arg("held")).ok();
+        let mut command = folder.command(&format!("grammar good.txt {option}"));
+        let mut child = command.arg("(sleep 600; :) 3>held; :").spawn().unwrap();
+        // The opening waits for the oracle, and the read for its end.
+        let mut held = File::open(folder.path("held")).unwrap();
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert_eq!(held.read(&mut [0]).unwrap(), 0);
+    }
+}
+
+#[test]
 fn an_oracle_that_accepts_everything_gets_a_warning() {
     learn(&lists(), "--oracle", "while read line; do echo 1; done").ok().says("every trace valid");
 }
@@ -160,7 +198,7 @@ fn limits_and_bad_options_name_their_flag() {
         ("--memory 100", "pass --memory 1KiB or more"),
         ("--epsilon 1", "between 0 and 1"),
         ("--timeout nan", "number of seconds"),
-        ("-o g.dot", ".bnf or .json"),
+        ("-o g.dot", "a grammar is written as"),
         ("--oracle-each true", "cannot be used with"),
     ];
     for (options, message) in refusals {

@@ -45,10 +45,10 @@ def edited(rng: random.Random, tokens: list[str]) -> list[str]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        grammar, bnf, texts = (Path(folder, name) for name in ("g.json", "g.bnf", "t.abbadingo"))
+        grammar, ebnf, texts = (Path(folder, name) for name in ("g.json", "g.ebnf", "t.abbadingo"))
         oracle = shlex.join([sys.executable, str(HERE / "oracle.py")])
-        posigram("grammar", HERE / "examples.txt", "--oracle", oracle, "-o", grammar, "-o", bnf)
-        print(bnf.read_text())
+        posigram("grammar", HERE / "examples.txt", "--oracle", oracle, "-o", grammar, "-o", ebnf)
+        print(ebnf.read_text())
 
         # Words from both sides, so that a grammar with too much fails as well as one too little.
         rng = random.Random(1)

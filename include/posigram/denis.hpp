@@ -15,6 +15,11 @@ class Denis {
     return detail::create<Denis>(bytes, posigram_denis_create, &settings);
   }
 
+  // Goes on from a snapshot.
+  static Result<Denis> restore(size_t bytes, const Bytes &snapshot) {
+    return detail::create<Denis>(bytes, posigram_denis_restore, snapshot.data(), snapshot.size());
+  }
+
   explicit Denis(detail::Handle<PosigramDenis> handle) : handle_(std::move(handle)) {}
 
   // Takes one example.
@@ -42,6 +47,17 @@ class Denis {
     PosigramModel view;
     if (Status status = posigram_denis_model(handle_, &view, flaw)) return status;
     return Model::copy(view);
+  }
+
+  // After POSIGRAM_REJECTS_DRAWN_WORDS, a word that was rejected.
+  Result<Word> rejected_word() const {
+    return detail::fetch<Symbol>(
+        [&](auto... buffer) { return posigram_denis_rejected_word(handle_, buffer...); });
+  }
+
+  // All that it knows.
+  Result<Bytes> snapshot() {
+    return detail::gather<Bytes>([&](auto... sink) { return posigram_denis_save(handle_, sink...); });
   }
 
   PosigramDenis *c() { return handle_; }

@@ -85,6 +85,17 @@ class GrammarLearner {
     return Grammar::copy(view);
   }
 
+  // After an error such as POSIGRAM_BUDGET_SPENT, the best hypothesis so far and a word on which
+  // it is wrong.
+  Result<std::pair<Grammar, Word>> best_hypothesis() const {
+    PosigramGrammar view;
+    auto word = detail::fetch<Symbol>([&](auto... buffer) {
+      return posigram_grammar_learner_best_hypothesis(handle_, &view, buffer...);
+    });
+    if (!word.ok()) return word.status();
+    return std::pair(Grammar::copy(view), word.value());
+  }
+
   PosigramGrammarLearner *c() { return handle_; }
 
  private:

@@ -14,11 +14,21 @@ pub(super) const fn words_for(rows: usize, columns: usize) -> usize {
     rows.saturating_mul(columns.div_ceil(32))
 }
 
+/// Adds 32 bits to a hash.
+pub(super) fn mix(hash: u32, bits: u32) -> u32 {
+    (hash ^ bits).wrapping_mul(0x9E37_79B1).rotate_left(15)
+}
+
 impl<'a> Bits<&'a mut [u32]> {
+    /// The matrix that `words` hold.
+    pub(super) fn new(words: &'a mut [u32], columns: usize) -> Self {
+        Self { words, stride: columns.div_ceil(32) }
+    }
+
     /// Clears `words` to make a matrix of them.
     pub(super) fn zeroed(words: &'a mut [u32], columns: usize) -> Self {
         words.fill(0);
-        Self { words, stride: columns.div_ceil(32) }
+        Self::new(words, columns)
     }
 
     pub(super) fn set(&mut self, row: usize, column: usize, bit: bool) {

@@ -8,8 +8,8 @@ use crate::{Dfa, State};
 /// Where a word leads that falls off the automaton. No state has this number.
 const NOWHERE: State = State::MAX;
 
-/// The witness of a state that no prefix leads to.
-const NONE: u32 = u32::MAX;
+/// No node and no state, such as the witness of a state that no prefix leads to.
+pub(super) const NONE: u32 = u32::MAX;
 
 impl<'a> PairSet<'a> {
     /// Checks that this is a positive teaching set for the language of `dfa` (Definition 8).
@@ -20,9 +20,13 @@ impl<'a> PairSet<'a> {
         let mut arena = Arena::new(scratch);
         arena.require(self.memory_to_check(dfa))?;
         self.check_empty_words()?;
-        let lesson =
-            Lesson::new(self, dfa, arena.take(self.nodes.len())?, arena.take(dfa.states())?);
-        lesson.check_pairs()?;
+        let (states, witnesses) = (arena.take(self.nodes.len())?, arena.take(dfa.states())?);
+        witnesses.fill(NONE);
+        let mut lesson = Lesson { set: self, dfa, states, witnesses };
+        Word::all(self.nodes).for_each(|word| lesson.lay(word));
+        for prefix in self.prefixes().filter(|&prefix| !lesson.repeats(prefix)) {
+            self.columns().try_for_each(|suffix| lesson.check_pair(prefix, suffix))?;
+        }
         lesson.check_states()?;
         Ok(lesson.check_edges(arena.take(dfa.edge_count())?)?)
     }
@@ -46,34 +50,28 @@ impl<'a> PairSet<'a> {
 
 /// A set, laid over an automaton.
 pub(super) struct Lesson<'a, 'w> {
-    set: PairSet<'a>,
-    dfa: Dfa<'w>,
-    /// For each prefix, the state that it leads to.
-    states: &'w [State],
-    /// For each state, the first prefix of the set that leads to it.
-    witnesses: &'w [u32],
+    pub(super) set: PairSet<'a>,
+    pub(super) dfa: Dfa<'w>,
+    /// For each node that is a prefix, the state that it leads to.
+    pub(super) states: &'w mut [State],
+    /// For each state, the first prefix of the set that leads to it. It starts as [`NONE`].
+    pub(super) witnesses: &'w mut [u32],
 }
 
-impl<'a, 'w> Lesson<'a, 'w> {
-    /// `states` has an item for each node of the set, and `witnesses` one for each state.
-    pub(super) fn new(
-        set: PairSet<'a>,
-        dfa: Dfa<'w>,
-        states: &'w mut [State],
-        witnesses: &'w mut [u32],
-    ) -> Self {
-        witnesses.fill(NONE);
-        for u in Word::all(set.nodes).filter(|word| word.is_prefix()) {
-            let state = match u.is_empty() {
-                true => 0,
-                false => dfa.next(states.at(u.parent().id()), u.symbol()).unwrap_or(NOWHERE),
-            };
-            states.put(u.id(), state);
-            if state != NOWHERE && witnesses.at(state) == NONE && set.has_prefix(u) {
-                witnesses.put(state, u.number());
-            }
+impl<'a> Lesson<'a, '_> {
+    /// Follows a word, after all those before it.
+    pub(super) fn lay(&mut self, u: Word<'_>) {
+        if !u.is_prefix() {
+            return;
         }
-        Self { set, dfa, states, witnesses }
+        let state = match u.is_empty() {
+            true => 0,
+            false => self.dfa.next(self.state(u.parent()), u.symbol()).unwrap_or(NOWHERE),
+        };
+        self.states.put(u.id(), state);
+        if state != NOWHERE && self.witnesses.at(state) == NONE && self.set.has_prefix(u) {
+            self.witnesses.put(state, u.number());
+        }
     }
 
     /// Where `prefix` leads.
@@ -81,26 +79,21 @@ impl<'a, 'w> Lesson<'a, 'w> {
         self.states.at(prefix.id())
     }
 
+    /// Whether an earlier prefix has the same state and the same pairs, and so the same flaws.
+    pub(super) fn repeats(&self, prefix: Word<'_>) -> bool {
+        let is_same = |first: Word<'_>| first.id() < prefix.id() && self.set.alike(first, prefix);
+        self.witness(self.state(prefix)).is_some_and(is_same)
+    }
+
     /// Item 1: the pairs are the words of the language that the prefixes and suffixes can make.
-    pub(super) fn check_pairs(&self) -> Result<(), Flaw<'a>> {
-        let set = self.set;
-        for prefix in set.prefixes() {
-            let checked =
-                |witness: Word<'_>| witness.id() < prefix.id() && set.alike(witness, prefix);
-            if self.witness(self.state(prefix)).is_some_and(checked) {
-                continue;
+    pub(super) fn check_pair(&self, prefix: Word<'a>, suffix: Word<'a>) -> Result<(), Flaw<'a>> {
+        match (self.set.holds(prefix, suffix), self.accepts(prefix, suffix)) {
+            (true, false) => Err(Flaw::RejectedPair { prefix, suffix }),
+            (false, true) if self.set.has_suffix(suffix) => {
+                Err(Flaw::MissingPair { prefix, suffix })
             }
-            for suffix in set.columns() {
-                match (set.holds(prefix, suffix), self.accepts(prefix, suffix)) {
-                    (true, false) => return Err(Flaw::RejectedPair { prefix, suffix }),
-                    (false, true) if set.has_suffix(suffix) => {
-                        return Err(Flaw::MissingPair { prefix, suffix });
-                    }
-                    _ => {}
-                }
-            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// Items 3 and 4: each state has a prefix, and a row of its own.
@@ -139,7 +132,8 @@ impl<'a, 'w> Lesson<'a, 'w> {
         Some(self.set.word(*id as usize))
     }
 
-    fn accepts(&self, prefix: Word<'_>, suffix: Word<'_>) -> bool {
+    #[inline(always)]
+    pub(super) fn accepts(&self, prefix: Word<'_>, suffix: Word<'_>) -> bool {
         let step = |state, rest: Word<'_>| self.dfa.next(state, rest.symbol());
         let end = suffix.lineage().try_fold(self.state(prefix), step);
         end.is_some_and(|state| self.dfa.is_accepting(state))

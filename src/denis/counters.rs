@@ -4,17 +4,21 @@
 //! *floor* rises by one and the counters at or under it are dropped. A word that gets a counter
 //! starts from the floor. So a count is never too low, and is too high by at most the floor.
 
-use super::forest::{Forest, Node, PREFIXES, ROOTS, SUFFIXES, Word};
-use super::pairs::Shape;
+use super::forest::{Forest, Node, PREFIXES, Pruning, ROOTS, SUFFIXES};
 use crate::Symbol;
 
-#[derive(Debug, Default)]
-pub(super) struct Counters<'a> {
-    forest: Forest<'a>,
-    floor: u32,
+/// The counters, apart from the room that holds their nodes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Counters {
+    pub(super) nodes: usize,
+    /// The most by which a count can be too high.
+    pub(super) floor: u32,
 }
 
-impl<'a> Counters<'a> {
+impl Counters {
+    /// Those of a bare forest.
+    pub(super) const NONE: Self = Self { nodes: ROOTS, floor: 0 };
+
     /// How many counters keep the floor at or under `slack`, over `draws` words that each add to
     /// at most `each` counters.
     ///
@@ -25,52 +29,30 @@ impl<'a> Counters<'a> {
         each.saturating_mul(per_level.saturating_add(2)).saturating_add(ROOTS as u64)
     }
 
-    pub(super) fn new(room: &'a mut [Node]) -> Self {
-        Self { forest: Forest::new(room), floor: 0 }
-    }
-
-    /// The most by which a count can be too high.
-    pub(super) fn error(&self) -> u32 {
-        self.floor
-    }
-
-    /// Counts each prefix of `front` and each suffix of `back`. If that would take an error above
-    /// `slack`, counts none and returns false.
+    /// Counts each prefix of `front` and each suffix of `back`. If there is no room for that,
+    /// counts none and returns false.
     #[must_use]
-    pub(super) fn count(&mut self, front: &[Symbol], back: &[Symbol], slack: u32) -> bool {
-        while self.forest.missing(front, back) > self.forest.free() {
-            if self.floor >= slack {
-                return false;
-            }
-            self.floor += 1;
-            self.forest.retain(self.floor + 1);
+    pub(super) fn count(&mut self, room: &mut [Node], front: &[Symbol], back: &[Symbol]) -> bool {
+        let mut forest = Forest::resume(room, self.nodes);
+        let is_tight = forest.free() < front.len() + back.len();
+        if is_tight && forest.missing(front, back) > forest.free() {
+            return false;
         }
-        front.iter().fold(PREFIXES, |node, &symbol| self.add_one(node, symbol));
-        back.iter().rfold(SUFFIXES, |node, &symbol| self.add_one(node, symbol));
+        let mut add_one = |parent, &symbol| {
+            let node = forest.extend(parent, symbol);
+            let count = self.floor.max(forest.word(node).value() as u32);
+            forest.set_value(node, count.saturating_add(1));
+            node
+        };
+        front.iter().fold(PREFIXES, &mut add_one);
+        back.iter().rfold(SUFFIXES, add_one);
+        self.nodes = forest.nodes().len();
         true
     }
 
-    /// The table that the words counted `least` times would make.
-    pub(super) fn shape(&self, least: u32) -> Shape {
-        let frequent = |word: &Word<'_>| word.is_empty() || word.value() >= least as usize;
-        Shape::of(Word::all(self.forest.nodes()).filter(frequent))
-    }
-
-    /// The bytes of the block that a table could use.
-    pub(super) fn capacity_in_bytes(&self) -> usize {
-        self.forest.capacity_in_bytes()
-    }
-
-    /// The words counted `least` times, and λ.
-    pub(super) fn into_frequent(mut self, least: u32) -> Forest<'a> {
-        self.forest.retain(least);
-        self.forest
-    }
-
-    fn add_one(&mut self, parent: usize, symbol: Symbol) -> usize {
-        let node = self.forest.extend(parent, symbol);
-        let count = self.floor.max(self.forest.word(node).value() as u32);
-        self.forest.set_value(node, count.saturating_add(1));
-        node
+    /// Raises the floor by one, and gives the work that frees the counters under it.
+    pub(super) fn raise_floor(&mut self) -> Pruning {
+        self.floor += 1;
+        Pruning::new(self.nodes, self.floor + 1)
     }
 }

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::Word;
+use super::forest::{Node, Word};
 use crate::{Error, State, Symbol};
 
 /// A breach of Definition 8.
@@ -68,6 +68,31 @@ impl<'a> Flaw<'a> {
     /// The flaw in words, with each symbol written as `name` gives it.
     pub fn describe<N: fmt::Display>(self, name: impl Fn(Symbol) -> N) -> impl fmt::Display {
         Description { flaw: self, name }
+    }
+
+    /// The same flaw, with the words of other `nodes`.
+    fn within(self, nodes: &[Node]) -> Flaw<'_> {
+        let at = |word: Word<'_>| word.within(nodes);
+        match self {
+            Self::Conflict { first, second, letter } => {
+                Flaw::Conflict { first: at(first), second: at(second), letter }
+            }
+            Self::MissingPrefix { prefix } => Flaw::MissingPrefix { prefix: at(prefix) },
+            Self::MissingEmptySuffix => Flaw::MissingEmptySuffix,
+            Self::MissingPair { prefix, suffix } => {
+                Flaw::MissingPair { prefix: at(prefix), suffix: at(suffix) }
+            }
+            Self::RejectedPair { prefix, suffix } => {
+                Flaw::RejectedPair { prefix: at(prefix), suffix: at(suffix) }
+            }
+            Self::MissingState { state } => Flaw::MissingState { state },
+            Self::Unseparated { first, second } => {
+                Flaw::Unseparated { first: at(first), second: at(second) }
+            }
+            Self::MissingEdge { prefix, letter } => {
+                Flaw::MissingEdge { prefix: at(prefix), letter }
+            }
+        }
     }
 }
 
@@ -155,6 +180,16 @@ pub enum Refusal<'a> {
     Flaw(Flaw<'a>),
     /// Anything else.
     Error(Error),
+}
+
+impl Refusal<'_> {
+    /// The same, with the words of other `nodes`. With none, it can be kept between steps of work.
+    pub(super) fn within(self, nodes: &[Node]) -> Refusal<'_> {
+        match self {
+            Self::Flaw(flaw) => Refusal::Flaw(flaw.within(nodes)),
+            Self::Error(error) => Refusal::Error(error),
+        }
+    }
 }
 
 impl<'a> From<Flaw<'a>> for Refusal<'a> {

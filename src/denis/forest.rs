@@ -29,7 +29,9 @@ pub(super) struct Node {
     /// A count while words are counted; the word's row or column once there is a table.
     value: u32,
     symbol: Symbol,
-    root: u16,
+    root: u8,
+    /// How rare the word is, for the search for a threshold. Without one it is 0.
+    level: u8,
 }
 
 /// A prefix or a suffix in a [`PairSet`](super::PairSet).
@@ -107,6 +109,15 @@ impl<'a> Word<'a> {
         self.node().value as usize
     }
 
+    pub(super) fn level(self) -> u8 {
+        self.node().level
+    }
+
+    /// The same word of other `nodes`.
+    pub(super) fn within(self, nodes: &[Node]) -> Word<'_> {
+        Word { nodes, id: self.id }
+    }
+
     /// The word without its [`Self::symbol`]. λ is its own parent.
     pub(super) fn parent(self) -> Self {
         Self { id: self.node().parent as usize, ..self }
@@ -150,7 +161,7 @@ impl fmt::Debug for Word<'_> {
 }
 
 /// The tries, with room to grow.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Forest<'a> {
     room: &'a mut [Node],
     len: usize,
@@ -160,9 +171,14 @@ impl<'a> Forest<'a> {
     /// Two bare roots, which `room` must be able to hold.
     pub(super) fn new(room: &'a mut [Node]) -> Self {
         for root in [PREFIXES, SUFFIXES] {
-            room.put(root, Node { parent: root as u32, root: root as u16, ..Node::zeroed() });
+            room.put(root, Node { parent: root as u32, root: root as u8, ..Node::zeroed() });
         }
         Self { room, len: ROOTS }
+    }
+
+    /// The forest whose `len` nodes are at the head of `room`.
+    pub(super) fn resume(room: &'a mut [Node], len: usize) -> Self {
+        Self { room, len }
     }
 
     /// The bytes of the block that the forest can use.
@@ -187,6 +203,10 @@ impl<'a> Forest<'a> {
         self.room.put(id, Node { value, ..self.room.at(id) });
     }
 
+    pub(super) fn set_level(&mut self, id: usize, level: u8) {
+        self.room.put(id, Node { level, ..self.room.at(id) });
+    }
+
     /// How many nodes it would take to hold both words.
     pub(super) fn missing(&self, prefix: &[Symbol], suffix: &[Symbol]) -> usize {
         let (_, front) = self.word(PREFIXES).descend(prefix.iter());
@@ -203,32 +223,6 @@ impl<'a> Forest<'a> {
         self.append(Node { parent: parent as u32, symbol, root, ..Node::zeroed() })
     }
 
-    /// Drops the nodes whose value is under `least`. No child may be worth more than its parent.
-    pub(super) fn retain(&mut self, least: u32) {
-        let stays = |node: Node| node.value >= least;
-        // Links are made anew below, so until then `child` holds a node's coming place.
-        let mut place = 0;
-        for id in 0..self.len {
-            let node = self.room.at(id);
-            if id < ROOTS {
-                self.room.put(id, Node { child: place, ..node });
-            } else if stays(node) {
-                let parent = self.room.at(node.parent as usize).child;
-                self.room.put(id, Node { parent, child: place, ..node });
-            } else {
-                continue;
-            }
-            place += 1;
-        }
-        self.room.put(SUFFIXES, Node { child: 0, ..self.room.at(SUFFIXES) });
-        for id in ROOTS..core::mem::replace(&mut self.len, ROOTS) {
-            let node = self.room.at(id);
-            if stays(node) {
-                self.append(node);
-            }
-        }
-    }
-
     /// Ends growth, and gives up the room that is left.
     pub(super) fn freeze(self) -> (&'a [Node], &'a mut [u32]) {
         let (nodes, rest) = self.room.split_at_mut_checked(self.len).unwrap_or_default();
@@ -241,5 +235,47 @@ impl<'a> Forest<'a> {
         self.room.put(node.parent as usize, Node { child: id as u32, ..parent });
         self.len += 1;
         id
+    }
+}
+
+/// Drops the nodes whose value is under a bound, one node at a time. No child may be worth more
+/// than its parent, and the forest is of no other use until the end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pruning {
+    least: u32,
+    /// The nodes that there were.
+    end: usize,
+    /// Runs over them twice: to find the places of those that stay, and to move them there.
+    at: usize,
+    placed: u32,
+}
+
+impl Pruning {
+    pub(super) fn new(nodes: usize, least: u32) -> Self {
+        Self { least, end: nodes, at: 0, placed: 0 }
+    }
+
+    /// Takes one node, and says whether all is done.
+    pub(super) fn advance(&mut self, forest: &mut Forest<'_>) -> bool {
+        let moving = self.at.checked_sub(self.end);
+        let id = moving.unwrap_or(self.at);
+        let node = forest.room.at(id);
+        match moving {
+            _ if id >= ROOTS && node.value < self.least => {}
+            // Links are made anew, so until then `child` holds a node's coming place.
+            None => {
+                let parent = forest.room.at(node.parent as usize).child;
+                let parent = if id < ROOTS { node.parent } else { parent };
+                forest.room.put(id, Node { parent, child: self.placed, ..node });
+                self.placed += 1;
+            }
+            Some(..ROOTS) => {
+                forest.room.put(id, Node { child: 0, ..node });
+                forest.len = ROOTS;
+            }
+            Some(_) => _ = forest.append(node),
+        }
+        self.at += 1;
+        self.at == 2 * self.end
     }
 }

@@ -1,76 +1,59 @@
-//! Algorithm T: from a stream of examples to a set of pairs.
+//! Algorithm T and then A, behind calls that block and calls that are short.
 
-use super::counters::Counters;
-use super::forest::{Node, ROOTS};
-use super::pairs::Table;
-use super::{MAX_PHASE_ONE, PairSet, Plan, Refusal};
+use super::forest::{Forest, Node, Pruning, ROOTS};
+use super::levels::magnitude;
+use super::quotient::Workspace;
+use super::search::{Evidence, Rejected, Search};
+use super::selection::Selection;
+use super::tally::{Layout, Parts, Tally};
+use super::{MAX_PHASE_ONE, PairSet, Phase, Plan, Progress, Refusal};
+use crate::limits::HANDLE_BYTES;
 use crate::memory::Arena;
 use crate::{Dfa, Error, Result, Symbol};
 
-/// What T does with the next word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Phase {
-    /// It counts the word's prefixes and suffixes.
-    One,
-    /// It marks the word in the table.
-    Two,
-    /// It has all the words that were planned. More are welcome, and count as in phase two.
-    Done,
-}
-
-/// How far T has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Progress {
-    /// The phase of the next word.
-    pub phase: Phase,
-    /// The words still needed, in both phases together. It stops at `u64::MAX`.
-    pub remaining: u64,
-    /// The words taken so far.
-    pub drawn: u64,
-    /// Those of them that were skipped for having more than 2n − 1 symbols.
-    pub skipped: u64,
-    /// The most by which a count of phase one can be too high. It never exceeds (a/6)·N1, and
-    /// while it is 0, U and V are exactly the paper's.
-    pub count_error: u32,
-}
+/// The words, rows or pairs that one unit of [`Learner::step`]'s budget works on.
+const UNIT: u32 = 8;
 
 /// Algorithm T, in a block of memory. [The module](super) has an example.
 ///
 /// A block of [`Plan::memory`] bytes is always enough. A smaller one serves for as long as the
 /// counts stay within their bound and the table fits; a word for which they would not is refused
-/// with [`Error::BlockTooSmall`], which gives a size that does.
+/// with [`Error::BlockTooSmall`], which gives a size that does. What the table leaves of the block
+/// keeps fresh examples, on which each model is checked.
+///
+/// [`push`](Self::push), [`push_symbol`](Self::push_symbol), [`end_word`](Self::end_word) and
+/// [`model`](Self::model) do whatever work is due before they return. Where every call must be
+/// short, use [`try_push_symbol`](Self::try_push_symbol), [`try_end_word`](Self::try_end_word) and
+/// [`request_model`](Self::request_model), and leave the work to [`step`](Self::step). Both ways
+/// give the same models.
 #[derive(Debug)]
 pub struct Learner<'a> {
-    tally: Tally<'a>,
-    /// The start of the word under way, and its full length.
-    word: &'a mut [Symbol],
-    length: usize,
+    pub(super) block: &'a mut [u32],
+    pub(super) tally: Tally,
+    pub(super) job: Job,
+    /// The symbols of the word under way.
+    pub(super) length: usize,
 }
 
-/// What whole words have left behind.
-#[derive(Debug)]
-struct Tally<'a> {
-    plan: Plan,
-    /// [`Plan::slack`], which takes too long for every word on a chip without floats.
-    slack: u32,
-    stage: Stage<'a>,
-    drawn: u64,
-    skipped: u64,
-    count_error: u32,
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Job {
+    Idle,
+    /// Free some counters.
+    Prune(Pruning),
+    /// Make the table.
+    Select(Selection),
+    /// Make the model. Once done, it stands until the next word.
+    Model(Search),
 }
 
-#[derive(Debug)]
-enum Stage<'a> {
-    Counting(Counters<'a>),
-    Filling {
-        table: Table<'a>,
-        /// Room for algorithm A.
-        spare: &'a mut [u32],
-        /// So many words were skipped that not even λ is frequent: U and V are empty.
-        starved: bool,
-    },
+impl Job {
+    pub(super) fn is_pending(&self) -> bool {
+        match self {
+            Self::Idle => false,
+            Self::Model(search) => !search.is_done(),
+            Self::Prune(_) | Self::Select(_) => true,
+        }
+    }
 }
 
 impl<'a> Learner<'a> {
@@ -81,51 +64,95 @@ impl<'a> Learner<'a> {
     /// [`Error::InvalidSetting`] if N1 is above [`MAX_PHASE_ONE`], and [`Error::BlockTooSmall`]
     /// if the block cannot hold one word.
     pub fn new(plan: &Plan, block: &'a mut [u32]) -> Result<Self> {
-        Self::in_arena(plan, Arena::after_handle(block))
+        let mut learner = Self::blank(plan);
+        learner.start(Arena::after_handle(block)).map(|()| learner)
     }
 
-    pub(crate) fn in_arena(plan: &Plan, mut arena: Arena<'a>) -> Result<Self> {
+    /// A learner without a block, which can be put in its place before [`Self::start`] is called.
+    #[inline(always)]
+    pub(crate) fn blank(plan: &Plan) -> Self {
+        Self { block: &mut [], tally: Tally::new(plan), job: Job::Idle, length: 0 }
+    }
+
+    /// Gives a blank learner its block.
+    pub(crate) fn start(&mut self, arena: Arena<'a>) -> Result<()> {
+        let plan = &self.tally.plan;
         if plan.phase_one() > MAX_PHASE_ONE {
             return Err(Error::InvalidSetting);
         }
-        let word = arena.take(plan.longest_word());
-        let (Ok(word), Ok(())) = (word, arena.require(Arena::bytes_for::<Node>(ROOTS))) else {
-            return Err(Error::BlockTooSmall { needed: plan.memory() });
-        };
-        let (slack, stage) = (plan.slack() as u32, Stage::Counting(Counters::new(arena.rest())));
-        let tally = Tally { plan: *plan, slack, stage, drawn: 0, skipped: 0, count_error: 0 };
-        Ok(Self { tally, word, length: 0 })
+        let least = plan.overhead() - HANDLE_BYTES + Arena::bytes_for::<Node>(ROOTS);
+        arena.require(least).map_err(|_| plan.lacks_memory())?;
+        self.block = arena.rest();
+        let Parts { word, levels, room } = self.tally.divide(self.block);
+        word.fill(0);
+        bytemuck::fill_zeroes(levels);
+        Forest::new(Arena::new(room).rest());
+        Ok(())
     }
 
-    /// Takes one example. One of more than 2n − 1 symbols counts as a draw, and as nothing else.
+    /// The same learner over the whole block that it was made in, wherever that lies now.
+    pub(crate) fn moved_to(self, block: &mut [u32]) -> Learner<'_> {
+        let Self { tally, job, length, .. } = self;
+        Learner { block: Arena::after_handle(block).rest(), tally, job, length }
+    }
+
+    /// The plan that it follows.
+    pub fn plan(&self) -> &Plan {
+        &self.tally.plan
+    }
+
+    /// Takes one example. One of more than 2n − 1 symbols counts as a draw, and serves only to
+    /// check the model.
     ///
     /// # Errors
     ///
     /// [`Error::SymbolOutOfRange`] or [`Error::BlockTooSmall`]. The word then does not count.
     pub fn push(&mut self, word: &[Symbol]) -> Result<()> {
-        self.tally.take(word, word.len())
+        word.iter().try_for_each(|&symbol| self.tally.plan.check_letter(symbol))?;
+        self.insist(|learner| learner.try_take(Some(word)))
     }
 
     /// Takes the next symbol of an example, which can be of any length.
     pub fn push_symbol(&mut self, symbol: Symbol) -> Result<()> {
-        self.tally.check_letter(symbol)?;
-        if let Some(place) = self.word.get_mut(self.length) {
+        self.insist(|learner| learner.try_push_symbol(symbol))
+    }
+
+    /// Ends the example that came by [`Self::push_symbol`], and takes it as [`Self::push`] does.
+    pub fn end_word(&mut self) -> Result<()> {
+        self.insist(Self::try_end_word).inspect_err(|_| self.length = 0)
+    }
+
+    /// As [`Self::push_symbol`], but at once. While work is pending it fails with [`Error::Busy`]
+    /// and does not take the symbol: call [`Self::step`], and offer the symbol again.
+    pub fn try_push_symbol(&mut self, symbol: Symbol) -> Result<()> {
+        self.tally.plan.check_letter(symbol)?;
+        self.get_ready()?;
+        let Parts { word, room, .. } = self.tally.divide(self.block);
+        if let Some(place) = word.get_mut(self.length) {
             *place = symbol;
+        }
+        if self.tally.has_table() {
+            let fresh = self.tally.lay_out(room).fresh;
+            self.tally.fresh.append(fresh, symbol);
         }
         self.length = self.length.saturating_add(1);
         Ok(())
     }
 
-    /// Ends the example that came by [`Self::push_symbol`], and takes it as [`Self::push`] does.
-    pub fn end_word(&mut self) -> Result<()> {
-        let length = core::mem::take(&mut self.length);
-        self.tally.take(self.word.get(..length).unwrap_or_default(), length)
+    /// As [`Self::end_word`], but at once, like [`Self::try_push_symbol`].
+    pub fn try_end_word(&mut self) -> Result<()> {
+        let outcome = self.try_take(None);
+        if outcome != Err(Error::Busy) {
+            self.length = 0;
+        }
+        outcome
     }
 
     /// Draws all the remaining examples from `oracle`, the paper's EX(L, μ).
     ///
     /// The oracle writes a word to a buffer of 2n − 1 symbols and returns its length. Of a longer
-    /// word only the length matters. [`sources`](super::sources) has an example.
+    /// word only the length matters, so the model is not checked on it.
+    /// [`sources`](super::sources) has an example.
     ///
     /// # Errors
     ///
@@ -136,7 +163,11 @@ impl<'a> Learner<'a> {
             return Err(Error::WrongOrder);
         }
         while self.progress().phase != Phase::Done {
-            self.length = oracle(self.word)?;
+            let word = self.tally.divide(self.block).word;
+            let length = oracle(word)?;
+            let mut symbols = word.get(..length).unwrap_or_default().iter();
+            symbols.try_for_each(|&symbol| self.tally.plan.check_letter(symbol))?;
+            self.length = length;
             self.end_word()?;
         }
         Ok(())
@@ -144,94 +175,152 @@ impl<'a> Learner<'a> {
 
     /// The phase, and how many words are still needed.
     pub fn progress(&self) -> Progress {
-        let Tally { ref plan, drawn, skipped, count_error, .. } = self.tally;
-        let first = plan.phase_one().saturating_sub(drawn);
-        let second = plan.phase_two().saturating_sub(drawn.saturating_sub(plan.phase_one()));
-        let phase = match (first, second) {
-            (1.., _) => Phase::One,
-            (0, 1..) => Phase::Two,
-            (0, 0) => Phase::Done,
-        };
-        Progress { phase, remaining: first.saturating_add(second), drawn, skipped, count_error }
+        self.tally.progress()
     }
 
     /// The output of T so far: the pairs (u, v) of U × V for which uv was drawn in phase two.
+    ///
+    /// In a search it is that of [`Self::threshold`].
     ///
     /// # Errors
     ///
     /// [`Error::WrongOrder`] before the first word of phase two.
     pub fn pairs(&self) -> Result<PairSet<'_>> {
-        match &self.tally.stage {
-            Stage::Counting(_) => Err(Error::WrongOrder),
-            Stage::Filling { table, .. } => Ok(table.as_set()),
-        }
+        let set = self.tally.has_table().then(|| self.tally.view(self.block).set);
+        let set = set.ok_or(Error::WrongOrder)?;
+        Ok(self.finished().map_or(set, |search| set.within(search.verdict.shape)))
     }
 
-    /// Runs algorithm A on [`Self::pairs`], inside the learner's block. Learning can go on after.
-    ///
-    /// A threshold that is too high can yield a teaching set for only a part of the language. T
-    /// keeps no words to show that, so try the model on some fresh examples.
+    /// The threshold a. In a search, it is the one that gave the latest model or refusal, and from
+    /// the next word on the lowest that the block allows.
+    pub fn threshold(&self) -> f64 {
+        let Tally { plan, quorum, .. } = &self.tally;
+        if !plan.search {
+            return plan.threshold();
+        }
+        let top = magnitude(plan.phase_one());
+        let rarest = self.finished().map_or(0, |search| top.saturating_sub(search.verdict.level));
+        let quorum =
+            (1u64 << rarest).saturating_sub(1).isqrt().saturating_add(1).max((*quorum).into());
+        (1.5 * quorum as f64 / plan.phase_one() as f64).min(1.)
+    }
+
+    /// Runs algorithm A on T's output, inside the learner's block, and checks the automaton on the
+    /// words of phase two: see [`Progress::checked`]. Learning can go on after.
     ///
     /// # Errors
     ///
-    /// Those of [`Self::pairs`] and [`PairSet::automaton`], and [`Error::TooManyStates`] if the
-    /// set teaches a language of more than n states.
+    /// Those of [`Self::pairs`] and [`PairSet::automaton`]. [`Error::TooManyStates`] if the set
+    /// teaches a language of more than n states. [`Error::RejectsDrawnWords`] if it teaches only a
+    /// part of the language, as it can when the threshold is too high. A search fails only if
+    /// every threshold does, or with [`Error::BlockTooSmall`] if it cannot go low enough.
     pub fn model(&mut self) -> Result<Dfa<'_>, Refusal<'_>> {
-        let Stage::Filling { table, spare, .. } = &mut self.tally.stage else {
-            return Err(Error::WrongOrder.into());
+        self.insist(Self::request_model)?;
+        while self.step(u32::MAX)? {}
+        let Job::Model(search) = &self.job else { return Err(Error::Busy.into()) };
+        let Layout { nodes, spare, .. } = self.tally.lay_out(self.tally.divide(self.block).room);
+        search.verdict.outcome.map_err(|refusal| refusal.within(nodes))?;
+        Ok(Dfa::at_head(spare))
+    }
+
+    /// After [`Error::RejectsDrawnWords`], and until the next word, one that was rejected.
+    pub fn rejected_word(&self) -> Option<impl Iterator<Item = Symbol>> {
+        let view = self.tally.view(self.block);
+        let (pair, example) = match self.finished()?.verdict.rejected? {
+            Rejected::Pair(pair) => (Some(pair), None),
+            Rejected::Example(at) => (None, self.tally.fresh.example(view.fresh, at)),
         };
-        let dfa = table.as_set().automaton(spare)?;
-        if dfa.states() > self.tally.plan.max_states {
-            return Err(Error::TooManyStates.into());
-        }
-        Ok(dfa)
-    }
-}
-
-impl Tally<'_> {
-    fn check_letter(&self, symbol: Symbol) -> Result<()> {
-        if usize::from(symbol) < self.plan.alphabet { Ok(()) } else { Err(Error::SymbolOutOfRange) }
+        let pair = pair.into_iter().flatten();
+        let example = example.map(|word| (0..word.length).map(move |at| word.symbol(at)));
+        let pair = pair.flat_map(move |id| view.set.word(id as usize).symbols());
+        Some(pair.chain(example.into_iter().flatten()))
     }
 
-    /// Takes a word of `length` symbols. `word` need not hold them if it is to be skipped.
-    fn take(&mut self, word: &[Symbol], length: usize) -> Result<()> {
-        word.iter().try_for_each(|&symbol| self.check_letter(symbol))?;
-        if self.drawn == self.plan.phase_one() {
-            self.begin_phase_two()?;
+    /// Asks [`Self::step`] to make the model, so that [`Self::model`] then returns at once. While
+    /// other work is pending it fails with [`Error::Busy`], and before the first word of phase two
+    /// with [`Error::WrongOrder`].
+    pub fn request_model(&mut self) -> Result<()> {
+        match self.job {
+            Job::Prune(_) | Job::Select(_) => return Err(Error::Busy),
+            Job::Idle if !self.tally.has_table() => return Err(Error::WrongOrder),
+            Job::Idle => self.job = Job::Model(Search::NEW),
+            Job::Model(_) => {}
         }
-        let n = self.plan.max_states;
-        match &mut self.stage {
-            _ if length > self.plan.longest_word() => self.skipped = self.skipped.saturating_add(1),
-            Stage::Counting(counters) => {
-                let front = word.get(..n).unwrap_or(word);
-                let back = word.get(length.saturating_sub(n - 1)..).unwrap_or(word);
-                let counted = counters.count(front, back, self.slack);
-                self.count_error = counters.error();
-                if !counted {
-                    return Err(Error::BlockTooSmall { needed: self.plan.memory() });
-                }
+        Ok(())
+    }
+
+    /// Does some of the pending work, and says whether any is left. A unit of `budget` is some
+    /// thousands of instructions, and zero counts as one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BlockTooSmall`] if the table does not fit. No work is pending then.
+    pub fn step(&mut self, budget: u32) -> Result<bool> {
+        let mut turns = 0..budget.max(1).saturating_mul(UNIT);
+        let Parts { levels, room, .. } = self.tally.divide(self.block);
+        let outcome = match &mut self.job {
+            Job::Idle => return Ok(false),
+            Job::Prune(pruning) => {
+                let mut forest = Forest::resume(Arena::new(room).rest(), self.tally.counters.nodes);
+                let is_done = turns.any(|_| pruning.advance(&mut forest));
+                self.tally.counters.nodes = forest.nodes().len();
+                is_done.then_some(Ok(true))
             }
-            Stage::Filling { starved: true, .. } => {}
-            Stage::Filling { table, .. } => table.insert_cuts(word),
-        }
-        self.drawn = self.drawn.saturating_add(1);
-        Ok(())
+            Job::Select(selection) => turns
+                .map(|_| selection.advance(&mut self.tally, room))
+                .find(|outcome| *outcome != Ok(false)),
+            Job::Model(search) => {
+                let (tally, levels) = (&self.tally, levels.first_mut());
+                let Layout { nodes, bits, spare, fresh } = tally.lay_out(room);
+                let set = PairSet::resume(nodes, bits, tally.shape);
+                let work = Workspace::new(set, tally.shape, spare);
+                let mut evidence = Evidence { tally, set, levels, fresh, work };
+                while !search.is_done() && turns.next().is_some() {
+                    search.advance(&mut evidence);
+                }
+                return Ok(!search.is_done());
+            }
+        };
+        let Some(outcome) = outcome else { return Ok(true) };
+        self.job = Job::Idle;
+        outcome.map(|_| false)
     }
 
-    /// Keeps the frequent words as U and V, and lays the table over the other counters.
-    fn begin_phase_two(&mut self) -> Result<()> {
-        let Stage::Counting(counters) = &mut self.stage else { return Ok(()) };
-        let quorum = self.plan.quorum() as u32;
-        if Plan::table_bytes(counters.shape(quorum)) > counters.capacity_in_bytes() {
-            // In another block, counts that are off by other amounts can pass the quorum.
-            let doubt = if counters.error() == 0 { 0 } else { self.slack };
-            let table = Plan::table_bytes(counters.shape(quorum - doubt));
-            let needed = self.plan.overhead().saturating_add(table).min(self.plan.memory());
-            return Err(Error::BlockTooSmall { needed });
+    fn finished(&self) -> Option<&Search> {
+        match &self.job {
+            Job::Model(search) if search.is_done() => Some(search),
+            _ => None,
         }
-        let (table, spare) = Table::new(core::mem::take(counters).into_frequent(quorum));
-        let starved = self.drawn - self.skipped < u64::from(quorum);
-        self.stage = Stage::Filling { table, spare, starved };
-        Ok(())
+    }
+
+    /// Repeats a call until pending work no longer stands in its way.
+    fn insist(&mut self, mut call: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        loop {
+            match call(self) {
+                Err(Error::Busy) => _ = self.step(u32::MAX)?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Fails if work is pending, which it is from now on if phase one has just ended.
+    fn get_ready(&mut self) -> Result<()> {
+        let tally = &self.tally;
+        if !self.job.is_pending() && !tally.has_table() && tally.drawn == tally.plan.phase_one() {
+            self.job = Job::Select(Selection::new(tally));
+        }
+        if self.job.is_pending() { Err(Error::Busy) } else { Ok(()) }
+    }
+
+    /// Takes `word`, or else the word under way.
+    fn try_take(&mut self, word: Option<&[Symbol]>) -> Result<()> {
+        self.get_ready()?;
+        self.job = Job::Idle;
+        let Parts { word: start, levels, room } = self.tally.divide(self.block);
+        let length = word.map_or(self.length, <[_]>::len);
+        let word = word.or(start.get(..length)).unwrap_or_default();
+        let Some(pruning) = self.tally.take(levels, room, word, length)? else { return Ok(()) };
+        self.job = Job::Prune(pruning);
+        Err(Error::Busy)
     }
 }

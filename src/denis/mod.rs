@@ -11,7 +11,7 @@
 //! ```
 //! use posigram::denis::{Learner, Plan, Settings};
 //!
-//! // At most 2 states and 2 letters.
+//! // At most 2 states and 2 letters. With `search: true`, it would find a threshold by itself.
 //! let settings = Settings { phase_one: Some(7), phase_two: Some(7), ..Settings::new(2, 2) };
 //! let plan = Plan::new(&Settings { threshold: Some(0.1), ..settings })?;
 //! let mut block = [0; 512];
@@ -35,11 +35,17 @@ mod check;
 mod counters;
 mod flaw;
 mod forest;
+mod fresh;
 mod learner;
+mod levels;
 mod pairs;
 mod plan;
 mod quotient;
+mod search;
+mod selection;
 mod separation;
+mod snapshot;
+mod tally;
 mod teacher;
 
 pub mod encoding;
@@ -47,9 +53,10 @@ pub mod sources;
 
 pub use flaw::{Flaw, Refusal};
 pub use forest::Word;
-pub use learner::{Learner, Phase, Progress};
+pub use learner::Learner;
 pub use pairs::PairSet;
 pub use plan::{BadSetting, MAX_PHASE_ONE, Plan, Settings};
+pub use tally::{Phase, Progress};
 pub use teacher::Teacher;
 
 use crate::limits::MAX_SYMBOL;

@@ -26,6 +26,8 @@ use crate::{Error, Result, Symbol};
 pub struct PairSet<'a> {
     pub(super) nodes: &'a [Node],
     bits: Bits<&'a [u32]>,
+    /// The set is this many of the table's first rows and columns.
+    shape: Shape,
 }
 
 impl<'a> PairSet<'a> {
@@ -66,13 +68,18 @@ impl<'a> PairSet<'a> {
         if needed > forest.capacity_in_bytes() {
             return Err(Error::BlockTooSmall { needed });
         }
-        let (mut table, _) = Table::new(forest);
+        let mut table = Table::new(forest);
         for (u, v) in pairs {
             let (prefix, _) = table.word(PREFIXES).descend(u.iter());
             let (suffix, _) = table.word(SUFFIXES).descend(v.iter().rev());
             table.insert(prefix, suffix);
         }
         Ok(table.into_set())
+    }
+
+    /// The whole table of numbered `nodes` whose bits are in `words`.
+    pub(super) fn resume(nodes: &'a [Node], words: &'a [u32], shape: Shape) -> Self {
+        Self { nodes, bits: Bits { words, stride: shape.columns.div_ceil(32) }, shape }
     }
 
     /// The pairs, grouped by prefix.
@@ -97,7 +104,17 @@ impl<'a> PairSet<'a> {
 
     /// Every word that has a column, even an empty one.
     pub(super) fn columns(self) -> impl Iterator<Item = Word<'a>> + Clone {
-        Word::all(self.nodes).filter(|word| !word.is_prefix())
+        Word::all(self.nodes)
+            .filter(move |word| !word.is_prefix() && word.value() < self.shape.columns)
+    }
+
+    /// The pairs in the first rows and columns.
+    pub(super) fn within(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    pub(super) fn shape(&self) -> Shape {
+        self.shape
     }
 
     pub(super) fn word(&self, id: usize) -> Word<'a> {
@@ -109,36 +126,47 @@ impl<'a> PairSet<'a> {
     }
 
     pub(super) fn has_prefix(&self, prefix: Word<'_>) -> bool {
-        self.bits.row(prefix.value()).iter().any(|&bits| bits != 0)
+        prefix.value() < self.shape.rows && self.row(prefix).any(|bits| bits != 0)
     }
 
     pub(super) fn has_suffix(&self, suffix: Word<'_>) -> bool {
-        Word::all(self.nodes).any(|u| u.is_prefix() && self.holds(u, suffix))
+        let column = suffix.value();
+        (0..self.shape.rows).any(|row| self.bits.get(row, column))
     }
 
     /// Whether two prefixes pair with the same suffixes: the paper's u ~ v.
     pub(super) fn alike(&self, first: Word<'_>, second: Word<'_>) -> bool {
-        self.bits.row(first.value()) == self.bits.row(second.value())
+        self.row(first).eq(self.row(second))
     }
 
     /// A hash that is the same for prefixes that are [alike](Self::alike).
     pub(super) fn fingerprint(&self, prefix: Word<'_>) -> u32 {
-        let mix = |hash: u32, bits: &u32| (hash ^ bits).wrapping_mul(0x9E37_79B1).rotate_left(15);
-        self.bits.row(prefix.value()).iter().fold(0, mix)
+        self.row(prefix).fold(0, bits::mix)
+    }
+
+    fn row(&self, prefix: Word<'_>) -> impl Iterator<Item = u32> {
+        let mut columns = self.shape.columns;
+        self.bits.row(prefix.value()).iter().map_while(move |&bits| {
+            let taken = columns.min(32);
+            columns -= taken;
+            (taken > 0).then(|| bits & u32::MAX >> (32 - taken))
+        })
     }
 }
 
 /// What the C ABI needs to hand out sets and words without borrowing them.
 #[cfg(feature = "ffi")]
 impl<'a> PairSet<'a> {
-    /// The tries, the table, and the words in a row of it.
-    pub(crate) fn into_parts(self) -> (&'a [u32], &'a [u32], usize) {
-        (bytemuck::must_cast_slice(self.nodes), self.bits.words, self.bits.stride)
+    /// The tries, the table, and the words in a row of it with the set's rows and columns.
+    pub(crate) fn into_parts(self) -> (&'a [u32], &'a [u32], [usize; 3]) {
+        let sizes = [self.bits.stride, self.shape.rows, self.shape.columns];
+        (bytemuck::must_cast_slice(self.nodes), self.bits.words, sizes)
     }
 
-    pub(crate) fn from_parts(tries: &'a [u32], words: &'a [u32], stride: usize) -> Self {
+    pub(crate) fn from_parts(tries: &'a [u32], words: &'a [u32], sizes: [usize; 3]) -> Self {
+        let [stride, rows, columns] = sizes;
         let nodes = bytemuck::try_cast_slice(tries).unwrap_or_default();
-        Self { nodes, bits: Bits { words, stride } }
+        Self { nodes, bits: Bits { words, stride }, shape: Shape { rows, columns } }
     }
 
     /// The word that has this [`Word::number`].
@@ -154,7 +182,7 @@ impl fmt::Debug for PairSet<'_> {
 }
 
 /// The size of a table.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Shape {
     pub(super) rows: usize,
     pub(super) columns: usize,
@@ -174,15 +202,20 @@ impl Shape {
         self.rows.saturating_add(self.columns)
     }
 
+    /// The words that hold the bits.
+    pub(super) const fn words(self) -> usize {
+        bits::words_for(self.rows, self.columns)
+    }
+
     /// The room that a forest needs to become a table, with `spare` bytes left over.
     pub(super) const fn bytes(self, spare: usize) -> usize {
-        let bits = Arena::bytes_for::<u32>(bits::words_for(self.rows, self.columns));
+        let bits = Arena::bytes_for::<u32>(self.words());
         let behind = bits.saturating_add(spare).div_ceil(size_of::<Node>());
         Arena::bytes_for::<Node>(self.nodes().saturating_add(behind))
     }
 
     /// Gives `word` the next row or column.
-    fn add(&mut self, word: Word<'_>) -> usize {
+    pub(super) fn add(&mut self, word: Word<'_>) -> usize {
         let count = if word.is_prefix() { &mut self.rows } else { &mut self.columns };
         core::mem::replace(count, *count + 1)
     }
@@ -193,20 +226,25 @@ impl Shape {
 pub(super) struct Table<'a> {
     nodes: &'a [Node],
     bits: Bits<&'a mut [u32]>,
+    shape: Shape,
 }
 
 impl<'a> Table<'a> {
-    /// An empty table, and the room behind it. The forest must have [`Shape::bytes`] of room.
-    pub(super) fn new(mut forest: Forest<'a>) -> (Self, &'a mut [u32]) {
+    /// An empty table. The forest must have [`Shape::bytes`] of room.
+    pub(super) fn new(mut forest: Forest<'a>) -> Self {
         let mut shape = Shape::default();
         for id in 0..forest.nodes().len() {
             let line = shape.add(forest.word(id));
             forest.set_value(id, line as u32);
         }
         let (nodes, rest) = forest.freeze();
-        let words = bits::words_for(shape.rows, shape.columns);
-        let (words, spare) = rest.split_at_mut_checked(words).unwrap_or_default();
-        (Self { nodes, bits: Bits::zeroed(words, shape.columns) }, spare)
+        let words = rest.get_mut(..shape.words()).unwrap_or_default();
+        Self { nodes, bits: Bits::zeroed(words, shape.columns), shape }
+    }
+
+    /// The table of numbered `nodes` whose bits are in `words`.
+    pub(super) fn resume(nodes: &'a [Node], words: &'a mut [u32], shape: Shape) -> Self {
+        Self { nodes, bits: Bits::new(words, shape.columns), shape }
     }
 
     pub(super) fn word(&self, id: usize) -> Word<'a> {
@@ -217,29 +255,31 @@ impl<'a> Table<'a> {
         self.bits.set(prefix.value(), suffix.value(), true);
     }
 
-    /// Inserts every way to cut `word` into a row and a column.
-    pub(super) fn insert_cuts(&mut self, word: &[Symbol]) {
+    /// Inserts every way to cut `word` into a row and a column, and says whether there is one.
+    /// `is_new` gets the level of each pair that was not there.
+    pub(super) fn insert_cuts(&mut self, word: &[Symbol], mut is_new: impl FnMut(u8)) -> bool {
         let (mut suffix, length) = self.word(SUFFIXES).descend(word.iter().rev());
         let (front, back) = word.split_at_checked(word.len() - length).unwrap_or_default();
         let (mut prefix, length) = self.word(PREFIXES).descend(front.iter());
         if length < front.len() {
-            return;
+            return false;
         }
-        self.insert(prefix, suffix);
-        for &symbol in back {
-            let Some(longer) = prefix.child(symbol) else { return };
-            (prefix, suffix) = (longer, suffix.parent());
+        let mut back = back.iter();
+        loop {
+            // A word brings all its pairs at once, so one that is there shows that all are.
+            if self.bits.get(prefix.value(), suffix.value()) {
+                return true;
+            }
             self.insert(prefix, suffix);
+            is_new(prefix.level().max(suffix.level()));
+            let Some(longer) = back.next().and_then(|&symbol| prefix.child(symbol)) else {
+                return true;
+            };
+            (prefix, suffix) = (longer, suffix.parent());
         }
-    }
-
-    pub(super) fn as_set(&self) -> PairSet<'_> {
-        let Bits { ref words, stride } = self.bits;
-        PairSet { nodes: self.nodes, bits: Bits { words, stride } }
     }
 
     pub(super) fn into_set(self) -> PairSet<'a> {
-        let Bits { words, stride } = self.bits;
-        PairSet { nodes: self.nodes, bits: Bits { words, stride } }
+        PairSet::resume(self.nodes, self.bits.words, self.shape)
     }
 }

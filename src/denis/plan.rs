@@ -7,6 +7,8 @@ use libm::{ceil, exp, log};
 
 use super::counters::Counters;
 use super::forest::Node;
+use super::fresh::Fresh;
+use super::levels::Levels;
 use super::pairs::Shape;
 use super::{check_alphabet, quotient};
 use crate::limits::{HANDLE_BYTES, MAX_STATES, MAX_SYMBOL};
@@ -15,6 +17,20 @@ use crate::{Error, Symbol};
 
 /// The most draws in phase one that a [`Learner`](super::Learner) can count.
 pub const MAX_PHASE_ONE: u64 = u32::MAX as u64;
+
+/// The most prefixes and suffixes in the table of a search, unless n calls for more. It would take
+/// hundreds of millions of draws to fill a larger one.
+const SEARCHED_WORDS: usize = 2048;
+
+/// The draws of phase one that are enough to rank those.
+const SEARCHED_DRAWS: u64 = 100_000;
+
+/// The counters that are planned for each of those.
+const COUNTERS_PER_WORD: usize = 32;
+
+/// How many fresh examples of 2n − 1 symbols a block must have room for, and how many are planned.
+const LEAST_FRESH: usize = 8;
+const PLANNED_FRESH: usize = 64;
 
 /// The inputs of algorithm T. What is not given comes from the paper's formulas.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,13 +51,17 @@ pub struct Settings {
     pub phase_one: Option<u64>,
     /// N2, the draws that fill the table.
     pub phase_two: Option<u64>,
+    /// Whether to find a threshold that works. T then counts down to the lowest that its block
+    /// allows, and A tries them from the highest down. a serves only in the formulas.
+    pub search: bool,
 }
 
 impl Settings {
-    /// δ = 0.05 and c3 = c4 = 1, with a, N1 and N2 left to the formulas.
+    /// δ = 0.05 and c3 = c4 = 1, with a, N1 and N2 left to the formulas, and no search.
     pub const fn new(max_states: usize, alphabet: usize) -> Self {
         let (threshold, phase_one, phase_two) = (None, None, None);
-        Self { max_states, alphabet, delta: 0.05, c3: 1., c4: 1., threshold, phase_one, phase_two }
+        let (delta, c3, c4) = (0.05, 1., 1.);
+        Self { max_states, alphabet, delta, c3, c4, threshold, phase_one, phase_two, search: false }
     }
 }
 
@@ -95,7 +115,7 @@ impl From<BadSetting> for Error {
 /// let plan = Plan::new(&Settings::new(2, 2))?;
 /// assert_eq!(plan.threshold(), 0.5);
 /// assert_eq!((plan.phase_one(), plan.phase_two()), (129, 1306));
-/// assert!(plan.memory() < 2048);
+/// assert!(plan.memory() < 4096);
 /// # Ok::<(), posigram::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,6 +125,7 @@ pub struct Plan {
     threshold: f64,
     phase_one: u64,
     phase_two: u64,
+    pub(super) search: bool,
 }
 
 impl Plan {
@@ -136,7 +157,25 @@ impl Plan {
             threshold: a,
             phase_one: phase_one.ok_or(BadSetting::PhaseOne)?,
             phase_two: phase_two.ok_or(BadSetting::PhaseTwo)?,
+            search: settings.search,
         })
+    }
+
+    /// The plan for a sample of `total` words, of which phase two gets what phase one leaves.
+    ///
+    /// Unless N1 is given, phase one gets the formula's or half of the words, whichever is less.
+    /// In a search it gets a quarter, up to 100,000, since only the order of the counts matters.
+    pub fn for_sample(settings: &Settings, total: u64) -> Result<Self, BadSetting> {
+        let first = settings.phase_one.unwrap_or_else(|| {
+            if settings.search {
+                return (total / 4).clamp(1, SEARCHED_DRAWS);
+            }
+            // A formula that fails asks for more words than can be counted.
+            let formula = Self::new(&Settings { phase_two: Some(1), ..*settings });
+            formula.map_or(u64::MAX, |plan| plan.phase_one).min(total / 2).min(MAX_PHASE_ONE)
+        });
+        let (phase_one, phase_two) = (Some(first), Some(total.saturating_sub(first)));
+        Self::new(&Settings { phase_one, phase_two, ..*settings })
     }
 
     /// The threshold, a.
@@ -160,24 +199,53 @@ impl Plan {
     }
 
     /// The bytes in which T and then A succeed whatever words come, or `usize::MAX` if there are
-    /// more. Most sources need far fewer, and a [`Learner`](super::Learner) may be given fewer.
+    /// more. For a search, they hold the largest table that it tries. Most sources need far fewer,
+    /// and a [`Learner`](super::Learner) may be given fewer.
     pub fn memory(&self) -> usize {
-        let every_word = self.shape(u64::MAX).nodes();
-        let enough = Counters::enough(self.phase_one, self.longest_word() as u64, self.slack());
-        let counters = Arena::bytes_for::<Node>(every_word.min(saturate(enough)));
-        // The words of one length share out at most N1 draws.
-        let frequent = self.phase_one.checked_div(self.quorum() - self.slack()).unwrap_or(u64::MAX);
-        self.overhead().saturating_add(counters.max(Self::table_bytes(self.shape(frequent))))
+        let every_word = self.shape(u64::MAX);
+        let (counters, table) = if self.search {
+            let most = self.most_words();
+            let Shape { rows, columns } = every_word;
+            let table = Shape { rows: rows.min(most), columns: columns.min(most) };
+            (most * COUNTERS_PER_WORD, table)
+        } else {
+            let each = self.longest_word() as u64;
+            // The words of one length share out at most N1 draws.
+            let frequent = self.phase_one.checked_div(self.quorum() - self.slack());
+            let counters = Counters::enough(self.phase_one, each, self.slack());
+            (saturate(counters), self.shape(frequent.unwrap_or(u64::MAX)))
+        };
+        let counters = Arena::bytes_for::<Node>(every_word.nodes().min(counters));
+        let fresh = (PLANNED_FRESH - LEAST_FRESH) * Fresh::bytes_for(self.longest_word());
+        self.overhead().saturating_add(counters.max(self.table_bytes(table).saturating_add(fresh)))
     }
 
-    /// The bytes ahead of the counters or the table: the handle, and the word under way.
+    pub(super) fn check_letter(&self, symbol: Symbol) -> Result<(), Error> {
+        if usize::from(symbol) < self.alphabet { Ok(()) } else { Err(Error::SymbolOutOfRange) }
+    }
+
+    /// The error for a block that is too small, where no better size is known.
+    pub(super) fn lacks_memory(&self) -> Error {
+        Error::BlockTooSmall { needed: self.memory() }
+    }
+
+    /// The bytes ahead of the counters or the table: the handle, the word under way, and the levels.
     pub(super) fn overhead(&self) -> usize {
-        HANDLE_BYTES + Arena::bytes_for::<Symbol>(self.longest_word())
+        let levels = Arena::bytes_for::<Levels>(self.search.into());
+        HANDLE_BYTES + Arena::bytes_for::<Symbol>(self.longest_word()) + levels
     }
 
-    /// The bytes for a table, and for A to work on it.
-    pub(super) fn table_bytes(shape: Shape) -> usize {
-        shape.bytes(quotient::memory_for(shape))
+    /// The bytes for a table, for A to work on it, and for a few fresh examples. A search sets
+    /// more aside for those, or its table would crowd them out.
+    pub(super) fn table_bytes(&self, shape: Shape) -> usize {
+        let table = shape.bytes(quotient::memory_for(shape));
+        let fresh = LEAST_FRESH * Fresh::bytes_for(self.longest_word());
+        table.saturating_add(if self.search { fresh.max(table / 4) } else { fresh })
+    }
+
+    /// The most prefixes and suffixes in the table.
+    pub(super) fn most_words(&self) -> usize {
+        if self.search { SEARCHED_WORDS.max(8 * self.max_states) } else { usize::MAX }
     }
 
     /// The count that makes a word frequent, ⌈(2a/3)·N1⌉.
@@ -188,8 +256,9 @@ impl Plan {
     }
 
     /// By how much a count may be too high: (a/6)·N1, half of the error that the proof allows.
+    /// A search may end up with any a.
     pub(super) fn slack(&self) -> u64 {
-        (self.threshold / 6. * self.phase_one as f64) as u64
+        (if self.search { 1. } else { self.threshold } / 6. * self.phase_one as f64) as u64
     }
 
     /// The largest table with at most `width` prefixes, and as many suffixes, of each length.

@@ -1,20 +1,14 @@
 //! Algorithm A: one state for each class of prefixes that pair with the same suffixes.
 
-use core::iter::successors;
-
 use bytemuck::{Pod, Zeroable};
 
-use super::check::Lesson;
+use super::check::{Lesson, NONE};
 use super::forest::{PREFIXES, SUFFIXES, Word};
 use super::pairs::Shape;
 use super::{Flaw, PairSet, Refusal};
-use crate::dfa::Builder;
-use crate::limits::MAX_STATES;
+use crate::dfa::{Bookmark, Builder};
 use crate::memory::{Arena, Cells};
-use crate::{Dfa, Error, State, Symbol};
-
-/// No node, and no state.
-const NONE: u32 = u32::MAX;
+use crate::{Dfa, State, Symbol};
 
 /// The bytes that algorithm A needs for a table of this shape.
 pub(super) const fn memory_for(shape: Shape) -> usize {
@@ -49,26 +43,10 @@ impl<'a> PairSet<'a> {
     /// ```
     pub fn automaton(self, block: &mut [u32]) -> Result<Dfa<'_>, Refusal<'a>> {
         let shape = Shape::of(Word::all(self.nodes));
-        let mut arena = Arena::new(block);
-        arena.require(memory_for(shape))?;
-        self.check_empty_words()?;
-
-        let table = arena.take(Builder::memory_for(shape.rows, shape.rows) / 4)?;
-        let queue = arena.take(shape.rows)?;
-        let mut classes = Classes::new(self, arena.take(shape.rows)?, queue);
-        let states = classes.number(queue)?;
-        let queue = queue.get_mut(..states).unwrap_or_default();
-        let dfa = classes.write(queue, Builder::new(table, states)?)?;
-
-        // A prefix can miss its own class only behind a gap in the set.
-        let lesson = Lesson::new(self, dfa, arena.take(shape.nodes())?, queue);
-        let strays = self.prefixes().filter(|&u| classes.state(u) != lesson.state(u).into());
-        if let Some(prefix) = strays.flat_map(Word::lineage).find(|&u| !self.has_prefix(u)) {
-            return Err(Flaw::MissingPrefix { prefix }.into());
-        }
-        // Items 3 to 5 hold by construction.
-        lesson.check_pairs()?;
-        Ok(dfa)
+        Arena::new(block).require(memory_for(shape))?;
+        let (mut work, mut quotient) = (Workspace::new(self, shape, block), Quotient::default());
+        while !quotient.advance(&mut work)? {}
+        Ok(Dfa::at_head(block))
     }
 
     /// The bytes that [`Self::automaton`] needs.
@@ -89,107 +67,248 @@ struct Member {
     state: u32,
 }
 
-/// The quotient of the prefixes by ~.
-struct Classes<'a, 'w> {
-    set: PairSet<'a>,
+/// A set, and the memory in which A works on it. The automaton comes to lie at its head.
+pub(super) struct Workspace<'a, 'w> {
+    pub(super) set: PairSet<'a>,
+    table: &'w mut [u32],
+    /// First a hash table of the leaders, then the leader of each state, and then its witness.
+    queue: &'w mut [u32],
     /// By row.
     members: &'w mut [Member],
+    states: &'w mut [State],
 }
 
-impl<'a, 'w> Classes<'a, 'w> {
-    /// `leaders` is scratch for a hash table, with an item for each row.
-    fn new(set: PairSet<'a>, members: &'w mut [Member], leaders: &mut [u32]) -> Self {
-        leaders.fill(NONE);
-        for u in set.prefixes() {
-            let start = (set.fingerprint(u) as usize).checked_rem(leaders.len()).unwrap_or(0);
-            let (before, after) = leaders.split_at_mut_checked(start).unwrap_or_default();
-            let suits = |id: u32| id == NONE || set.alike(set.word(id as usize), u);
-            let Some(leader) = after.iter_mut().chain(before).find(|id| suits(**id)) else { break };
-            if *leader == NONE {
-                *leader = u.number();
-                members.put(u.value(), Member { leader: *leader, next: 0, state: NONE });
-            } else {
-                let row = set.word(*leader as usize).value();
-                members.put(u.value(), members.at(row));
-                members.put(row, Member { next: u.number(), ..members.at(row) });
-            }
-        }
-        Self { set, members }
-    }
-
-    /// Numbers the classes breadth-first from λ's, lists their leaders in `queue` in that order,
-    /// and says how many were reached.
-    fn number(&mut self, queue: &mut [u32]) -> Result<usize, Refusal<'a>> {
-        let (mut done, mut reached) = (0, 0);
-        self.reach(self.set.word(PREFIXES), queue, &mut reached);
-        while done < reached {
-            let (leader, mut letter) = (self.set.word(queue.at(done) as usize), None);
-            while let Some(target) = self.edge_after(leader, letter)? {
-                self.reach(target, queue, &mut reached);
-                letter = Some(target.symbol());
-            }
-            done += 1;
-        }
-        if reached > MAX_STATES { Err(Error::TooManyStates.into()) } else { Ok(reached) }
-    }
-
-    fn reach(&mut self, prefix: Word<'a>, queue: &mut [u32], reached: &mut usize) {
-        let row = self.leader(prefix).value();
-        let head = self.members.at(row);
-        if head.state == NONE {
-            self.members.put(row, Member { state: *reached as u32, ..head });
-            queue.put(*reached, head.leader);
-            *reached += 1;
+impl<'a, 'w> Workspace<'a, 'w> {
+    /// `block` has [`memory_for`] the `shape` of all the nodes, be they in the set or not.
+    pub(super) fn new(set: PairSet<'a>, shape: Shape, block: &'w mut [u32]) -> Self {
+        let mut arena = Arena::new(block);
+        Self {
+            set,
+            table: arena.carve(Builder::memory_for(shape.rows, shape.rows) / 4),
+            queue: arena.carve(shape.rows),
+            members: arena.carve(shape.rows),
+            states: arena.carve(shape.nodes()),
         }
     }
 
-    fn write<'b>(&self, queue: &[u32], mut builder: Builder<'b>) -> Result<Dfa<'b>, Refusal<'a>> {
-        for &leader in queue {
-            let (leader, mut letter) = (self.set.word(leader as usize), None);
-            builder.state(self.set.holds(leader, self.set.word(SUFFIXES)))?;
-            while let Some(target) = self.edge_after(leader, letter)? {
-                builder.edge(target.symbol(), self.state(target) as State)?;
-                letter = Some(target.symbol());
-            }
-        }
-        Ok(builder.finish()?)
+    /// The automaton, once it is written.
+    pub(super) fn dfa(&self) -> Dfa<'_> {
+        Dfa::at_head(self.table)
     }
 
-    /// A prefix ux with u in the class of `leader`, for the least letter x above `after`.
-    fn edge_after(
-        &self,
-        leader: Word<'a>,
-        after: Option<Symbol>,
-    ) -> Result<Option<Word<'a>>, Flaw<'a>> {
-        let mut least: Option<Word<'a>> = None;
-        for ux in self.class(leader).flat_map(Word::children) {
-            if Some(ux.symbol()) <= after || !self.set.has_prefix(ux) {
-                continue;
+    /// The set, laid over it.
+    pub(super) fn lesson(&mut self) -> Lesson<'a, '_> {
+        let dfa = Dfa::at_head(self.table);
+        Lesson { set: self.set, dfa, states: self.states, witnesses: self.queue }
+    }
+
+    fn is_prefix(&self, word: Word<'_>) -> bool {
+        word.is_prefix() && self.set.has_prefix(word)
+    }
+
+    /// Puts a prefix in the class of those that are alike, or in a new one.
+    fn classify(&mut self, u: Word<'_>) {
+        let Self { set, queue: leaders, members, .. } = self;
+        let start = (set.fingerprint(u) as usize).checked_rem(leaders.len()).unwrap_or(0);
+        let (before, after) = leaders.split_at_mut_checked(start).unwrap_or_default();
+        let suits = |id: u32| id == NONE || set.alike(set.word(id as usize), u);
+        let Some(leader) = after.iter_mut().chain(before).find(|id| suits(**id)) else { return };
+        if *leader == NONE {
+            *leader = u.number();
+            members.put(u.value(), Member { leader: *leader, next: 0, state: NONE });
+        } else {
+            let row = set.word(*leader as usize).value();
+            members.put(u.value(), members.at(row));
+            members.put(row, Member { next: u.number(), ..members.at(row) });
+        }
+    }
+
+    /// The row of the leader of the class of `prefix`.
+    fn leading_row(&self, prefix: Word<'_>) -> usize {
+        self.set.word(self.members.at(prefix.value()).leader as usize).value()
+    }
+}
+
+/// Algorithm A in short steps. It borrows nothing, and each step must get the same workspace.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Quotient {
+    phase: Phase,
+    /// The node or the state that is next.
+    at: usize,
+    /// The member of that state, or the suffix for that node, that is next.
+    inner: Option<u32>,
+    /// The classes that have a state.
+    reached: usize,
+    /// The letter of the state's last edge so far.
+    after: Option<Symbol>,
+    /// The prefix ux with the least letter x above that, among the members u so far.
+    least: Option<u32>,
+    output: Bookmark,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Start,
+    Classify,
+    /// Number the classes breadth-first from λ's.
+    Number,
+    /// Follow the same edges again, and write them.
+    Write,
+    /// Run each prefix through the automaton.
+    Lay,
+    /// A prefix can miss its own class only behind a gap in the set.
+    CheckPrefixes,
+    /// Item 1 of Definition 8. Items 3 to 5 hold by construction.
+    CheckPairs,
+}
+
+impl Quotient {
+    /// Works on one word, one row or one column, and says whether the automaton is finished.
+    #[inline(never)]
+    pub(super) fn advance<'a>(
+        &mut self,
+        work: &mut Workspace<'a, '_>,
+    ) -> Result<bool, Refusal<'a>> {
+        let word = (self.at < work.set.nodes.len()).then(|| work.set.word(self.at));
+        match (self.phase, word) {
+            (Phase::Start, _) => {
+                work.set.check_empty_words()?;
+                work.queue.fill(NONE);
+                self.begin(Phase::Classify);
             }
-            match least {
-                Some(vx) if vx.symbol() == ux.symbol() && !self.set.alike(vx, ux) => {
-                    let (first, second, letter) = (vx.parent(), ux.parent(), ux.symbol());
-                    return Err(Flaw::Conflict { first, second, letter });
+            (Phase::Classify, Some(word)) => {
+                if work.is_prefix(word) {
+                    work.classify(word);
                 }
-                Some(vx) if vx.symbol() <= ux.symbol() => {}
-                _ => least = Some(ux),
+                self.at += 1;
+            }
+            (Phase::Classify, None) => {
+                self.reach(work, work.set.word(PREFIXES));
+                self.begin(Phase::Number);
+            }
+            (Phase::Number | Phase::Write, _) if self.at < self.reached => self.follow(work)?,
+            (Phase::Number, _) => {
+                self.output = Builder::new(work.table, self.reached)?.bookmark();
+                self.begin(Phase::Write);
+            }
+            (Phase::Write, _) => {
+                Builder::resume(work.table, self.output).finish()?;
+                work.queue.fill(NONE);
+                self.begin(Phase::Lay);
+            }
+            (Phase::Lay, Some(word)) => {
+                work.lesson().lay(word);
+                self.at += 1;
+            }
+            (Phase::Lay, None) => self.begin(Phase::CheckPrefixes),
+            (Phase::CheckPrefixes, Some(word)) => self.check_prefix(work, word)?,
+            (Phase::CheckPrefixes, None) => self.begin(Phase::CheckPairs),
+            (Phase::CheckPairs, Some(word)) => self.check_pair(work, word)?,
+            (Phase::CheckPairs, None) => return Ok(true),
+        }
+        Ok(false)
+    }
+
+    fn begin(&mut self, phase: Phase) {
+        (self.phase, self.at) = (phase, 0);
+    }
+
+    /// The state of the class of `prefix`, which is the next one if it has none yet.
+    fn reach(&mut self, work: &mut Workspace<'_, '_>, prefix: Word<'_>) -> u32 {
+        let row = work.leading_row(prefix);
+        let head = work.members.at(row);
+        if head.state == NONE {
+            work.members.put(row, Member { state: self.reached as u32, ..head });
+            work.queue.put(self.reached, head.leader);
+            self.reached += 1;
+        }
+        work.members.at(row).state
+    }
+
+    /// Looks at one member of a state, in search of its next edge.
+    #[inline(never)]
+    fn follow<'a>(&mut self, work: &mut Workspace<'a, '_>) -> Result<(), Refusal<'a>> {
+        let member = work.set.word(self.inner.unwrap_or(work.queue.at(self.at)) as usize);
+        if self.inner.is_none() && self.after.is_none() {
+            let accepting = work.set.holds(member, work.set.word(SUFFIXES));
+            self.write(work, |builder| builder.state(accepting))?;
+        }
+        self.note_children(&work.set, member)?;
+        self.inner = Some(work.members.at(member.value()).next).filter(|&next| next != 0);
+        if self.inner.is_some() {
+            return Ok(());
+        }
+        let target = self.least.take().map(|id| work.set.word(id as usize));
+        self.after = target.map(Word::symbol);
+        let Some(target) = target else {
+            self.at += 1;
+            return Ok(());
+        };
+        let state = self.reach(work, target) as State;
+        Ok(self.write(work, |builder| builder.edge(target.symbol(), state))?)
+    }
+
+    #[inline(never)]
+    fn note_children<'a>(&mut self, set: &PairSet<'a>, member: Word<'a>) -> Result<(), Flaw<'a>> {
+        for ux in member.children() {
+            let letter = ux.symbol();
+            match self.least.map(|id| set.word(id as usize)) {
+                _ if Some(letter) <= self.after => {}
+                Some(vx) if vx.symbol() < letter => {}
+                _ if !set.has_prefix(ux) => {}
+                Some(vx) if vx.symbol() > letter => self.least = Some(ux.number()),
+                Some(vx) if set.alike(vx, ux) => {}
+                Some(vx) => {
+                    return Err(Flaw::Conflict { first: vx.parent(), second: member, letter });
+                }
+                None => self.least = Some(ux.number()),
             }
         }
-        Ok(least)
+        Ok(())
     }
 
-    fn state(&self, prefix: Word<'a>) -> u32 {
-        self.members.at(self.leader(prefix).value()).state
+    /// Adds to the automaton, if that is being written.
+    fn write(
+        &mut self,
+        work: &mut Workspace<'_, '_>,
+        add: impl FnOnce(&mut Builder<'_>) -> crate::Result<()>,
+    ) -> crate::Result<()> {
+        if self.phase == Phase::Write {
+            let mut builder = Builder::resume(work.table, self.output);
+            add(&mut builder)?;
+            self.output = builder.bookmark();
+        }
+        Ok(())
     }
 
-    fn leader(&self, prefix: Word<'a>) -> Word<'a> {
-        self.set.word(self.members.at(prefix.value()).leader as usize)
+    #[inline(never)]
+    fn check_prefix<'a>(&mut self, work: &Workspace<'a, '_>, u: Word<'a>) -> Result<(), Flaw<'a>> {
+        self.at += 1;
+        let is_astray = work.is_prefix(u)
+            && work.members.at(work.leading_row(u)).state != work.states.at(u.id()).into();
+        let gap = u.lineage().take_while(|_| is_astray).find(|&u| !work.set.has_prefix(u));
+        gap.map_or(Ok(()), |prefix| Err(Flaw::MissingPrefix { prefix }))
     }
 
-    fn class(&self, leader: Word<'a>) -> impl Iterator<Item = Word<'a>> {
-        successors(Some(leader), |u| match self.members.at(u.value()).next {
-            0 => None,
-            next => Some(self.set.word(next as usize)),
-        })
+    #[inline(never)]
+    fn check_pair<'a>(
+        &mut self,
+        work: &mut Workspace<'a, '_>,
+        u: Word<'a>,
+    ) -> Result<(), Flaw<'a>> {
+        let next = match self.inner {
+            None if !work.is_prefix(u) || work.lesson().repeats(u) => None,
+            None => Some(0),
+            Some(id) => {
+                let v = work.set.word(id as usize);
+                if !v.is_prefix() && v.value() < work.set.shape().columns {
+                    work.lesson().check_pair(u, v)?;
+                }
+                Some(id + 1).filter(|&id| (id as usize) < work.set.nodes.len())
+            }
+        };
+        (self.inner, self.at) = (next, self.at + usize::from(next.is_none()));
+        Ok(())
     }
 }

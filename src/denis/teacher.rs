@@ -80,7 +80,7 @@ impl<'a> Teacher<'a> {
             }
         }
 
-        let (mut table, _) = Table::new(forest);
+        let mut table = Table::new(forest);
         let prefixes = (first_edge..).zip(edges.map(|(_, edge)| edge.target));
         for (prefix, state) in prefixes.chain([(PREFIXES, 0)]) {
             for suffix in separation.suffixes_of(state) {

@@ -91,7 +91,6 @@ impl<'a> ModelFile<'a> {
     }
 
     /// The table of a file that was loaded before. Other bytes give wrong answers, but safely.
-    #[cfg(feature = "ffi")]
     #[inline(always)]
     pub(crate) fn table_of(bytes: &'a [u8]) -> Dfa<'a> {
         let table = bytes.get(16..).and_then(|mut rest| take(&mut rest, number_at(bytes, 8)));

@@ -35,9 +35,7 @@ pub mod write;
 
 pub mod learner;
 
-#[allow(clippy::undocumented_unsafe_blocks)]
 pub mod denis;
-#[allow(clippy::undocumented_unsafe_blocks)]
 pub mod grammar;
 
 pub use arguments::posigram_block_needed;

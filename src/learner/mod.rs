@@ -136,6 +136,13 @@ impl<'a> Learner<'a> {
         learner.start(Arena::after(block, HANDLE), settings).map(|()| learner)
     }
 
+    /// The same learner over the whole block that it was made in, wherever that lies now.
+    pub(crate) fn moved_to(self, block: &mut [u32]) -> Learner<'_> {
+        let Self { known, agenda, latest, .. } = self;
+        let block = Arena::after(block, HANDLE).rest().get_mut(..known.layout.bytes / 4);
+        Learner { block: block.unwrap_or_default(), known, agenda, latest }
+    }
+
     /// A learner without a block, which can be put in its place before [`Self::start`] is called.
     #[inline(always)]
     pub(crate) fn blank() -> Self {

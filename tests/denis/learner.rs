@@ -106,7 +106,7 @@ fn the_planned_memory_is_enough_for_the_worst_streams() {
     }
 }
 
-fn own_languages() -> [Dfa<'static>; 3] {
+pub fn own_languages() -> [Dfa<'static>; 3] {
     // A count of 0s, which 1 lowers, between none and three.
     let bounded = automaton(&[
         (true, vec![(0, 1)]),

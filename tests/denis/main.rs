@@ -4,5 +4,6 @@ mod encoding;
 mod learner;
 mod plain;
 mod plan;
+mod search;
 mod sources;
 mod teaching;

@@ -95,10 +95,10 @@ fn small_budgets_add_up_without_a_repeated_query() {
     let (mut block, mut tutor) = (block(ROOMY), Tutor::new(&target));
     let mut learner = target.learner(&mut block).unwrap();
     let mut settings = in_mode(Mode::Simple);
-    settings.budget.queries = 200;
+    settings.budget.queries = 100;
     while learner.learn_exact(&mut tutor, &settings) == Err(Error::BudgetSpent) {}
     assert!(target.is_language_of(learner.grammar().unwrap().rules()));
-    assert!(tutor.queries > 600, "{}", tutor.queries);
+    assert!(tutor.queries > 300, "{}", tutor.queries);
     assert_eq!(tutor.queries, tutor.asked.len() as u64);
 }
 

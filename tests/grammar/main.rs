@@ -1,5 +1,6 @@
 //! Grammars and their learner.
 
+mod alphabets;
 mod errors;
 mod exact;
 mod grammars;

@@ -182,3 +182,16 @@ fn what_stands_in_one_place_is_tried_in_others() {
     let examples = ["{s:n,s:n}", "[{},[],s]"].map(|text| target.word(text));
     assert!(target.is_language_of(&from_examples(&target, &examples).0));
 }
+
+#[test]
+fn a_grammar_that_counts_only_as_far_as_the_examples_is_not_taken_for_the_language() {
+    let target = classic("union").unsampled();
+    let mut block = block(ROOMY);
+    let mut learner = target.learner(&mut block).unwrap();
+    for example in ["akb", "axmyb", "axmyyd", "axxxmyyyyyyd", "axxkyyb"] {
+        learner.add_example(&target.word(example)).unwrap();
+    }
+    let (mut tutor, settings) = (Tutor::new(&target), Settings::default());
+    let grammar = learner.learn_from_examples(&mut tutor, Accuracy::default(), &settings).unwrap();
+    assert_eq!(tutor.counterexample(grammar), Ok(None));
+}

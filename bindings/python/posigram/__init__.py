@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 from ._denis import DenisLearner
 from ._grammar import Grammar, Rule
-from ._grammar_learner import learn_grammar
+from ._grammar_learner import UnfinishedGrammarError, learn_grammar
 from ._learner import Learner, Stats, learn
 from ._library import Error
 from ._model import Model, load
@@ -28,6 +28,7 @@ __all__ = [
     "Rule",
     "Stats",
     "Traces",
+    "UnfinishedGrammarError",
     "Verdict",
     "learn",
     "learn_grammar",

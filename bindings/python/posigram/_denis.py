@@ -18,13 +18,18 @@ FLAWS = {
 }
 """Why algorithm A refuses a set of pairs."""
 
+FRESH_BYTES = 64 << 20
+"""The room for the examples that a model is checked on. Its pages cost nothing until used."""
+
 
 class DenisLearner(Generic[S]):
     """Learns a language of at most `max_states` states over `symbols` from simple examples.
 
     Phase one draws `phase_one` examples to find the prefixes and suffixes that have at least the
-    share `threshold`, and phase two draws `phase_two` more. Each defaults to the paper's formula
-    for the risk `delta`. Without `memory`, in bytes, it takes what it needs.
+    share `threshold`, and phase two draws `phase_two` more. Without a threshold, it finds one that
+    works. Given the number of `examples` that there are, the phases share them; otherwise each
+    defaults to the paper's formula for the risk `delta`. Without `memory`, in bytes, it takes what
+    it needs.
     """
 
     def __init__(
@@ -32,6 +37,7 @@ class DenisLearner(Generic[S]):
         symbols: Iterable[S],
         max_states: int,
         *,
+        examples: int | None = None,
         threshold: float | None = None,
         phase_one: int | None = None,
         phase_two: int | None = None,
@@ -47,10 +53,13 @@ class DenisLearner(Generic[S]):
             phase_one=phase_one,
             phase_two=phase_two,
             delta=delta,
+            search=threshold is None,
+            examples=examples,
         )
         plan = sized("PosigramDenisPlan")
         check(lib.posigram_denis_plan(settings, plan))
-        self._block = block = allocate(min(plan.memory, MAX_MEMORY) if memory is None else memory)
+        enough = min(plan.memory + FRESH_BYTES, MAX_MEMORY)
+        self._block = block = allocate(enough if memory is None else memory)
         self._denis = ask("PosigramDenis *", lib.posigram_denis_create, block, len(block), settings)
 
     @property
@@ -58,13 +67,15 @@ class DenisLearner(Generic[S]):
         """How many more examples it needs."""
         return int(self._progress().remaining)
 
+    @property
+    def threshold(self) -> float:
+        """The threshold that was given, or that gave the latest model."""
+        return float(self._progress().threshold)
+
     def feed(self, example: Iterable[S]) -> None:
         """Takes one example."""
         word = self._alphabet.encode_within(example)
-        status = lib.posigram_denis_push(self._denis, word, len(word))
-        if status == lib.POSIGRAM_BLOCK_TOO_SMALL:
-            raise Error(status, f"{self._progress().memory_needed} bytes are needed")
-        check(status)
+        self._check(lib.posigram_denis_push(self._denis, word, len(word)))
 
     def feed_many(self, examples: Iterable[Iterable[S]]) -> None:
         """Takes as many examples as it needs, if there are so many. They may be endless."""
@@ -72,13 +83,21 @@ class DenisLearner(Generic[S]):
             self.feed(example)
 
     def model(self) -> Model[S]:
-        """The automaton of the pairs so far. If they are no teaching set, the error says why."""
+        """The automaton of the pairs so far. If they give none, the error says why."""
         view, flaw = ffi.new("PosigramModel *"), ffi.new("PosigramDenisFlaw *")
         status = lib.posigram_denis_model(self._denis, view, flaw)
         if status == lib.POSIGRAM_NO_TEACHING_SET:
             raise Error(status, self._describe(flaw))
-        check(status)
+        if status == lib.POSIGRAM_REJECTS_DRAWN_WORDS:
+            word = fetch("PosigramSymbol", lib.posigram_denis_rejected_word, self._denis)
+            raise Error(status, f"such as {self._alphabet.decode(word)}")
+        self._check(status)
         return Model._copy(view, self._alphabet.symbols)
+
+    def _check(self, status: int) -> None:
+        if status == lib.POSIGRAM_BLOCK_TOO_SMALL:
+            raise Error(status, f"{self._progress().memory_needed} bytes are needed")
+        check(status)
 
     def _progress(self) -> Pointer:
         progress = sized("PosigramDenisProgress")

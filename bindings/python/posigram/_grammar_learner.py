@@ -8,6 +8,14 @@ from ._grammar import Grammar, Rule
 from ._library import Error, Pointer, allocate, ask, check, fetch, ffi, lib, sized
 
 
+class UnfinishedGrammarError(Error, Generic[S]):
+    """A budget was spent. It carries the best grammar so far, and a word on which that is wrong."""
+
+    def __init__(self, status: int, best: Grammar[S], mistake: tuple[S, ...]) -> None:
+        super().__init__(status, f"the best grammar so far is wrong on {mistake}")
+        self.best, self.mistake = best, mistake
+
+
 def learn_grammar(
     examples: Iterable[Iterable[S]],
     is_member: Callable[[tuple[S, ...]], object],
@@ -64,6 +72,11 @@ def learn_grammar(
     if status == lib.POSIGRAM_TEACHER_CONTRADICTS:
         word = fetch("PosigramSymbol", lib.posigram_grammar_learner_disputed_word, learner)
         raise Error(status, f"on {alphabet.decode(word)}")
+    if status == lib.POSIGRAM_BUDGET_SPENT:
+        best = lib.posigram_grammar_learner_best_hypothesis
+        if best(learner, view, ffi.NULL, 0, ffi.new("size_t *")) != lib.POSIGRAM_WRONG_ORDER:
+            word = alphabet.decode(fetch("PosigramSymbol", best, learner, view))
+            raise UnfinishedGrammarError(status, Grammar._copy(view, alphabet), word)
     check(status)
     return Grammar._copy(view, alphabet)
 

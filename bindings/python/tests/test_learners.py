@@ -110,6 +110,22 @@ def test_denis_says_why_examples_teach_nothing():
         learner.model()
 
 
+def test_denis_finds_its_own_threshold_and_checks_its_answer():
+    learner = DenisLearner([0, 1], 2, examples=1000)
+    learner.feed_many(ENDS_IN_1.generate(1000))
+    assert learner.model() == ENDS_IN_1 and 0 < learner.threshold < 0.5
+    learner = DenisLearner("ab", 2, threshold=0.9, phase_one=2, phase_two=2)
+    learner.feed_many("aaab")
+    with pytest.raises(Error, match=r"rejects words that were drawn: such as \('b',\)"):
+        learner.model()
+
+
+def test_a_spent_budget_gives_the_best_grammar_so_far():
+    with pytest.raises(Error, match="the best grammar so far is wrong on") as caught:
+        learn_grammar(BRACKETS, is_balanced, max_queries=15)
+    assert caught.value.best.accepts(caught.value.mistake) != is_balanced(caught.value.mistake)
+
+
 def first_mistake(grammar):
     return next((word for word in SHORT_WORDS if grammar.accepts(word) != is_balanced(word)), None)
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::console;
-use crate::model::{Model, OutputArgs};
+use crate::model::{Document, Model, OutputArgs};
+use crate::{console, grammar};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,12 +15,14 @@ Examples:
   posigram convert model.json -o m.att -o m.syms           for OpenFst
   posigram convert model.json -o monitor.h                 a monitor for any C compiler
   posigram convert model.json --complete -o model.dot      for AALpy or LearnLib
-  posigram convert model.dfa                               print its table";
+  posigram convert model.dfa                               print its table
+  posigram convert grammar.json -o g.lark -o G.g4          a grammar, for Lark and ANTLR";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An automaton as .json, .dfa, .dot or .att, or FlexFringe's .json; `-` is standard input
+    /// An automaton as .json, .dfa, .dot or .att, FlexFringe's .json, or a grammar as .json; `-` is
+    /// standard input
     model: PathBuf,
 
     #[command(flatten)]
@@ -44,8 +46,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let mut model = match Document::load(&args.model)? {
+        Document::Automaton(model) => model,
+        Document::Grammar(document) => {
+            ensure!(
+                !(args.complete || args.bare || args.prune.is_some() || args.mealy.is_some()),
+                "a grammar has no --complete, --prune, --mealy or --bare"
+            );
+            let (paths, print) = (args.output.paths(), args.output.print.as_deref());
+            return grammar::convert(&document, &args.model, paths, print);
+        }
+    };
     let outputs = args.output.prepare(std::slice::from_ref(&args.model))?;
-    let mut model = Model::load(&args.model)?;
     if let Some(min_count) = args.prune {
         let before = model.size();
         model = model.pruned(min_count).context("cannot prune")?;

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use posigram::{Error, Symbol};
 
-use crate::model::Model;
-use crate::{console, files, memory};
+use crate::model::Document;
+use crate::{console, files, grammar, language, memory};
 
 const EXAMPLES: &str = "\
 Example:
   posigram diff firmware-1.json firmware-2.json
 
-Exit status: 0 if both accept the same traces, 1 if not, 2 for any error.";
+Exit status: 0 if both accept the same traces, 1 if not, 2 for any error. Where one is a grammar,
+0 only means that no difference was found.";
 
 /// The memory for the search in the second direction. It has room for three million pairs of
 /// states, and two large models can have thousands of times as many.
@@ -21,7 +22,7 @@ const SEARCH_BYTES: usize = 64 << 20;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An automaton as .json, .dfa, .dot or .att; `-` is standard input
+    /// An automaton as .json, .dfa, .dot or .att, or a grammar as .json; `-` is standard input
     #[arg(value_name = "MODEL")]
     first: PathBuf,
 
@@ -33,7 +34,16 @@ pub struct Args {
 /// Says whether the languages are the same.
 pub fn run(args: &Args) -> Result<bool> {
     files::read_standard_once([&args.first, &args.second])?;
-    let models = [Model::load(&args.first)?, Model::load(&args.second)?];
+    let models = match [Document::load(&args.first)?, Document::load(&args.second)?] {
+        [Document::Automaton(first), Document::Automaton(second)] => [first, second],
+        [first, second] => {
+            return language::lend(first, &args.first, |first| {
+                language::lend(second, &args.second, |second| {
+                    grammar::diff([&args.first, &args.second], [first, second])
+                })
+            });
+        }
+    };
     let progress = console::spinner("comparing");
     let extras =
         models[0].with_view(|first| models[1].with_view(|second| compare([first, second])))?;

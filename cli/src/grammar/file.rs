@@ -1,28 +1,17 @@
-//! Grammars as text: BNF to read, and JSON to load again.
+//! Grammars in the paper's normal form as text: BNF to read, and JSON to load again.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use posigram::grammar::{Grammar, NONE, Nonterminal, Rule, START};
 use serde_json::Value;
 
 use super::model::Model;
-use crate::language::Language;
+use crate::memory;
 use crate::symbols::{Symbols, excerpt};
-use crate::{files, memory};
 
-/// Turns a grammar into the text of a file.
-pub type Writer = fn(Grammar, &Symbols) -> String;
-
-/// The format that the extension of `path` stands for.
-pub fn writer_for(path: &Path) -> Result<Writer> {
-    match &*files::extension(path) {
-        "bnf" => Ok(bnf),
-        "json" => Ok(json),
-        _ => bail!("{}: a grammar is written as .bnf or .json", path.display()),
-    }
-}
+/// What stands between two symbols, unless a grammar says otherwise.
+pub const BLANK: &str = " ";
 
 /// One nonterminal a line. Symbols are quoted as in JSON, so none can pass for anything else.
 pub fn bnf(grammar: Grammar, symbols: &Symbols) -> String {
@@ -44,7 +33,7 @@ pub fn bnf(grammar: Grammar, symbols: &Symbols) -> String {
 }
 
 /// One rule a line, so that two grammars can be compared as text.
-fn json(grammar: Grammar, symbols: &Symbols) -> String {
+pub fn json(grammar: Grammar, symbols: &Symbols, separator: &str) -> String {
     let line = |rule: &Rule| {
         let start = [title(rule.head), symbols.name(rule.symbol).to_owned()];
         let items = start.into_iter().chain(rule.tail().map(title));
@@ -52,8 +41,12 @@ fn json(grammar: Grammar, symbols: &Symbols) -> String {
         format!("\n    [{}]", items.join(", "))
     };
     let rules: Vec<_> = grammar.rules().iter().map(line).collect();
+    let separator = match separator {
+        BLANK => String::new(),
+        other => format!("\n  \"separator\": {},", Value::from(other)),
+    };
     format!(
-        "{{\n  \"start\": \"{}\",\n  \"empty\": {},\n  \"rules\": [{}\n  ]\n}}\n",
+        "{{\n  \"start\": \"{}\",\n  \"empty\": {},{separator}\n  \"rules\": [{}\n  ]\n}}\n",
         title(START),
         grammar.has_empty_word(),
         rules.join(",")
@@ -61,7 +54,7 @@ fn json(grammar: Grammar, symbols: &Symbols) -> String {
 }
 
 /// S, A, B and so on to Z, and then S1, A1, B1.
-fn title(name: Nonterminal) -> String {
+pub fn title(name: Nonterminal) -> String {
     let letter = char::from(b"SABCDEFGHIJKLMNOPQRTUVWXYZ"[usize::from(name % 26)]);
     match name / 26 {
         0 => letter.into(),
@@ -70,11 +63,14 @@ fn title(name: Nonterminal) -> String {
 }
 
 /// The grammar in a JSON document that has the key `rules`.
-pub fn load(document: &Value) -> Result<Box<dyn Language>> {
+pub fn read(document: &Value) -> Result<Model> {
     let items = document["rules"].as_array().context("\"rules\" is not a list")?;
     let start = document["start"].as_str().context("\"start\" is not the name of a nonterminal")?;
     let empty_word = document.get("empty").map_or(Some(false), Value::as_bool);
     let empty_word = empty_word.context("\"empty\" is neither true nor false")?;
+
+    let separator = document.get("separator").map_or(Some(BLANK), Value::as_str);
+    let separator = separator.context("\"separator\" is not a string")?;
 
     let heads: HashSet<_> = items.iter().filter_map(|item| item[0].as_str()).collect();
     ensure!(heads.len() < NONE.into(), "there are more than {} nonterminals", NONE - 1);
@@ -93,7 +89,7 @@ pub fn load(document: &Value) -> Result<Box<dyn Language>> {
     // Without its useless rules, a grammar rejects at the first symbol that is wrong.
     let grammar = Grammar::new(&mut rules)?.with_empty_word(empty_word);
     let mut block = memory::block(grammar.memory_to_tidy())?;
-    Ok(Box::new(Model::new(grammar.trim(&mut block)?, symbols)))
+    Ok(Model::new(grammar.trim(&mut block)?, symbols, separator))
 }
 
 /// Reads `[HEAD, SYMBOL, NONTERMINAL...]`, and numbers the names that are new.

@@ -8,11 +8,15 @@ use clap::{ArgGroup, ValueEnum};
 use posigram::Error;
 use posigram::grammar::{Accuracy, Budget, Grammar, Learner, Mode, Report, Settings};
 
-use super::file;
+use super::ebnf;
+use super::file::BLANK;
+use super::model::Model;
 use super::oracle::{OnePerTrace, Oracle, Resident};
+use super::output::Outputs;
 use super::teacher::{Example, Teacher};
 use crate::console::{self, count};
-use crate::files::{self, OutputFile};
+use crate::denis::two_digits;
+use crate::language::Language;
 use crate::memory;
 use crate::symbols::{Symbols, excerpt};
 use crate::traces::{Label, Traces};
@@ -36,12 +40,17 @@ pub struct Args {
     #[arg(long, value_name = "COMMAND", group = "judge")]
     oracle_each: Option<String>,
 
-    /// Write the grammar to this .bnf or .json file, and not as BNF to standard output
+    /// Write the grammar to OUT: .ebnf, .json, .lark, .g4 or .bnf; may be repeated [default: print
+    /// EBNF]
     #[arg(short, long, value_name = "OUT")]
     output: Vec<PathBuf>,
 
+    /// Print the grammar in this format; `-o -` is short for `--print json`
+    #[arg(long, value_name = "FORMAT")]
+    print: Option<String>,
+
     /// What the oracle gets between two symbols
-    #[arg(long, value_name = "TEXT", default_value = " ")]
+    #[arg(long, value_name = "TEXT", default_value = BLANK)]
     separator: String,
 
     /// How long to wait for one answer
@@ -110,14 +119,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// Runs `posigram grammar`.
 pub fn run(args: Args) -> Result<()> {
-    let prepare = |path: &PathBuf| {
-        let output = OutputFile::new(path, &args.examples.paths)?;
-        if files::extension(path) == "json" {
-            output.replaces_only("a model", files::is_one_json_object)?;
-        }
-        Ok((file::writer_for(path)?, output))
-    };
-    let outputs: Vec<_> = args.output.iter().map(prepare).collect::<Result<_>>()?;
+    let outputs = Outputs::prepare(&args.output, args.print.as_deref(), &args.examples.paths)?;
     let mut symbols = Symbols::default();
     let examples = args.read_examples(&mut symbols)?;
 
@@ -138,14 +140,12 @@ pub fn run(args: Args) -> Result<()> {
         learner.learn_from_examples(&mut teacher, args.accuracy(), &args.settings()).err();
     let tally = teacher.finish()?;
     if let Some(error) = outcome {
-        return Err(anyhow!(args.explain(error, &learner, &symbols)));
+        let explanation = args.explain(error, &learner, &symbols);
+        return Err(anyhow!(explanation + &args.show_best(error, &learner, &symbols)?));
     }
 
     let grammar = learner.grammar()?;
-    if outputs.is_empty() {
-        console::print(file::bnf(grammar, &symbols))?;
-    }
-    outputs.iter().try_for_each(|(write, output)| output.write(write(grammar, &symbols)))?;
+    outputs.write(&Model::new(grammar, symbols.clone(), &args.separator))?;
     args.summarise(grammar, learner.report(), examples.len(), tally.questions);
     if tally.rejections == 0 {
         console::note("warning: the oracle called every trace valid; does it read them?");
@@ -157,7 +157,7 @@ impl Args {
     /// The good traces. A file with labels may have others, of which the oracle is the judge.
     fn read_examples(&self, symbols: &mut Symbols) -> Result<Vec<Example>> {
         let mut examples = Vec::new();
-        self.examples.for_each(symbols, |trace| {
+        self.examples.for_each_counted(symbols, |trace| {
             if trace.label == Label::Good {
                 examples.push(Example {
                     trace: trace.symbols.to_vec(),
@@ -233,31 +233,54 @@ impl Args {
         }
     }
 
+    /// Prints the best hypothesis of a run that gave up, and gives a line that says so.
+    fn show_best(&self, error: Error, learner: &Learner, symbols: &Symbols) -> Result<String> {
+        let gave_up =
+            matches!(error, Error::BudgetSpent | Error::TablesDoNotFit | Error::IncompleteSample);
+        let best = learner.best_hypothesis().filter(|(it, _)| gave_up && !it.rules().is_empty());
+        let Some((grammar, trace)) = best else { return Ok(String::new()) };
+        let mut best = Model::new(grammar, symbols.clone(), &self.separator);
+        let verb = if best.rejection(trace)?.is_some() { "rejects" } else { "accepts" };
+        let trace = symbols.line(trace);
+        let warning = format!("UNFINISHED: the best grammar so far. It wrongly {verb}: {trace}");
+        console::print(ebnf::comment(&warning) + &ebnf::write(&best, ebnf::Dialect::Plain)?)?;
+        Ok(format!(
+            "\nThe best grammar so far is on standard output only, since it wrongly {verb} `{}`",
+            excerpt(&trace)
+        ))
+    }
+
     fn summarise(&self, grammar: Grammar, report: Report, examples: usize, questions: u64) {
+        let (examples, confidence) = (count(examples, "example"), 1. - self.delta);
         console::note(format_args!(
-            "{} and {}, from {} and {} to the oracle",
+            "Learned {} and {} in normal form, from {examples} and {} to the oracle.",
             count(grammar.nonterminals(), "nonterminal"),
             count(grammar.rules().len(), "rule"),
-            count(examples, "example"),
             count(questions, "question"),
         ));
-        let reached = round_up(report.epsilon);
         console::note(format_args!(
-            "but for a risk of δ = {}, it rejects at most ε = {reached} of traces like the \
-             examples, and at most {} of its own are invalid",
-            self.delta, self.epsilon,
+            "Tested: it accepts the {examples}, and agrees with the oracle on {} of its own and \
+             on {}.",
+            count(report.own_words, "random trace"),
+            count(report.near_misses, "variant"),
         ));
-        if report.epsilon > self.epsilon {
+        let own = format!(
+            "With {} confidence, at most {} of its own traces are invalid",
+            percent(confidence),
+            percent(self.epsilon)
+        );
+        // A bound of a half or more says nothing of use.
+        if report.epsilon < 0.5 {
+            let share = percent(two_digits(report.epsilon, f64::ceil));
             console::note(format_args!(
-                "all examples were used, but they are too few for ε = {}: the ε reached is {reached}",
-                self.epsilon
+                "{own}, and it rejects at most {share} of traces like the examples."
             ));
+        } else {
+            console::note(format_args!("{own}. The examples are too few to bound what it lacks."));
         }
     }
 }
 
-/// A bound to two significant digits.
-fn round_up(bound: f64) -> f64 {
-    let scale = 10f64.powi(1 - bound.log10().floor() as i32);
-    (bound * scale).ceil() / scale
+fn percent(share: f64) -> String {
+    format!("{}%", (100. * share) as f32)
 }

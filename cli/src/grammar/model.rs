@@ -5,6 +5,7 @@ use posigram::grammar::{Generator, Grammar, Recognizer, Rule};
 use posigram::rand_pcg::Pcg32;
 use posigram::{Error, Symbol};
 
+use super::file::BLANK;
 use crate::language::{Language, Rejection};
 use crate::memory;
 use crate::symbols::Symbols;
@@ -14,7 +15,9 @@ const LARGEST_BLOCK: usize = 1 << 30;
 
 /// A grammar that owns its rules.
 pub struct Model {
-    symbols: Symbols,
+    pub symbols: Symbols,
+    /// What stands between two symbols in the text that the oracle judged.
+    pub separator: String,
     rules: Vec<Rule>,
     empty_word: bool,
     /// Lent to the recogniser or the generator, and replaced when they ask for more.
@@ -22,9 +25,13 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(grammar: Grammar, symbols: Symbols) -> Self {
+    pub fn new(grammar: Grammar, symbols: Symbols, separator: &str) -> Self {
         let (rules, empty_word) = (grammar.rules().to_vec(), grammar.has_empty_word());
-        Self { symbols, rules, empty_word, block: Vec::new() }
+        Self { symbols, separator: separator.to_owned(), rules, empty_word, block: Vec::new() }
+    }
+
+    pub fn grammar(&self) -> Result<Grammar<'_>> {
+        Ok(Grammar::from_sorted(&self.rules)?.with_empty_word(self.empty_word))
     }
 
     fn run<T>(
@@ -41,6 +48,11 @@ impl Model {
             }
         }
     }
+}
+
+/// A symbol as the oracle reads it. Where blanks separate symbols, that is as in a file of traces.
+pub fn spell(symbols: &Symbols, symbol: Symbol, separator: &str) -> String {
+    if separator == BLANK { symbols.word(symbol) } else { symbols.name(symbol).to_owned() }
 }
 
 impl Language for Model {

@@ -3,13 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStdin, ChildStdout};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use tempfile::TempDir;
 
-use super::program::Program;
+use super::program::{Group, Program};
 use crate::symbols::excerpt;
 
 /// The most of an answer that is read. A right one has a single digit.
@@ -37,6 +36,7 @@ pub trait Oracle {
 
 /// One process that answers line after line.
 pub struct Resident {
+    _group: Group,
     program: Program,
     questions: Sender<String>,
     answers: Receiver<io::Result<String>>,
@@ -45,12 +45,13 @@ pub struct Resident {
 
 impl Resident {
     pub fn start(script: &str, timeout: Duration) -> Result<Self> {
-        let mut program = Program::piped(script)?;
+        let group = Group::new()?;
+        let mut program = group.start_piped(script)?;
         let pipes = program.child.stdin.take().zip(program.child.stdout.take());
         let (input, output) = pipes.context("the oracle has no pipes")?;
         let ((questions, inbox), (outbox, answers)) = (mpsc::channel(), mpsc::channel());
         thread::spawn(move || converse(input, output, &inbox, &outbox));
-        Ok(Self { program, questions, answers, timeout })
+        Ok(Self { _group: group, program, questions, answers, timeout })
     }
 
     /// What went wrong, given what came in place of an answer.
@@ -114,7 +115,7 @@ impl Oracle for Resident {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let Self { mut program, questions, answers, .. } = *self;
+        let Self { _group, mut program, questions, answers, .. } = *self;
         drop(questions);
         if let Ok(Ok(line)) = answers.recv_timeout(GRACE) {
             ensure!(
@@ -129,23 +130,21 @@ impl Oracle for Resident {
 /// A new process for each trace, whose exit status is the answer.
 pub struct OnePerTrace {
     script: String,
-    folder: TempDir,
+    group: Group,
     timeout: Duration,
     last_words: String,
 }
 
 impl OnePerTrace {
     pub fn new(script: &str, timeout: Duration) -> Result<Self> {
-        let folder = TempDir::new().context("cannot make a temporary folder")?;
-        Ok(Self { script: script.to_owned(), folder, timeout, last_words: String::new() })
+        let group = Group::new()?;
+        Ok(Self { script: script.to_owned(), group, timeout, last_words: String::new() })
     }
 }
 
 impl Oracle for OnePerTrace {
     fn ask(&mut self, trace: &str) -> Result<bool> {
-        let path = self.folder.path().join("trace");
-        fs::write(&path, format!("{trace}\n")).context("cannot write a temporary file")?;
-        let mut program = Program::on_file(&self.script, &path)?;
+        let mut program = self.group.start_on_text(&self.script, &format!("{trace}\n"))?;
         let status = program.wait(self.timeout)?;
         self.last_words = program.last_words();
         let (timeout, last_words) = (self.timeout, &self.last_words);

@@ -1,18 +1,68 @@
-//! A shell command that runs, and that ends with everything it started when it is dropped.
+//! Shell commands, none of which outlives the command that started it.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 use crate::symbols::excerpt;
 
 /// How much of the end of a program's standard error is searched for its last line.
 const TAIL_BYTES: u64 = 4096;
+
+/// The script of a group's keeper. Its input closes when the command ends, be that by `kill -9`.
+/// It then removes the temporary folder, and ends its own process group.
+const KEEPER: &str = r#"trap '' HUP INT TERM; read -r _; rm -rf -- "$1"; kill -s KILL 0"#;
+
+/// A process group, which ends with all that its programs started.
+pub struct Group {
+    keeper: Child,
+    folder: TempDir,
+}
+
+impl Group {
+    pub fn new() -> Result<Self> {
+        ensure!(cfg!(unix), "an oracle needs a Unix shell; on Windows, run the command in WSL");
+        let folder = TempDir::new().context("cannot make a temporary folder")?;
+        let mut command = shell(KEEPER, 0);
+        command.arg(folder.path()).stdin(Stdio::piped()).stdout(Stdio::null());
+        let keeper = command.stderr(Stdio::null()).spawn().context("cannot start a shell")?;
+        Ok(Self { keeper, folder })
+    }
+
+    /// Starts `script` with pipes for its standard input and output.
+    pub fn start_piped(&self, script: &str) -> Result<Program> {
+        Program::start(shell(script, self.keeper.id()).stdin(Stdio::piped()).stdout(Stdio::piped()))
+    }
+
+    /// Starts `script` with a file that holds `text` as its standard input and as `$1`.
+    pub fn start_on_text(&self, script: &str, text: &str) -> Result<Program> {
+        let path = self.folder.path().join("trace");
+        fs::write(&path, text).context("cannot write a temporary file")?;
+        let mut command = shell(script, self.keeper.id());
+        Program::start(command.arg(&path).stdin(File::open(&path)?).stdout(Stdio::null()))
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Waiting closes the keeper's input.
+        let _ = self.keeper.wait();
+    }
+}
+
+/// A shell that runs `script` in the process group of `leader`, or for 0 in a new one.
+fn shell(script: &str, leader: u32) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", script, "sh"]);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, leader.cast_signed());
+    command
+}
 
 pub struct Program {
     pub child: Child,
@@ -21,21 +71,9 @@ pub struct Program {
 }
 
 impl Program {
-    /// Starts `script` with pipes for its standard input and output.
-    pub fn piped(script: &str) -> Result<Self> {
-        Self::start(platform::shell(script, None).stdin(Stdio::piped()).stdout(Stdio::piped()))
-    }
-
-    /// Starts `script` with the file at `path` as its standard input and as `$1`.
-    pub fn on_file(script: &str, path: &Path) -> Result<Self> {
-        Self::start(
-            platform::shell(script, Some(path)).stdin(File::open(path)?).stdout(Stdio::null()),
-        )
-    }
-
     fn start(command: &mut Command) -> Result<Self> {
         let log = tempfile::tempfile().context("cannot make a temporary file")?;
-        let child = platform::spawn(command.stderr(log.try_clone()?));
+        let child = command.stderr(log.try_clone()?).spawn();
         Ok(Self { child: child.context("cannot start a shell for the oracle")?, log })
     }
 
@@ -59,77 +97,7 @@ impl Program {
 
 impl Drop for Program {
     fn drop(&mut self) {
-        platform::stop(&mut self.child);
-        let _ = self.child.wait();
-    }
-}
-
-/// A program gets a process group of its own, so that its children can be stopped with it.
-#[cfg(unix)]
-mod platform {
-    use std::os::unix::process::CommandExt;
-    use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-
-    use rustix::process::{Pid, Signal, kill_process_group};
-
-    use super::{Child, Command, Path};
-
-    /// What a shell reports for a program that was interrupted.
-    const INTERRUPTED: i32 = 130;
-
-    /// The group of the program that runs now. A Ctrl-C at the terminal does not reach it.
-    fn running() -> MutexGuard<'static, Option<Pid>> {
-        static GROUP: Mutex<Option<Pid>> = Mutex::new(None);
-        GROUP.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn kill(group: Option<Pid>) {
-        // It fails when the whole group has ended already.
-        let _ = group.map(|group| kill_process_group(group, Signal::KILL));
-    }
-
-    pub fn shell(script: &str, argument: Option<&Path>) -> Command {
-        let mut command = Command::new("sh");
-        command.args(["-c", script, "sh"]).args(argument).process_group(0);
-        command
-    }
-
-    pub fn spawn(command: &mut Command) -> std::io::Result<Child> {
-        static HANDLER: Once = Once::new();
-        HANDLER.call_once(|| {
-            // It fails where signals are ignored, as under `nohup`, and they should stay so.
-            let _ = ctrlc::try_set_handler(|| {
-                let group = running();
-                kill(*group);
-                std::process::exit(INTERRUPTED);
-            });
-        });
-        let mut group = running();
-        command.spawn().inspect(|child| *group = Some(Pid::from_child(child)))
-    }
-
-    pub fn stop(_: &mut Child) {
-        kill(running().take());
-    }
-}
-
-#[cfg(windows)]
-mod platform {
-    use std::os::windows::process::CommandExt;
-
-    use super::{Child, Command, Path};
-
-    pub fn shell(script: &str, _: Option<&Path>) -> Command {
-        let mut command = Command::new("cmd");
-        command.arg("/C").raw_arg(script);
-        command
-    }
-
-    pub fn spawn(command: &mut Command) -> std::io::Result<Child> {
-        command.spawn()
-    }
-
-    pub fn stop(child: &mut Child) {
-        let _ = child.kill();
+        // Either fails only if it has ended already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use posigram::{Error, Symbol, grammar};
 
+use super::model;
 use super::oracle::Oracle;
 use crate::console::{self, count};
 use crate::symbols::{Symbols, excerpt};
@@ -86,12 +87,8 @@ impl<'a> Teacher<'a> {
         Ok(valid)
     }
 
-    /// Where blanks separate symbols, a name is spelled as in a file of traces.
     fn spell(&self, trace: &[Symbol]) -> String {
-        let spell = |&symbol: &Symbol| match self.separator {
-            " " => self.symbols.word(symbol),
-            _ => self.symbols.name(symbol).to_owned(),
-        };
+        let spell = |&symbol: &Symbol| model::spell(self.symbols, symbol, self.separator);
         trace.iter().map(spell).collect::<Vec<_>>().join(self.separator)
     }
 

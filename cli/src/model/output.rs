@@ -145,8 +145,8 @@ pub struct OutputArgs {
     outputs: Vec<PathBuf>,
 
     /// Print the model in this format; `-o -` is short for `--print json`
-    #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
-    print: Option<Format>,
+    #[arg(long, value_name = "FORMAT")]
+    pub print: Option<String>,
 
     /// Leave the edges that were taken fewer than N times out of pictures
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
@@ -156,8 +156,13 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// Checks the outputs, before any long work. None may be one of `inputs`.
     pub fn prepare(&self, inputs: &[PathBuf]) -> Result<Outputs> {
-        let mut outputs =
-            Outputs { files: Vec::new(), printed: self.print, min_count: self.min_count };
+        let printed = self.print.as_deref().map(|name| {
+            let known = Vec::from_iter(Format::value_variants().iter().map(|it| it.name()));
+            let format = Format::from_str(name, true).ok();
+            format.with_context(|| format!("--print: the format is one of {}", known.join(" ")))
+        });
+        let (printed, min_count) = (printed.transpose()?, self.min_count);
+        let mut outputs = Outputs { files: Vec::new(), printed, min_count };
         if self.outputs.is_empty() {
             outputs.printed.get_or_insert(Format::Txt);
         }

@@ -7,10 +7,14 @@
 #define AIRCR REGISTER(0xE000ED0C)
 #define AIRCR_SYSTEM_RESET 0x05FA0004
 
+// The microbit's TIMER1. No other interrupt is ever enabled.
+enum { WATCHDOG_INTERRUPT = 9 };
+
 __attribute__((section(".boot"), used)) static const struct {
     uint32_t *stack;
     void (*reset)(void), (*nmi)(void), (*hard_fault)(void);
-} vectors = {stack_end, start, fault, fault};
+    void (*exceptions[12])(void), (*interrupts[WATCHDOG_INTERRUPT + 1])(void);
+} vectors = {stack_end, start, fault, fault, {0}, {[WATCHDOG_INTERRUPT] = starved}};
 
 void board_reset(void) {
     AIRCR = AIRCR_SYSTEM_RESET;

@@ -16,11 +16,17 @@ void board_write(uint8_t byte);
 // A clock that runs up, and may wrap. Only the meter reads it.
 uint32_t board_ticks(void);
 
+// From now on, the board says `watchdog` and resets unless it is fed this often. Waiting for the
+// UART feeds it. Only the microbit has one.
+void board_watchdog_start(uint32_t microseconds);
+void board_watchdog_feed(void);
+
 _Noreturn void board_reset(void);
 
-// Where a board goes after a reset, and after a fault of the processor.
+// Where a board goes after a reset, after a fault of the processor, and when its watchdog bites.
 _Noreturn void start(void);
 _Noreturn void fault(void);
+_Noreturn void starved(void);
 
 // The program, which `start` runs.
 void firmware(void);

@@ -80,6 +80,12 @@ static int keep(void *context, const uint8_t *bytes, size_t size) {
     return 0;
 }
 
+static uint32_t count(PosigramState state, PosigramSymbol symbol) {
+    uint32_t found;
+    must(posigram_learner_count(learner, state, symbol, &found));
+    return found;
+}
+
 void firmware(void) {
     uint32_t size = receive(), open_ended = receive(), enough = receive();
     begin(size, open_ended);
@@ -92,7 +98,7 @@ void firmware(void) {
     must(posigram_learner_model(learner, &model));
     SAY("learned", traces, chance, stats.forgotten > 0, stats.crowded);
     SAY("burst", longest_burst);
-    send_model(&model, learner);
+    send_model(&model, count);
 
     PosigramMonitor monitor = fastest_monitor(&model);
     watch(&monitor, traces);

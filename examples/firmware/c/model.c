@@ -3,23 +3,17 @@
 #include "ram.h"
 #include "wire.h"
 
-static uint32_t count(PosigramLearner *learner, PosigramState state, PosigramSymbol symbol) {
-    uint32_t count = 0;
-    if (learner) must(posigram_learner_count(learner, state, symbol, &count));
-    return count;
-}
-
-void send_model(const PosigramModel *model, PosigramLearner *learner) {
+void send_model(const PosigramModel *model, Count count) {
     PosigramEdge *edges = ram_spare();
     size_t states, size, capacity = ram_spare_size() / sizeof *edges;
     must(posigram_model_states(model, &states));
     for (PosigramState state = 0; state < states; state++) {
         bool accepting;
         must(posigram_model_is_accepting(model, state, &accepting));
-        SAY("state", accepting, count(learner, state, POSIGRAM_END_OF_TRACE));
+        SAY("state", accepting, count ? count(state, POSIGRAM_END_OF_TRACE) : 0);
         must(posigram_model_edges(model, state, edges, capacity, &size));
         for (const PosigramEdge *edge = edges; edge < edges + size; edge++) {
-            SAY("edge", edge->symbol, edge->target, count(learner, state, edge->symbol));
+            SAY("edge", edge->symbol, edge->target, count ? count(state, edge->symbol) : 0);
         }
     }
 }

@@ -5,8 +5,11 @@
 
 #include <posigram.h>
 
-// Sends the table, with counts if it comes from `learner`, which may be null.
-void send_model(const PosigramModel *model, PosigramLearner *learner);
+// How often a state read a symbol, or a trace ended there.
+typedef uint32_t (*Count)(PosigramState state, PosigramSymbol symbol);
+
+// Sends the table, with counts unless `count` is null.
+void send_model(const PosigramModel *model, Count count);
 
 // A monitor for `model`. It has an index, which is faster, if there is RAM left for one.
 PosigramMonitor fastest_monitor(const PosigramModel *model);

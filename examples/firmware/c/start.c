@@ -23,3 +23,12 @@ void fault(void) {
     say("fault", 0, NULL);
     board_reset();
 }
+
+void starved(void) {
+    say("\nwatchdog", 0, NULL);
+    board_reset();
+}
+
+// For a board without a watchdog.
+__attribute__((weak)) void board_watchdog_start(uint32_t microseconds) { (void)microseconds; }
+__attribute__((weak)) void board_watchdog_feed(void) {}

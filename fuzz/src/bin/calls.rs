@@ -11,7 +11,7 @@ use std::ptr::{null, null_mut};
 
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use posigram::Symbol;
-use posigram::ffi::denis::{learner::*, set::*, teacher::*};
+use posigram::ffi::denis::{learner::*, plan::*, set::*, teacher::*};
 use posigram::ffi::grammar::{learner::*, rules::*, teacher::*};
 use posigram::ffi::{details::*, file::*, generator::*, learner::*, model::*, monitor::*};
 use posigram::ffi::{scorer::*, symbols::*, write::*};
@@ -143,6 +143,7 @@ unsafe fn call(
                     threshold: 0.2,
                     phase_one: seed / 64,
                     phase_two: 50,
+                    search: u64::from(small / 8 % 2),
                     ..zeroed()
                 };
                 posigram_denis_create(memory, size, &settings, made.cast())

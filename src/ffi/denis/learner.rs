@@ -1,97 +1,19 @@
-//! The plan and algorithm T.
+//! Algorithm T.
 
 use core::ffi::{c_int, c_void};
 
+use super::plan::{PosigramDenisSettings, read_plan};
 use super::set::{PosigramDenisFlaw, PosigramDenisSet, explain};
-use crate::denis::{Learner, Phase, Plan, Settings};
-use crate::ffi::arguments::{Growable, array, check, output, read_options, write_report};
+use crate::denis::{Learner, Phase, Plan};
+use crate::ffi::arguments::{
+    Growable, array, check_apart, deliver, noting_need, output, write_report,
+};
+use crate::ffi::callback::{PosigramWrite, sink};
 use crate::ffi::handle::{self, Handle};
 use crate::ffi::model::PosigramModel;
 use crate::ffi::{Outcome, Status, status};
-use crate::{Error, Result, Symbol};
-
-/// The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
-/// out of range gives `POSIGRAM_INVALID_SETTING`.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct PosigramDenisSettings {
-    /// The size of this struct.
-    pub size: u32,
-    /// n, a bound on the target's states, from 1 to `POSIGRAM_MAX_STATES`.
-    pub max_states: u32,
-    /// k, the number of letters. They are the symbols from 0 to k - 1.
-    pub alphabet: u32,
-    /// The risk of a wrong answer, at most 1. Zero means 0.05.
-    pub delta: f64,
-    /// The constant that sets the threshold. Zero means 1.
-    pub c3: f64,
-    /// The constant that sets N2. Zero means 1.
-    pub c4: f64,
-    /// The threshold a, at most 1. Zero means the paper's formula.
-    pub threshold: f64,
-    /// N1, the draws of phase one, below 2^32 for a learner. Zero means the paper's formula.
-    pub phase_one: u64,
-    /// N2, the draws of phase two. Zero means the paper's formula.
-    pub phase_two: u64,
-}
-
-unsafe impl Growable for PosigramDenisSettings {}
-
-unsafe fn read_plan(settings: *const PosigramDenisSettings) -> Outcome<Plan> {
-    check(settings)?;
-    let given = unsafe { read_options(settings) }?;
-    let usual = Settings::new(given.max_states as usize, given.alphabet as usize);
-    let real = |value: f64| (value != 0.).then_some(value);
-    let count = |value: u64| (value != 0).then_some(value);
-    let plan = Plan::new(&Settings {
-        delta: real(given.delta).unwrap_or(usual.delta),
-        c3: real(given.c3).unwrap_or(usual.c3),
-        c4: real(given.c4).unwrap_or(usual.c4),
-        threshold: real(given.threshold),
-        phase_one: count(given.phase_one),
-        phase_two: count(given.phase_two),
-        ..usual
-    });
-    plan.or(Err(Status::InvalidSetting))
-}
-
-/// What a run of T costs.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct PosigramDenisPlan {
-    /// The size of this struct.
-    pub size: u32,
-    /// The threshold a.
-    pub threshold: f64,
-    /// N1, the draws of phase one.
-    pub phase_one: u64,
-    /// N2, the draws of phase two.
-    pub phase_two: u64,
-    /// The bytes in which T and A succeed whatever words come, or `SIZE_MAX` if there are more.
-    /// Most sources need far fewer.
-    pub memory: usize,
-}
-
-unsafe impl Growable for PosigramDenisPlan {}
-
-/// Works out the draws and the memory for these settings.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posigram_denis_plan(
-    settings: *const PosigramDenisSettings,
-    plan: *mut PosigramDenisPlan,
-) -> Status {
-    status(|| unsafe {
-        let found = read_plan(settings)?;
-        let report = PosigramDenisPlan {
-            size: 0,
-            threshold: found.threshold(),
-            phase_one: found.phase_one(),
-            phase_two: found.phase_two(),
-            memory: found.memory(),
-        };
-        write_report(plan, report)
-    })
-}
+use crate::memory::Arena;
+use crate::{Error, Model, Result, Symbol};
 
 /// Denis's algorithm T, with room to run algorithm A on its output.
 pub struct PosigramDenis {
@@ -104,20 +26,44 @@ impl Handle for PosigramDenis {
     const TAG: [u8; 4] = *b"dnsT";
 }
 
-/// Runs a call that takes words, and notes the memory that it lacked.
-unsafe fn feed(
-    denis: *mut PosigramDenis,
-    call: impl FnOnce(&mut Learner<'static>) -> Outcome<Result<()>>,
-) -> Status {
-    unsafe {
-        handle::change(denis, |this| {
-            let result = call(&mut this.learner)?;
-            if let Err(Error::BlockTooSmall { needed }) = result {
-                this.needed = needed;
-            }
-            Ok(result?)
-        })
+impl PosigramDenis {
+    fn note_need(&mut self, outcome: Result<()>) -> Result<()> {
+        if let Err(Error::BlockTooSmall { needed }) = outcome {
+            self.needed = needed;
+        }
+        outcome
     }
+}
+
+/// Runs a call that takes words or works on them, and notes the memory that it lacked.
+#[inline(always)]
+unsafe fn change(
+    denis: *mut PosigramDenis,
+    call: impl FnOnce(&mut Learner<'static>) -> Result<()>,
+) -> Outcome {
+    let body = |this: &mut PosigramDenis| {
+        let outcome = call(&mut this.learner);
+        this.note_need(outcome)
+    };
+    // SAFETY: the caller vouches for the handle.
+    unsafe { handle::change_noting_need(denis, 0, body) }
+}
+
+/// Puts a blank learner at the head of `memory`, and lets `start` give it the rest.
+unsafe fn create(
+    (memory, size): (*mut c_void, usize),
+    plan: &Plan,
+    denis: *mut *mut PosigramDenis,
+    start: impl FnOnce(&mut Learner<'static>, Arena<'static>) -> Result<()>,
+) -> Outcome {
+    // SAFETY: the caller vouches for the pointers, and the learner is written before it starts.
+    let status = unsafe {
+        handle::occupy(memory, size, denis, |place, arena| {
+            let this = place.write(PosigramDenis { learner: Learner::blank(plan), needed: 0 });
+            noting_need(memory, size, start(&mut this.learner, arena))
+        })
+    };
+    if status == Status::Ok { Ok(()) } else { Err(status) }
 }
 
 /// Starts algorithm T in `memory`, which may be smaller than the plan's figure. A word for which
@@ -129,25 +75,23 @@ pub unsafe extern "C" fn posigram_denis_create(
     settings: *const PosigramDenisSettings,
     denis: *mut *mut PosigramDenis,
 ) -> Status {
-    unsafe {
-        match read_plan(settings) {
-            Err(refusal) => refusal,
-            Ok(plan) => handle::create(memory, size, denis, |arena| {
-                Ok(PosigramDenis { learner: Learner::in_arena(&plan, arena)?, needed: 0 })
-            }),
-        }
-    }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe { create((memory, size), &read_plan(settings)?, denis, Learner::start) })
 }
 
-/// Takes one example. One of more than 2n - 1 symbols counts as a draw, and as nothing else. A
-/// word that fails does not count.
+/// Takes one example. One of more than 2n - 1 symbols counts as a draw, and serves only to check
+/// the model. A word that fails does not count.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_denis_push(
     denis: *mut PosigramDenis,
     word: *const Symbol,
     length: usize,
 ) -> Status {
-    unsafe { feed(denis, |learner| Ok(learner.push(array(word, length)?))) }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let word = array(word, length)?;
+        change(denis, |learner| learner.push(word))
+    })
 }
 
 /// Takes the next symbol of an example, which can be of any length.
@@ -156,13 +100,63 @@ pub unsafe extern "C" fn posigram_denis_push_symbol(
     denis: *mut PosigramDenis,
     symbol: Symbol,
 ) -> Status {
-    unsafe { feed(denis, |learner| Ok(learner.push_symbol(symbol))) }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe { change(denis, |learner| learner.push_symbol(symbol)) })
 }
 
 /// Ends the example that came symbol by symbol, and takes it as `posigram_denis_push` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_denis_end_word(denis: *mut PosigramDenis) -> Status {
-    unsafe { feed(denis, |learner| Ok(learner.end_word())) }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe { change(denis, Learner::end_word) })
+}
+
+/// Takes the next symbol at once. While work is pending it gives `POSIGRAM_BUSY` and does not take
+/// the symbol: call `posigram_denis_step`, and offer the symbol again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_denis_try_push_symbol(
+    denis: *mut PosigramDenis,
+    symbol: Symbol,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe { change(denis, |learner| learner.try_push_symbol(symbol)) })
+}
+
+/// Ends the example at once, or gives `POSIGRAM_BUSY` as `posigram_denis_try_push_symbol` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_denis_try_end_word(denis: *mut PosigramDenis) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe { change(denis, Learner::try_end_word) })
+}
+
+/// Asks `posigram_denis_step` to make the model, so that `posigram_denis_model` then returns at
+/// once. While other work is pending it gives `POSIGRAM_BUSY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_denis_request_model(denis: *mut PosigramDenis) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        if handle::is_lending(denis) { Ok(()) } else { change(denis, Learner::request_model) }
+    })
+}
+
+/// Does some of the pending work, and says whether any is left. A unit of `budget` is some
+/// thousands of instructions, and zero counts as one. It fails only if the table does not fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_denis_step(
+    denis: *mut PosigramDenis,
+    budget: u32,
+    pending: *mut bool,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let pending = output(pending)?;
+        // A model that has been made leaves no work, and must stay good.
+        if handle::is_lending(denis) {
+            pending.write(false);
+            return Ok(());
+        }
+        change(denis, |learner| learner.step(budget).map(|is_left| _ = pending.write(is_left)))
+    })
 }
 
 /// Draws an example: writes it to `word`, sets `length` and returns 0. Of a word longer than
@@ -187,12 +181,14 @@ pub unsafe extern "C" fn posigram_denis_run(
     let Some(oracle) = oracle else { return Status::NullPointer };
     let draw = |word: &mut [Symbol]| {
         let mut length = 0;
+        // SAFETY: the caller gave this function for this context, and the buffer has that length.
         match unsafe { oracle(context, word.as_mut_ptr(), word.len(), &raw mut length) } {
             0 => Ok(length),
             _ => Err(Error::TeacherFailed),
         }
     };
-    unsafe { feed(denis, |learner| Ok(learner.run(draw))) }
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe { change(denis, |learner| learner.run(draw)) })
 }
 
 /// T counts the prefixes and suffixes of the next word.
@@ -222,8 +218,13 @@ pub struct PosigramDenisProgress {
     pub count_error: u64,
     /// After `POSIGRAM_BLOCK_TOO_SMALL`, a size of block that would do. Zero until then.
     pub memory_needed: usize,
+    /// The draws of phase two that a model is sure to accept.
+    pub checked: u64,
+    /// The threshold a. In a search, the one that gave the latest model or refusal.
+    pub threshold: f64,
 }
 
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
 unsafe impl Growable for PosigramDenisProgress {}
 
 /// The phase, and how many words are still needed.
@@ -232,6 +233,7 @@ pub unsafe extern "C" fn posigram_denis_progress(
     denis: *const PosigramDenis,
     progress: *mut PosigramDenisProgress,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::read(denis, |this| {
             let now = this.learner.progress();
@@ -247,6 +249,8 @@ pub unsafe extern "C" fn posigram_denis_progress(
                 skipped: now.skipped,
                 count_error: now.count_error.into(),
                 memory_needed: this.needed,
+                checked: now.checked,
+                threshold: this.learner.threshold(),
             };
             write_report(progress, report)
         })
@@ -260,6 +264,7 @@ pub unsafe extern "C" fn posigram_denis_pairs(
     denis: *const PosigramDenis,
     set: *mut PosigramDenisSet,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::read(denis, |this| {
             output(set)?.write(this.learner.pairs()?.into());
@@ -268,21 +273,76 @@ pub unsafe extern "C" fn posigram_denis_pairs(
     }
 }
 
-/// Runs algorithm A on the output of T, inside the learner's block. The model is good until this
-/// is called again, and learning can go on.
+/// Runs algorithm A on the output of T, and checks the automaton on the words of phase two. The
+/// model lies in the learner's block. Once the learner is fed again, it gives
+/// `POSIGRAM_STALE_MODEL`. To keep it, copy or save it.
 ///
 /// With `POSIGRAM_NO_TEACHING_SET`, `flaw` says why unless it is null; its words are those of
-/// `posigram_denis_pairs`. `POSIGRAM_TOO_MANY_STATES` means more than n.
+/// `posigram_denis_pairs`. `POSIGRAM_TOO_MANY_STATES` means more than n, and
+/// `POSIGRAM_REJECTS_DRAWN_WORDS` that the pairs teach only a part of the language.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_denis_model(
     denis: *mut PosigramDenis,
     model: *mut PosigramModel,
     flaw: *mut PosigramDenisFlaw,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
-        handle::change(denis, |this| {
-            output(model)?.write(explain(flaw, || this.learner.model())?.into());
-            Ok(())
+        let lent = handle::lend(denis, model, |this| {
+            explain(flaw, || this.learner.model()).map(Model::new)
+        });
+        // The refusal stands until the next word, so asking again only notes its size.
+        if lent == Status::BlockTooSmall {
+            return status(|| change(denis, |learner| Ok(learner.model().map(drop)?)));
+        }
+        lent
+    }
+}
+
+/// After `POSIGRAM_REJECTS_DRAWN_WORDS`, and until the next word, one that was rejected. At any
+/// other time the status is `POSIGRAM_WRONG_ORDER`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_denis_rejected_word(
+    denis: *const PosigramDenis,
+    word: *mut Symbol,
+    capacity: usize,
+    length: *mut usize,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe {
+        handle::read(denis, |this| {
+            deliver(this.learner.rejected_word().ok_or(Status::WrongOrder)?, word, capacity, length)
         })
     }
+}
+
+/// Hands a snapshot of the learner to `write`, in pieces. While work is pending it gives
+/// `POSIGRAM_BUSY`, and inside a word `POSIGRAM_WRONG_ORDER`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_denis_save(
+    denis: *mut PosigramDenis,
+    write: PosigramWrite,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { handle::inspect(denis, |this| Ok(this.learner.save(sink(write, context)?)?)) }
+}
+
+/// Resumes from a snapshot, with its settings. Bytes after its end are ignored. In a block of the
+/// same size, the learner goes on exactly as the saved one would have.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_denis_restore(
+    memory: *mut c_void,
+    size: usize,
+    snapshot: *const u8,
+    snapshot_size: usize,
+    denis: *mut *mut PosigramDenis,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
+    status(|| unsafe {
+        let snapshot = array(snapshot, snapshot_size)?;
+        check_apart(snapshot, memory, size)?;
+        let plan = Learner::saved_plan(snapshot)?;
+        create((memory, size), &plan, denis, |learner, arena| learner.resume(arena, snapshot))
+    })
 }

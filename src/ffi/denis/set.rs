@@ -4,9 +4,10 @@ use core::ffi::c_void;
 use core::slice;
 
 use crate::denis::{Flaw, PairSet, Refusal, Word};
-use crate::ffi::arguments::{array, block, check, check_apart, deliver, output};
+use crate::ffi::arguments::{array, block, check, check_apart, deliver, noting_need, output};
 use crate::ffi::model::PosigramModel;
 use crate::ffi::{Outcome, Status, status};
+use crate::memory::Arena;
 use crate::{Error, State, Symbol};
 
 /// A view of a set of (prefix, suffix) pairs, which lies in a block.
@@ -19,28 +20,33 @@ pub struct PosigramDenisSet {
     table: *const u32,
     tries_length: usize,
     table_length: usize,
-    stride: usize,
+    sizes: [usize; 3],
     seal: usize,
 }
 
 impl PosigramDenisSet {
     /// The seal that tells a set from uninitialised memory.
     fn expected_seal(&self) -> usize {
-        [self.tries.addr(), self.table.addr(), self.tries_length, self.table_length, self.stride]
+        [self.tries.addr(), self.table.addr(), self.tries_length, self.table_length]
             .iter()
+            .chain(&self.sizes)
             .fold(0x5E7, |seal: usize, field| seal.rotate_left(7).wrapping_add(*field))
     }
 
     /// The pairs behind a caller's set.
     unsafe fn open(set: *const Self) -> Outcome<PairSet<'static>> {
         check(set)?;
+        // SAFETY: the pointer is checked, and any bits are a valid value of each field.
         let set = unsafe { &*set };
         if set.seal != set.expected_seal() {
             return Err(Status::BadHandle);
         }
-        let tries = unsafe { slice::from_raw_parts(set.tries, set.tries_length) };
-        let table = unsafe { slice::from_raw_parts(set.table, set.table_length) };
-        Ok(PairSet::from_parts(tries, table, set.stride))
+        // SAFETY: the seal shows that these were slices, and the caller vouches for their block.
+        let (tries, table) = unsafe {
+            let tries = slice::from_raw_parts(set.tries, set.tries_length);
+            (tries, slice::from_raw_parts(set.table, set.table_length))
+        };
+        Ok(PairSet::from_parts(tries, table, set.sizes))
     }
 
     /// The same, for work in `size` bytes at `memory`, which must not hold the set.
@@ -49,6 +55,7 @@ impl PosigramDenisSet {
         memory: *const c_void,
         size: usize,
     ) -> Outcome<PairSet<'static>> {
+        // SAFETY: the caller vouches for the set.
         let pairs = unsafe { Self::open(set) }?;
         let (tries, table, _) = pairs.into_parts();
         check_apart(tries, memory, size)?;
@@ -59,10 +66,10 @@ impl PosigramDenisSet {
 
 impl From<PairSet<'_>> for PosigramDenisSet {
     fn from(pairs: PairSet<'_>) -> Self {
-        let (tries, table, stride) = pairs.into_parts();
+        let (tries, table, sizes) = pairs.into_parts();
         let (tries_length, table_length) = (tries.len(), table.len());
         let (tries, table) = (tries.as_ptr(), table.as_ptr());
-        let set = Self { tries, table, tries_length, table_length, stride, seal: 0 };
+        let set = Self { tries, table, tries_length, table_length, sizes, seal: 0 };
         Self { seal: set.expected_seal(), ..set }
     }
 }
@@ -83,8 +90,10 @@ pub struct PosigramDenisPair {
 
 impl PosigramDenisPair {
     unsafe fn words<'a>(&self) -> Outcome<(&'a [Symbol], &'a [Symbol])> {
-        let prefix = unsafe { array(self.prefix, self.prefix_length) }?;
-        Ok((prefix, unsafe { array(self.suffix, self.suffix_length) }?))
+        // SAFETY: the caller vouches for both words.
+        unsafe {
+            Ok((array(self.prefix, self.prefix_length)?, array(self.suffix, self.suffix_length)?))
+        }
     }
 }
 
@@ -101,6 +110,7 @@ pub unsafe extern "C" fn posigram_denis_set_build(
     set: *mut PosigramDenisSet,
     needed: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let (set, place) = (output(set)?, output(needed)?);
         let pairs = array(pairs, count)?;
@@ -114,7 +124,7 @@ pub unsafe extern "C" fn posigram_denis_set_build(
         if let Err(Error::BlockTooSmall { needed }) = built {
             place.write(needed);
         }
-        set.write(built?.into());
+        set.write(noting_need(memory, size, built)?.into());
         Ok(())
     })
 }
@@ -138,6 +148,7 @@ pub unsafe extern "C" fn posigram_denis_set_cells(
     count: *mut usize,
 ) -> Status {
     let cell = |(u, v): (Word, Word)| PosigramDenisCell { prefix: u.number(), suffix: v.number() };
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         deliver(PosigramDenisSet::open(set)?.iter().map(cell), cells, capacity, count)
     })
@@ -153,6 +164,7 @@ pub unsafe extern "C" fn posigram_denis_set_word(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let found = PosigramDenisSet::open(set)?.numbered(number).ok_or(Status::BadSize)?;
         deliver(found.symbols(), word, capacity, length)
@@ -225,6 +237,7 @@ pub(super) unsafe fn explain<'a, T>(
     place: *mut PosigramDenisFlaw,
     work: impl FnOnce() -> Result<T, Refusal<'a>>,
 ) -> Outcome<T> {
+    // SAFETY: the caller vouches for the place.
     let place = if place.is_null() { None } else { Some(unsafe { output(place) }?) };
     work().map_err(|refusal| {
         if let (Refusal::Flaw(flaw), Some(place)) = (refusal, place) {
@@ -234,12 +247,23 @@ pub(super) unsafe fn explain<'a, T>(
     })
 }
 
+/// The caller's block, if it has the bytes that are `needed`.
+unsafe fn block_for<'a>(needed: usize, memory: *mut c_void, size: usize) -> Outcome<&'a mut [u32]> {
+    // SAFETY: the caller vouches for the block, which is written only if it is not given out.
+    unsafe {
+        let block = block(memory, size)?;
+        noting_need(memory, size, Arena::new(block).require(needed))?;
+        Ok(block)
+    }
+}
+
 /// The bytes that `posigram_denis_set_automaton` needs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_denis_set_automaton_memory(
     set: *const PosigramDenisSet,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         output(size)?.write(PosigramDenisSet::open(set)?.memory_for_automaton());
         Ok(())
@@ -258,8 +282,10 @@ pub unsafe extern "C" fn posigram_denis_set_automaton(
     model: *mut PosigramModel,
     flaw: *mut PosigramDenisFlaw,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
-        let (set, block) = (PosigramDenisSet::beside(set, memory, size)?, block(memory, size)?);
+        let set = PosigramDenisSet::beside(set, memory, size)?;
+        let block = block_for(set.memory_for_automaton(), memory, size)?;
         output(model)?.write(explain(flaw, || set.automaton(block))?.into());
         Ok(())
     })
@@ -272,6 +298,7 @@ pub unsafe extern "C" fn posigram_denis_set_check_memory(
     model: *const PosigramModel,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let set = PosigramDenisSet::open(set)?;
         output(size)?.write(set.memory_to_check(PosigramModel::dfa(model)?));
@@ -290,10 +317,11 @@ pub unsafe extern "C" fn posigram_denis_set_check(
     size: usize,
     flaw: *mut PosigramDenisFlaw,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let set = PosigramDenisSet::beside(set, memory, size)?;
         let dfa = PosigramModel::beside(model, memory, size)?;
-        let scratch = block(memory, size)?;
+        let scratch = block_for(set.memory_to_check(dfa), memory, size)?;
         explain(flaw, || set.check(dfa, scratch))
     })
 }

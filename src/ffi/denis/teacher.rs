@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 use super::set::PosigramDenisSet;
 use crate::Symbol;
 use crate::denis::{Teacher, encoding, sources};
-use crate::ffi::arguments::{array, array_mut, block, check_apart, deliver, output};
+use crate::ffi::arguments::{array, array_mut, block, check_apart, deliver, noting_need, output};
 use crate::ffi::handle::{self, Handle};
 use crate::ffi::model::{PosigramModel, tell};
 use crate::ffi::{Status, status};
@@ -30,6 +30,7 @@ pub unsafe extern "C" fn posigram_denis_teacher_memory(
     model: *const PosigramModel,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { tell(model, size, |dfa| Ok(Teacher::memory_for(dfa).saturating_add(HANDLE_BYTES))) }
 }
 
@@ -42,11 +43,12 @@ pub unsafe extern "C" fn posigram_denis_teacher_create(
     seed: u64,
     teacher: *mut *mut PosigramDenisTeacher,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     unsafe {
         match PosigramModel::beside(model, memory, size) {
             Err(refusal) => refusal,
             Ok(dfa) => handle::create(memory, size, teacher, |arena| {
-                let teacher = Teacher::in_arena(dfa, arena)?;
+                let teacher = noting_need(memory, size, Teacher::in_arena(dfa, arena))?;
                 Ok(PosigramDenisTeacher { teacher, rng: Pcg32::seed_from_u64(seed) })
             }),
         }
@@ -59,6 +61,7 @@ pub unsafe extern "C" fn posigram_denis_teacher_set(
     teacher: *const PosigramDenisTeacher,
     set: *mut PosigramDenisSet,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::read(teacher, |this| {
             output(set)?.write(this.teacher.teaching_set().into());
@@ -76,6 +79,7 @@ pub unsafe extern "C" fn posigram_denis_teacher_draw_simple(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::change(teacher, |this| {
             let (word, length) = (array_mut(word, capacity)?, output(length)?);
@@ -96,6 +100,7 @@ pub unsafe extern "C" fn posigram_denis_teacher_draw_blind(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::change(teacher, |this| {
             let (word, length) = (array_mut(word, capacity)?, output(length)?);
@@ -116,6 +121,7 @@ pub unsafe extern "C" fn posigram_denis_encode(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         deliver(encoding::encode(PosigramModel::intact(model)?, alphabet)?, code, capacity, length)
     })
@@ -133,10 +139,12 @@ pub unsafe extern "C" fn posigram_denis_decode(
     size: usize,
     model: *mut PosigramModel,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let code = array(code, length)?;
         check_apart(code, memory, size)?;
-        output(model)?.write(encoding::decode(code, alphabet, block(memory, size)?)?.into());
+        let dfa = encoding::decode(code, alphabet, block(memory, size)?);
+        output(model)?.write(noting_need(memory, size, dfa)?.into());
         Ok(())
     })
 }

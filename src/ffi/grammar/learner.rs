@@ -1,10 +1,13 @@
 //! The grammar learner.
 
 use core::ffi::c_void;
+use core::mem::offset_of;
 
 use super::rules::PosigramGrammar;
 use super::teacher::{Callbacks, PosigramGrammarTeacher};
-use crate::ffi::arguments::{Growable, array, check, deliver, output, read_options, write_report};
+use crate::ffi::arguments::{
+    Growable, array, check, deliver, noting_need, output, read_options, write_report,
+};
 use crate::ffi::handle::{self, Handle};
 use crate::ffi::{Outcome, Status, status};
 use crate::grammar::{Accuracy, Budget, Grammar, Learner, Mode, Partition, Settings};
@@ -49,8 +52,14 @@ pub struct PosigramGrammarOptions {
     pub seed: u64,
     /// Not zero to stop with `POSIGRAM_INCOMPLETE_SAMPLE` rather than add to the sample.
     pub fixed_sample: u32,
+    /// Never read. It was padding in release 0.1, so it may hold anything; new fields follow it.
+    pub unused: u32,
 }
 
+const _: () =
+    assert!(offset_of!(PosigramGrammarOptions, unused) + 4 == size_of::<PosigramGrammarOptions>());
+
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
 unsafe impl Growable for PosigramGrammarOptions {}
 
 impl PosigramGrammarOptions {
@@ -97,8 +106,13 @@ pub struct PosigramGrammarReport {
     pub epsilon: f64,
     /// The least block, in bytes, that would have held everything but the cache.
     pub peak_bytes: usize,
+    /// Random words of the grammar that the last test by sampling put to the teacher.
+    pub own_words: u64,
+    /// Words one change away from the grammar's that it compared.
+    pub near_misses: u64,
 }
 
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
 unsafe impl Growable for PosigramGrammarReport {}
 
 /// Learns a context-free grammar by asking a teacher.
@@ -122,9 +136,10 @@ pub unsafe extern "C" fn posigram_grammar_learner_create(
     symbols: usize,
     learner: *mut *mut PosigramGrammarLearner,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::create(memory, size, learner, |arena| {
-            Ok(PosigramGrammarLearner(Learner::in_arena(arena, symbols)?))
+            noting_need(memory, size, Learner::in_arena(arena, symbols)).map(PosigramGrammarLearner)
         })
     }
 }
@@ -137,6 +152,7 @@ pub unsafe extern "C" fn posigram_grammar_learner_add_sample(
     word: *const Symbol,
     length: usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { handle::change(learner, |this| Ok(this.0.add_sample(array(word, length)?)?)) }
 }
 
@@ -147,6 +163,7 @@ pub unsafe extern "C" fn posigram_grammar_learner_add_example(
     word: *const Symbol,
     length: usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe { handle::change(learner, |this| Ok(this.0.add_example(array(word, length)?)?)) }
 }
 
@@ -167,6 +184,7 @@ unsafe fn learn(
     has: fn(&PosigramGrammarTeacher) -> bool,
     method: Method,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::change(learner, |this| {
             check(teacher)?;
@@ -194,6 +212,7 @@ pub unsafe extern "C" fn posigram_grammar_learn_exact(
     grammar: *mut PosigramGrammar,
 ) -> Status {
     let method: Method = |learner, teacher, _, settings| learner.learn_exact(teacher, settings);
+    // SAFETY: the caller vouches for the pointers.
     unsafe { learn(learner, teacher, options, grammar, |t| t.counterexample.is_some(), method) }
 }
 
@@ -208,6 +227,7 @@ pub unsafe extern "C" fn posigram_grammar_learn_pac(
 ) -> Status {
     let method: Method =
         |learner, source, accuracy, settings| learner.learn_pac(source, accuracy, settings);
+    // SAFETY: the caller vouches for the pointers.
     unsafe { learn(learner, teacher, options, grammar, |t| t.draw.is_some(), method) }
 }
 
@@ -223,6 +243,7 @@ pub unsafe extern "C" fn posigram_grammar_learn_from_examples(
     let method: Method = |learner, oracle, accuracy, settings| {
         learner.learn_from_examples(oracle, accuracy, settings)
     };
+    // SAFETY: the caller vouches for the pointers.
     unsafe { learn(learner, teacher, options, grammar, |_| true, method) }
 }
 
@@ -232,6 +253,7 @@ pub unsafe extern "C" fn posigram_grammar_learner_report(
     learner: *const PosigramGrammarLearner,
     report: *mut PosigramGrammarReport,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::read(learner, |this| {
             let last = this.0.report();
@@ -245,6 +267,8 @@ pub unsafe extern "C" fn posigram_grammar_learner_report(
                 steps: last.steps,
                 epsilon: last.epsilon,
                 peak_bytes: last.peak_bytes,
+                own_words: last.own_words,
+                near_misses: last.near_misses,
             };
             write_report(report, fields)
         })
@@ -260,10 +284,33 @@ pub unsafe extern "C" fn posigram_grammar_learner_disputed_word(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::read(learner, |this| {
             let disputed = this.0.disputed_word().ok_or(Status::WrongOrder)?;
             deliver(disputed.iter().copied(), word, capacity, length)
+        })
+    }
+}
+
+/// After an error such as `POSIGRAM_BUDGET_SPENT`, the best hypothesis so far and a word on which
+/// it is wrong. If there is none, the status is `POSIGRAM_WRONG_ORDER`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_grammar_learner_best_hypothesis(
+    learner: *const PosigramGrammarLearner,
+    grammar: *mut PosigramGrammar,
+    word: *mut Symbol,
+    capacity: usize,
+    length: *mut usize,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe {
+        handle::read(learner, |this| {
+            let place = output(grammar)?;
+            let (best, mistake) = this.0.best_hypothesis().ok_or(Status::WrongOrder)?;
+            deliver(mistake.iter().copied(), word, capacity, length)?;
+            place.write(best.into());
+            Ok(())
         })
     }
 }
@@ -277,6 +324,7 @@ pub unsafe extern "C" fn posigram_grammar_sample_size(
     coverage: f64,
     examples: *mut u64,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let accuracy = read_options(options)?.accuracy();
         output(examples)?.write(accuracy.covering_sample_size(nonterminals, coverage)?);

@@ -6,7 +6,9 @@ use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
 use crate::Symbol;
-use crate::ffi::arguments::{array, array_mut, block, check, check_apart, deliver, output};
+use crate::ffi::arguments::{
+    array, array_mut, block, check, check_apart, deliver, noting_need, output,
+};
 use crate::ffi::handle::{self, Handle};
 use crate::ffi::{Outcome, Status, status};
 use crate::grammar::{Generator, Grammar, Recognizer, Rule};
@@ -30,8 +32,12 @@ pub struct PosigramGrammar {
 impl PosigramGrammar {
     unsafe fn read<'a>(grammar: *const Self) -> Outcome<Grammar<'a>> {
         check(grammar)?;
-        let Self { rules, count, empty_word } = unsafe { *grammar };
-        Ok(Grammar::from_sorted(unsafe { array(rules, count) }?)?.with_empty_word(empty_word != 0))
+        // SAFETY: the pointer is checked, and the caller vouches for it and for the rules.
+        let (rules, empty_word) = unsafe {
+            let Self { rules, count, empty_word } = *grammar;
+            (array(rules, count)?, empty_word != 0)
+        };
+        Ok(Grammar::from_sorted(rules)?.with_empty_word(empty_word))
     }
 
     /// The same, for work in `size` bytes at `memory`, which must not hold the rules.
@@ -40,6 +46,7 @@ impl PosigramGrammar {
         memory: *const c_void,
         size: usize,
     ) -> Outcome<Grammar<'a>> {
+        // SAFETY: the caller vouches for the grammar.
         let grammar = unsafe { Self::read(grammar) }?;
         check_apart(grammar.rules(), memory, size).map(|()| grammar)
     }
@@ -60,6 +67,7 @@ pub unsafe extern "C" fn posigram_grammar_build(
     empty_word: u8,
     grammar: *mut PosigramGrammar,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let place = output(grammar)?;
         place
@@ -71,13 +79,14 @@ pub unsafe extern "C" fn posigram_grammar_build(
 /// The bytes in which `posigram_grammar_accepts` can run any word of up to `length` symbols.
 ///
 /// Unless the grammar is simple this grows with the square of the length, and most words need far
-/// less: start small, and double it on `POSIGRAM_BLOCK_TOO_SMALL`.
+/// less: start small, and on `POSIGRAM_BLOCK_TOO_SMALL` ask `posigram_block_needed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_grammar_accepts_memory(
     grammar: *const PosigramGrammar,
     length: usize,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         output(size)?.write(Recognizer::memory_for(PosigramGrammar::read(grammar)?, length));
         Ok(())
@@ -93,12 +102,14 @@ pub unsafe extern "C" fn posigram_grammar_accepts(
     memory: *mut c_void,
     size: usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let (grammar, word) =
             (PosigramGrammar::beside(grammar, memory, size)?, array(word, length)?);
         check_apart(word, memory, size)?;
         word.iter().copied().try_for_each(check_symbol)?;
-        grammar.accepts(word, block(memory, size)?)?.then_some(()).ok_or(Status::Rejected)
+        let verdict = grammar.accepts(word, block(memory, size)?);
+        noting_need(memory, size, verdict)?.then_some(()).ok_or(Status::Rejected)
     })
 }
 
@@ -108,6 +119,7 @@ pub unsafe extern "C" fn posigram_grammar_tidy_memory(
     grammar: *const PosigramGrammar,
     size: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         output(size)?.write(PosigramGrammar::read(grammar)?.memory_to_tidy());
         Ok(())
@@ -123,9 +135,11 @@ pub unsafe extern "C" fn posigram_grammar_tidy(
     size: usize,
     tidy: *mut PosigramGrammar,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     status(|| unsafe {
         let grammar = PosigramGrammar::beside(grammar, memory, size)?;
-        output(tidy)?.write(grammar.tidy(block(memory, size)?)?.into());
+        let made = grammar.tidy(block(memory, size)?);
+        output(tidy)?.write(noting_need(memory, size, made)?.into());
         Ok(())
     })
 }
@@ -143,7 +157,7 @@ impl Handle for PosigramGrammarGenerator {
 /// Makes a generator in `memory`. The rules must outlive it.
 ///
 /// It takes `POSIGRAM_HANDLE_BYTES`, 8 bytes for each nonterminal, and 2 for each symbol of its
-/// longest word. On `POSIGRAM_BLOCK_TOO_SMALL`, try twice the size.
+/// longest word. On `POSIGRAM_BLOCK_TOO_SMALL`, ask `posigram_block_needed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_grammar_generator_create(
     memory: *mut c_void,
@@ -152,11 +166,12 @@ pub unsafe extern "C" fn posigram_grammar_generator_create(
     seed: u64,
     generator: *mut *mut PosigramGrammarGenerator,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
     unsafe {
         match PosigramGrammar::beside(grammar, memory, size) {
             Err(refusal) => refusal,
             Ok(grammar) => handle::create(memory, size, generator, |arena| {
-                let generator = Generator::in_arena(grammar, arena)?;
+                let generator = noting_need(memory, size, Generator::in_arena(grammar, arena))?;
                 Ok(PosigramGrammarGenerator { generator, rng: Pcg32::seed_from_u64(seed) })
             }),
         }
@@ -171,6 +186,7 @@ pub unsafe extern "C" fn posigram_grammar_generator_next(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
+    // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::change(generator, |this| {
             let mut rng = this.rng.clone();

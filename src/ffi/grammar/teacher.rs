@@ -49,6 +49,7 @@ pub struct PosigramGrammarTeacher {
         Option<unsafe extern "C" fn(context: *mut c_void, a: *const Rule, b: *const Rule) -> c_int>,
 }
 
+// SAFETY: it is `repr(C)`, begins with its size, and holds only pointers that may be null.
 unsafe impl Growable for PosigramGrammarTeacher {}
 
 /// Callbacks that C has vouched for, as a teacher.
@@ -58,6 +59,7 @@ impl Callbacks {
     /// The partition, if there is one.
     pub(super) fn partition(&self) -> Option<impl Fn(Rule, Rule) -> Result<bool> + use<>> {
         let (same_block, context) = (self.0.same_block?, self.0.context);
+        // SAFETY: the caller gave this function for this context, and the arguments outlive the call.
         Some(move |a, b| answer(unsafe { same_block(context, &a, &b) }))
     }
 }
@@ -65,6 +67,7 @@ impl Callbacks {
 impl Oracle for Callbacks {
     fn is_member(&mut self, word: &[Symbol]) -> Result<bool> {
         let is_member = self.0.is_member.ok_or(Error::TeacherFailed)?;
+        // SAFETY: the caller gave this function for this context, and the arguments outlive the call.
         answer(unsafe { is_member(self.0.context, word.as_ptr(), word.len()) })
     }
 }
@@ -73,6 +76,7 @@ impl Teacher for Callbacks {
     fn counterexample(&mut self, hypothesis: Grammar<'_>) -> Result<Option<&[Symbol]>> {
         let counterexample = self.0.counterexample.ok_or(Error::TeacherFailed)?;
         let hypothesis = hypothesis.into();
+        // SAFETY: the caller gave this function for this context, and the arguments outlive the call.
         receive(|word, length| unsafe { counterexample(self.0.context, &hypothesis, word, length) })
     }
 }
@@ -80,6 +84,7 @@ impl Teacher for Callbacks {
 impl Source for Callbacks {
     fn draw(&mut self) -> Result<&[Symbol]> {
         let draw = self.0.draw.ok_or(Error::TeacherFailed)?;
+        // SAFETY: the caller gave this function for this context, and the arguments outlive the call.
         let word = receive(|word, length| unsafe { draw(self.0.context, word, length) });
         word?.ok_or(Error::TeacherFailed)
     }
@@ -95,5 +100,6 @@ fn receive<'a>(
 ) -> Result<Option<&'a [Symbol]>> {
     let (mut word, mut length) = (ptr::null(), usize::MAX);
     let given = answer(callback(&mut word, &mut length))?;
+    // SAFETY: the teacher vouches for a word that it gives, until its next callback.
     given.then(|| unsafe { array(word, length) }.or(Err(Error::TeacherFailed))).transpose()
 }

@@ -12,14 +12,15 @@
 
 use super::search::{CHOICES, Choice};
 use super::store::{List, Place};
+use super::table::Table;
 use super::test_words::{EMPTY, WordId};
-use super::{Mode, Run};
-use crate::Result;
+use super::{Mode, Settings};
 use crate::grammar::{NONE, Nonterminal, Rule, START};
 use crate::memory::Cells;
+use crate::{Result, Symbol};
 
-/// What the first nonterminal of a tail may leave of the goal for the second.
-const REMAINDERS: List<WordId> = List::new(Place::Remainders);
+/// What the first nonterminal of a tail may leave of the goal for the second, and the symbol before.
+const REMAINDERS: List<[WordId; 2]> = List::new(Place::Remainders);
 
 /// For each context, 1 if the chosen rules do not use it.
 const IS_NEW: List<u8> = List::new(Place::IsNew);
@@ -29,15 +30,27 @@ const LAST_TIER: u8 = 3;
 /// A tier, and the two nonterminals of a tail. Tuples compare in the order of trial.
 type Rank = (u8, Nonterminal, Nonterminal);
 
-impl Run<'_, '_> {
+/// Tries rules against a table.
+pub(super) struct Candidates<'t, 'r, 'a> {
+    pub(super) table: &'t mut Table<'r, 'a>,
+    pub(super) settings: &'t Settings<'t>,
+    /// The test word that last refuted a rule.
+    pub(super) refuter: WordId,
+    /// Whether the partition has ruled out a rule.
+    pub(super) clashed: bool,
+}
+
+impl Candidates<'_, '_, '_> {
     /// Tries the candidates after that of `choice`, and chooses the first that works.
     pub(super) fn advance(&mut self, choice: &mut Choice) -> Result<bool> {
         self.note_new_contexts()?;
         let Rule { first, second, .. } = choice.rule;
         let tried = (first != NONE).then(|| self.rank(first, second));
         for tier in 0..=LAST_TIER {
-            for first in self.contexts() {
-                if !self.is_dead(first) && self.try_tails(choice, tier, first, tried)? {
+            for first in self.table.asker.store.contexts() {
+                if self.may_follow(first, choice.rule.symbol)
+                    && self.try_tails(choice, tier, first, tried)?
+                {
                     return Ok(true);
                 }
             }
@@ -53,19 +66,23 @@ impl Run<'_, '_> {
         first: Nonterminal,
         tried: Option<Rank>,
     ) -> Result<bool> {
-        let rest = self.store.test_word(choice.goal).rest;
+        let rest = self.table.asker.store.test_word(choice.goal).rest;
         if rest == EMPTY || Some((tier, first, NONE)) <= tried {
             return Ok(false);
         }
         let has_pairs = matches!(tier.checked_sub(self.is_new(first)), Some(0 | 1));
-        let seconds = if has_pairs && self.split(first, rest)? { self.contexts() } else { 0..0 };
-        self.step(seconds.len() + 1)?;
+        let seconds = if has_pairs && self.split(first, rest)? {
+            self.table.asker.store.contexts()
+        } else {
+            0..0
+        };
+        self.table.asker.step(seconds.len() + 1)?;
         for second in seconds.chain([NONE]) {
             let rank = self.rank(first, second);
             if rank.0 == tier && Some(rank) > tried {
                 (choice.rule.first, choice.rule.second) = (first, second);
                 let covers =
-                    if second == NONE { self.holds(first, rest) } else { self.ends(second) };
+                    if second == NONE { self.table.holds(first, rest) } else { self.ends(second) };
                 if covers? && self.choose(choice)? {
                     return Ok(true);
                 }
@@ -76,29 +93,47 @@ impl Run<'_, '_> {
 
     /// Finds the [`REMAINDERS`] of `word` after `first`, and returns whether there is one.
     fn split(&mut self, first: Nonterminal, word: WordId) -> Result<bool> {
-        self.store.clear(REMAINDERS);
-        self.any_prefix(word, |run, prefix| {
-            if run.holds(first, prefix)? {
-                run.store.push(REMAINDERS, run.store.after(prefix, word))?;
+        self.table.asker.store.clear(REMAINDERS);
+        self.table.any_prefix(word, |table, prefix| {
+            if table.holds(first, prefix)? {
+                let store = &mut *table.asker.store;
+                store
+                    .push(REMAINDERS, [store.after(prefix, word), store.last_of(prefix).into()])?;
             }
             Ok(false)
         })?;
-        Ok(self.store.len(REMAINDERS) > 0)
+        Ok(self.table.asker.store.len(REMAINDERS) > 0)
     }
 
     /// Whether `second` is alive and has one of the [`REMAINDERS`] in its row.
     fn ends(&mut self, second: Nonterminal) -> Result<bool> {
-        for at in 0..self.store.len(REMAINDERS) {
-            if !self.is_dead(second) && self.holds(second, self.store.get(REMAINDERS).at(at))? {
+        for at in 0..self.table.asker.store.len(REMAINDERS) {
+            let [remainder, before] = self.table.asker.store.get(REMAINDERS).at(at);
+            if self.may_follow(second, before as Symbol) && self.table.holds(second, remainder)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
+    /// Whether to ask only what counterexamples call for, and to get contexts as they are needed.
+    pub(super) fn is_thrifty(&self) -> bool {
+        self.settings.grow
+            && self.settings.partition.is_none()
+            && self.table.asker.is_deterministic()
+    }
+
+    /// Whether `name` is alive, and worth trying after `symbol`. Most contexts that the sample has
+    /// grown are of no use, so a new one is tried only after the symbol that its u ends in.
+    fn may_follow(&self, name: Nonterminal, symbol: Symbol) -> bool {
+        let store = &self.table.asker.store;
+        let is_trusted = !self.is_thrifty() || name < self.table.given || self.is_new(name) == 0;
+        !store.is_dead(name) && (is_trusted || store.symbol_before(name) == Some(symbol))
+    }
+
     fn note_new_contexts(&mut self) -> Result<()> {
-        self.store.resize(IS_NEW, self.contexts().len())?.fill(1);
-        let (is_new, choices) = self.store.two(IS_NEW, CHOICES);
+        self.table.asker.store.resize(IS_NEW, self.table.asker.store.contexts().len())?.fill(1);
+        let (is_new, choices) = self.table.asker.store.two(IS_NEW, CHOICES);
         for name in choices.iter().flat_map(|choice| choice.rule.tail()).chain([START]) {
             is_new.put(name, 0);
         }
@@ -106,7 +141,7 @@ impl Run<'_, '_> {
     }
 
     fn is_new(&self, name: Nonterminal) -> u8 {
-        self.store.get(IS_NEW).at(name)
+        self.table.asker.store.get(IS_NEW).at(name)
     }
 
     fn rank(&self, first: Nonterminal, second: Nonterminal) -> Rank {
@@ -118,21 +153,36 @@ impl Run<'_, '_> {
     }
 
     /// Whether `rule` derives only words of its head's row. Except in general mode, it must also
-    /// derive all those that start with its symbol.
-    pub(super) fn agrees(&mut self, rule: Rule) -> Result<bool> {
+    /// derive all those that start with its symbol. It is known to agree up to the word `checked`.
+    pub(super) fn agrees(&mut self, rule: Rule, checked: WordId) -> Result<bool> {
         // The word that refuted one candidate is likely to refute the next.
-        for id in [self.refuter].into_iter().chain(self.store.test_words()) {
-            let word = self.store.test_word(id);
+        let words = checked + 1..self.table.asker.store.test_words().end;
+        for id in [self.refuter].into_iter().chain(words) {
+            let word = self.table.asker.store.test_word(id);
             if word.first != rule.symbol || id == EMPTY {
                 continue;
             }
-            let member = self.holds(rule.head, id)?;
-            let exempt = member && self.report.mode == Mode::General;
-            if !exempt && self.fits(rule, word.rest)? != member {
+            let member = self.table.holds(rule.head, id)?;
+            let exempt = member && self.table.asker.report.mode == Mode::General;
+            if !exempt && self.table.fits(rule, word.rest)? != member {
                 self.refuter = id;
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Chooses the candidate of `choice`, which covers its goal, if nothing speaks against it.
+    pub(super) fn choose(&mut self, choice: &mut Choice) -> Result<bool> {
+        if !self.agrees(choice.rule, EMPTY)? {
+            return Ok(false);
+        }
+        let chosen = self.table.asker.store.get(CHOICES).iter().map(|other| other.rule);
+        if let Some(rival) = self.settings.rival(choice.rule, chosen)? {
+            choice.blame.add(rival);
+            self.clashed = true;
+            return Ok(false);
+        }
+        self.table.asker.store.push(CHOICES, *choice).map(|()| true)
     }
 }

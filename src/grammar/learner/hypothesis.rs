@@ -1,12 +1,13 @@
 //! The grammar that the chosen rules make.
 
-use super::Run;
-use super::queries::{END, spend};
+use super::derivation::Derivation;
+use super::queries::{Asker, END, spend};
 use super::search::CHOICES;
 use super::store::{List, Place, Store};
+use super::{Mode, Settings};
 use crate::grammar::rules::{retain, sort};
 use crate::grammar::tidy::{Pass, tidy, trim};
-use crate::grammar::{Grammar, NONE, Nonterminal, Recognizer, Rule};
+use crate::grammar::{Grammar, NONE, Nonterminal, Recognizer, Rule, START};
 use crate::memory::{Arena, Cells, words};
 use crate::{Error, Result, Symbol};
 
@@ -17,71 +18,62 @@ pub(super) const DRAFT: List<Rule> = List::new(Place::Draft);
 pub(super) const HYPOTHESIS: List<Rule> = List::new(Place::Hypothesis);
 
 /// The block that is lent to recognisers and generators.
-const SCRATCH: List<u32> = List::new(Place::Scratch);
+pub(super) const SCRATCH: List<u32> = List::new(Place::Scratch);
 
 /// The steps for each symbol of a word that are not charged, so that many examples cost nothing.
 const FREE_WORK: u64 = 64;
 
-impl Run<'_, '_> {
+/// What [`HYPOTHESIS`] lacks to be a grammar.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Hypothesis {
+    pub(super) empty_word: bool,
+}
+
+impl Hypothesis {
     /// Makes [`DRAFT`] and [`HYPOTHESIS`] of the choices.
-    pub(super) fn build_hypothesis(&mut self) -> Result<()> {
-        self.store.resize(DRAFT, self.store.len(CHOICES))?;
-        let (draft, choices) = self.store.two(DRAFT, CHOICES);
+    pub(super) fn build(store: &mut Store<'_>, settings: &Settings<'_>) -> Result<()> {
+        store.resize(DRAFT, store.len(CHOICES))?;
+        let (draft, choices) = store.two(DRAFT, CHOICES);
         draft.iter_mut().zip(choices).for_each(|(rule, choice)| *rule = choice.rule);
         sort(draft);
 
         // Merging can bring two rules into one block.
         for pass in [tidy, trim] {
-            self.polish(pass)?;
-            if self.respects_partition()? {
-                return Ok(());
+            polish(store, pass)?;
+            if respects_partition(store.get(HYPOTHESIS), settings)? {
+                return store.spread_over_groups(HYPOTHESIS);
             }
         }
         Err(Error::NoGrammarInPartition)
     }
 
-    fn respects_partition(&self) -> Result<bool> {
-        let rules = self.store.get(HYPOTHESIS);
-        for (at, &rule) in rules.iter().enumerate() {
-            if self.settings.rival(rule, rules.iter().take(at).copied())?.is_some() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Makes [`HYPOTHESIS`] of the draft. A nonterminal that can be just the end mark becomes
-    /// optional where it ends a rule.
-    fn polish(&mut self, pass: Pass) -> Result<()> {
-        self.store.assign(HYPOTHESIS, DRAFT)?;
-        for at in 0..self.store.len(DRAFT) {
-            let draft = self.store.get(DRAFT);
-            let rule = draft.at(at);
-            if rule.tail().next_back().is_some_and(|last| draft.contains(&Rule::new(last, END, [])))
-            {
-                let first = if rule.second == NONE { NONE } else { rule.first };
-                self.store.push(HYPOTHESIS, Rule { first, second: NONE, ..rule })?;
-            }
-        }
-        self.store.resize(SCRATCH, self.contexts().len())?;
-        let (rules, spare) = self.store.two(HYPOTHESIS, SCRATCH);
-        let rules = sort(retain(rules, |rule| rule.symbol != END));
-        let count = pass(rules, Arena::new(spare).rest::<[Nonterminal; 2]>()).len();
-        self.store.truncate(HYPOTHESIS, count);
-        Ok(())
+    /// The grammar whose rules are in `list`.
+    pub(super) fn grammar<'s>(self, store: &'s Store<'_>, list: List<Rule>) -> Grammar<'s> {
+        Grammar::trusted(store.get(list)).with_empty_word(self.empty_word)
     }
 
     /// Whether the hypothesis accepts the symbols at `range` in `list`.
     pub(super) fn accepts(
-        &mut self,
+        self,
+        asker: &mut Asker<'_, '_>,
         list: List<Symbol>,
         range: core::ops::Range<usize>,
     ) -> Result<bool> {
         if range.is_empty() {
             return Ok(self.empty_word);
         }
-        let (steps, limit) = (&mut self.report.steps, self.limit.steps);
-        self.store.with_scratch(HYPOTHESIS, list, |grammar, symbols, block| {
+        if asker.is_deterministic() {
+            let mut derivation = Derivation::new(asker.store, START);
+            for at in range {
+                if !derivation.read(derivation.store.get(list).at(at))? {
+                    return Ok(false);
+                }
+            }
+            let is_marked = asker.report.mode != Mode::Terminated || derivation.read(END)?;
+            return Ok(is_marked && derivation.expected == NONE);
+        }
+        let (steps, limit) = (&mut asker.report.steps, asker.limit.steps);
+        asker.store.with_scratch(HYPOTHESIS, list, |grammar, symbols, block| {
             let mut recognizer = Recognizer::new(grammar, block)?;
             for &symbol in symbols.get(range.clone()).unwrap_or_default() {
                 let paid = recognizer.work().saturating_add(FREE_WORK);
@@ -93,6 +85,36 @@ impl Run<'_, '_> {
             Ok(recognizer.may_end())
         })
     }
+}
+
+fn respects_partition(rules: &[Rule], settings: &Settings<'_>) -> Result<bool> {
+    for (at, &rule) in rules.iter().enumerate() {
+        if settings.rival(rule, rules.iter().take(at).copied())?.is_some() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Makes [`HYPOTHESIS`] of the draft. A nonterminal that can be just the end mark becomes
+/// optional where it ends a rule.
+fn polish(store: &mut Store<'_>, pass: Pass) -> Result<()> {
+    store.assign(HYPOTHESIS, DRAFT)?;
+    for at in 0..store.len(DRAFT) {
+        let draft = store.get(DRAFT);
+        let rule = draft.at(at);
+        let may_end = |last| draft.binary_search(&Rule::new(last, END, [])).is_ok();
+        if rule.tail().next_back().is_some_and(may_end) {
+            let first = if rule.second == NONE { NONE } else { rule.first };
+            store.push(HYPOTHESIS, Rule { first, second: NONE, ..rule })?;
+        }
+    }
+    store.resize(SCRATCH, store.contexts().len())?;
+    let (rules, spare) = store.two(HYPOTHESIS, SCRATCH);
+    let rules = sort(retain(rules, |rule| rule.symbol != END));
+    let count = pass(rules, Arena::new(spare).rest::<[Nonterminal; 2]>()).len();
+    store.truncate(HYPOTHESIS, count);
+    Ok(())
 }
 
 impl Store<'_> {

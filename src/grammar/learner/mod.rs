@@ -1,20 +1,26 @@
 //! The learner.
 //!
-//! A sample gives `contexts`, which stand for nonterminals. The `table` holds what the oracle says
-//! of each of the `test_words` in each context. The `search` picks, from the `candidates`, rules
-//! that agree with it. They make a `hypothesis`. A `counterexample`, from the teacher or from `sampling`, gives new test
-//! words, and the `run` goes round again. All of it lives in the `store`.
+//! The `sample` gives `contexts`, which stand for nonterminals. The `table` holds what the oracle
+//! says of each of the `test_words` in each context, which it finds out by `queries`. The `search`
+//! picks, from the `candidates`, rules that agree with it. They make a `hypothesis`. A
+//! `counterexample`, from the teacher or from `sampling`, gives new test words or splits one of the
+//! `groups` of symbols, and the `run` goes round again. All of it lives in the `store`.
 
 mod cache;
 mod candidates;
 mod contexts;
 mod counterexample;
+mod derivation;
+mod edits;
 mod evidence;
+mod frame;
+mod groups;
 mod hypothesis;
 mod near_misses;
 mod queries;
 mod records;
 mod run;
+mod sample;
 mod sampling;
 mod search;
 mod settings;
@@ -28,10 +34,11 @@ pub use settings::{Accuracy, Budget, Mode, Partition, Report, Settings};
 pub use teacher::{Oracle, Source, Teacher};
 
 use self::cache::Cache;
-use self::counterexample::CULPRIT;
-use self::hypothesis::HYPOTHESIS;
+use self::counterexample::{BEST, CULPRIT, MISTAKE};
+use self::hypothesis::{HYPOTHESIS, Hypothesis};
+use self::queries::{Asker, Judge};
 use self::records::{EXAMPLES, MEMBER, RANDOM};
-use self::run::{Judge, Run};
+use self::run::Run;
 use self::store::Store;
 use super::Grammar;
 use crate::limits::{HANDLE_BYTES, MAX_SYMBOL};
@@ -60,8 +67,10 @@ pub struct Learner<'a> {
     store: Store<'a>,
     symbols: u16,
     report: Report,
-    /// How the last call to learn ended. On success, whether the grammar has the empty word.
-    outcome: Result<bool>,
+    /// How the last call to learn ended.
+    outcome: Result<Hypothesis>,
+    /// The best hypothesis that it refuted.
+    best: Option<Hypothesis>,
 }
 
 impl<'a> Learner<'a> {
@@ -83,7 +92,15 @@ impl<'a> Learner<'a> {
         }
         arena.require(Self::least_memory(symbols) - HANDLE_BYTES)?;
         let (store, symbols) = (Store::new(arena.rest()), symbols as u16);
-        Ok(Self { store, symbols, report: Report::default(), outcome: Err(Error::WrongOrder) })
+        let (report, outcome) = (Report::default(), Err(Error::WrongOrder));
+        Ok(Self { store, symbols, report, outcome, best: None })
+    }
+
+    /// The same learner over the whole block that it was made in, wherever that lies now.
+    pub(crate) fn moved_to(self, block: &mut [u32]) -> Learner<'_> {
+        let Self { store, symbols, report, outcome, best } = self;
+        let store = store.moved_to(Arena::after_handle(block).rest());
+        Learner { store, symbols, report, outcome, best }
     }
 
     /// The bytes below which learning over so many `symbols` cannot even start.
@@ -191,7 +208,17 @@ impl<'a> Learner<'a> {
     ///
     /// The error that it returned instead, or [`Error::WrongOrder`] before the first.
     pub fn grammar(&self) -> Result<Grammar<'_>> {
-        Ok(Grammar::trusted(self.store.get(HYPOTHESIS)).with_empty_word(self.outcome?))
+        Ok(self.outcome?.grammar(&self.store, HYPOTHESIS))
+    }
+
+    /// After an error such as [`Error::BudgetSpent`], the best hypothesis so far and a word on which
+    /// **it is wrong**, if there was a hypothesis.
+    ///
+    /// It is the last that was right on all the examples and earlier counterexamples or, if none
+    /// was, the one whose shortest mistake among them is longest.
+    pub fn best_hypothesis(&self) -> Option<(Grammar<'_>, &[Symbol])> {
+        let best = self.best.filter(|_| self.outcome.is_err())?;
+        Some((best.grammar(&self.store, BEST), self.store.get(MISTAKE)))
     }
 
     /// What the last call to learn spent and reached.
@@ -204,7 +231,7 @@ impl<'a> Learner<'a> {
     ///
     /// The learner has dropped it, and has forgotten all answers.
     pub fn disputed_word(&self) -> Option<&[Symbol]> {
-        (self.outcome == Err(Error::TeacherContradicts)).then(|| self.store.get(CULPRIT))
+        matches!(self.outcome, Err(Error::TeacherContradicts)).then(|| self.store.get(CULPRIT))
     }
 
     fn add(&mut self, word: &[Symbol], flags: u16) -> Result<()> {
@@ -215,15 +242,18 @@ impl<'a> Learner<'a> {
     fn learn<'r>(&'r mut self, judge: Judge<'r>, settings: &'r Settings<'_>) -> Result<()> {
         judge.accuracy().map_or(Ok(()), |accuracy| accuracy.check())?;
         self.report = Report { epsilon: 1.0, ..Report::default() };
-        let (store, report) = (&mut self.store, &mut self.report);
-        let mut run = Run::new(store, self.symbols, judge, settings, report);
-        self.outcome = run.learn().map(|()| run.empty_word);
+        let (store, symbols, budget) = (&mut self.store, self.symbols, settings.budget);
+        let (cache, report) = (Cache::new(symbols), &mut self.report);
+        let asker = Asker { store, symbols, cache, judge, report, budget, limit: budget };
+        let mut run = Run::new(asker, settings);
+        (self.outcome, self.best) = (run.learn(), run.best());
+        let Asker { store, report, judge, .. } = run.into_asker();
         match self.outcome {
-            Ok(_) => run.report.epsilon = run.epsilon(),
-            Err(Error::TeacherContradicts) => Cache::clear(run.store),
+            Ok(_) => report.epsilon = evidence::epsilon(store, &judge),
+            Err(Error::TeacherContradicts) => Cache::clear(store),
             Err(_) => {}
         }
-        run.report.peak_bytes = HANDLE_BYTES + run.store.peak;
+        report.peak_bytes = HANDLE_BYTES + store.peak;
         self.outcome.map(|_| ())
     }
 }

@@ -46,6 +46,11 @@ impl Record {
         self.start..self.end
     }
 
+    /// Where it lies in the list.
+    pub(super) fn place(self) -> usize {
+        self.start - HEADER
+    }
+
     pub(super) fn len(self) -> usize {
         self.end - self.start
     }
@@ -59,7 +64,11 @@ impl Records {
     /// The record that follows `previous`, or the first. No borrow outlasts the call, so the store
     /// may change between records.
     pub(super) fn next(self, store: &Store<'_>, previous: Option<Record>) -> Option<Record> {
-        let at = previous.map_or(0, |record| record.end);
+        self.at(store, previous.map_or(0, |record| record.end))
+    }
+
+    /// The record that has this [`Record::place`].
+    pub(super) fn at(self, store: &Store<'_>, at: usize) -> Option<Record> {
         let &[flags, low, high] = store.get(self.0).get(at..)?.first_chunk()?;
         let (start, length) = (at + HEADER, u32::from(low) | u32::from(high) << 16);
         Some(Record { start, end: start + length as usize, flags })
@@ -96,11 +105,11 @@ impl Records {
     }
 
     pub(super) fn reflag(self, store: &mut Store<'_>, record: Record, off: u16, on: u16) {
-        store.get_mut(self.0).put(record.start - HEADER, record.flags & !off | on);
+        store.get_mut(self.0).put(record.place(), record.flags & !off | on);
     }
 
     pub(super) fn remove(self, store: &mut Store<'_>, record: Record) {
-        store.remove(self.0, record.start - HEADER..record.end);
+        store.remove(self.0, record.place()..record.end);
     }
 }
 

@@ -1,115 +1,69 @@
 //! One call to learn: the main loop, and the turns that the modes take.
 
-use rand_core::SeedableRng;
-use rand_pcg::Pcg32;
-
-use super::cache::Cache;
-use super::queries::{END, WORD, spend};
-use super::records::{COUNTEREXAMPLES, EXAMPLES, RANDOM};
-use super::search::Outcome;
-use super::store::Store;
-use super::table::Shape;
+use super::counterexample::{CULPRIT, Critic, confirm};
+use super::groups::{self, LEADERS};
+use super::hypothesis::Hypothesis;
+use super::queries::{Asker, WORD, spend};
+use super::records::{EXAMPLES, RANDOM};
+use super::sample::Sample;
+use super::search::{Outcome, Search};
+use super::table::Table;
 use super::test_words::{EMPTY, WordId};
-use super::{Accuracy, Budget, Mode, Oracle, Report, Settings, Source, Teacher};
+use super::{Mode, Settings, shrink};
 use crate::{Error, Result};
 
-/// The queries and steps of the first turn that a mode gets in [`Mode::Auto`].
-const FIRST_TURN: (u64, u64) = (10_000, 10_000_000);
+/// The queries and steps of the first turn in [`Mode::Auto`].
+const FIRST_TURN: [u64; 2] = [20_000, 20_000_000];
+
+/// By how much a turn is longer than the same mode's last, and than general mode's next.
+const GROWTH: u64 = 4;
 
 /// How often in a row the sample may grow for a search that a partition has hindered.
 const GROWTH_UNDER_PARTITION: u32 = 16;
 
-/// Who says whether a hypothesis will do.
-pub(super) enum Judge<'r> {
-    Teacher(&'r mut dyn Teacher),
-    Source(&'r mut dyn Source, Accuracy),
-    Oracle(&'r mut dyn Oracle, Accuracy),
-}
-
-impl Judge<'_> {
-    pub(super) fn oracle(&mut self) -> &mut dyn Oracle {
-        match self {
-            Self::Teacher(teacher) => *teacher,
-            Self::Source(source, _) => *source,
-            Self::Oracle(oracle, _) => *oracle,
-        }
-    }
-
-    pub(super) fn accuracy(&self) -> Option<Accuracy> {
-        match *self {
-            Self::Teacher(_) => None,
-            Self::Source(_, accuracy) | Self::Oracle(_, accuracy) => Some(accuracy),
-        }
-    }
-}
-
 /// The state of one call, apart from the lists in the store.
 pub(super) struct Run<'r, 'a> {
-    pub(super) store: &'r mut Store<'a>,
-    pub(super) symbols: u16,
-    pub(super) cache: Cache,
-    pub(super) judge: Judge<'r>,
-    pub(super) settings: &'r Settings<'r>,
-    /// What has been spent, and the present mode.
-    pub(super) report: &'r mut Report,
-    /// Where the budget or the present turn ends, whichever is first.
-    pub(super) limit: Budget,
-    pub(super) rng: Pcg32,
-    pub(super) shape: Shape,
-    /// The test word that last refuted a rule.
-    pub(super) refuter: WordId,
+    table: Table<'r, 'a>,
+    critic: Critic,
+    hypothesis: Hypothesis,
+    settings: &'r Settings<'r>,
     /// Whether the partition has ruled out a rule in this round.
-    pub(super) clashed: bool,
-    /// Whether the words that are being examined have given a counterexample yet.
-    pub(super) refuted: bool,
-    /// Whether the examples that are held out have yet to be looked at.
-    pub(super) holding_out: bool,
-    /// Whether the hypothesis has the empty word.
-    pub(super) empty_word: bool,
+    clashed: bool,
 }
 
 impl<'r, 'a> Run<'r, 'a> {
-    pub(super) fn new(
-        store: &'r mut Store<'a>,
-        symbols: u16,
-        judge: Judge<'r>,
-        settings: &'r Settings<'r>,
-        report: &'r mut Report,
-    ) -> Self {
-        Self {
-            rng: Pcg32::seed_from_u64(judge.accuracy().map_or(0, |accuracy| accuracy.seed)),
-            cache: Cache::new(symbols),
-            limit: settings.budget,
-            shape: Shape::default(),
-            refuter: EMPTY,
-            clashed: false,
-            refuted: false,
-            holding_out: false,
-            empty_word: false,
-            store,
-            symbols,
-            judge,
-            settings,
-            report,
-        }
+    pub(super) fn new(mut asker: Asker<'r, 'a>, settings: &'r Settings<'r>) -> Self {
+        let (critic, hypothesis) = (Critic::new(&mut asker), Hypothesis::default());
+        Self { table: Table::new(asker), critic, hypothesis, settings, clashed: false }
+    }
+
+    /// The best hypothesis that was refuted.
+    pub(super) fn best(&self) -> Option<Hypothesis> {
+        self.critic.best
+    }
+
+    pub(super) fn into_asker(self) -> Asker<'r, 'a> {
+        self.table.asker
     }
 
     /// Learns until the judge is content with the hypothesis.
-    pub(super) fn learn(&mut self) -> Result<()> {
-        self.store.clear(COUNTEREXAMPLES.0);
-        self.hold_out_examples();
+    pub(super) fn learn(&mut self) -> Result<Hypothesis> {
+        let asker = &mut self.table.asker;
+        asker.store.clear_tables();
+        asker.store.clear(LEADERS);
+        // A partition may allow a rule for one symbol and not for another.
+        if self.settings.partition.is_none() && asker.symbols >= groups::LEAST_ALPHABET {
+            groups::guess(asker)?;
+        }
         let outcome = match self.settings.mode {
             Mode::Auto => self.take_turns(),
             Mode::Terminated if self.settings.partition.is_some() => Err(Error::InvalidSetting),
             mode => self.learn_in(mode),
         };
+        let is_stuck = self.clashed && self.table.asker.report.steps == self.settings.budget.steps;
         match outcome {
-            Err(Error::BudgetSpent)
-                if self.clashed && self.report.steps == self.settings.budget.steps =>
-            {
-                Err(Error::NoGrammarInPartition)
-            }
-            outcome => outcome,
+            Err(Error::BudgetSpent) if is_stuck => Err(Error::NoGrammarInPartition),
+            outcome => outcome.map(|()| self.hypothesis),
         }
     }
 
@@ -117,19 +71,21 @@ impl<'r, 'a> Run<'r, 'a> {
     /// the cache and the counterexamples bring it back to where it was.
     fn take_turns(&mut self) -> Result<()> {
         let (mut mode, mut waiting) = (Mode::Simple, Some(Mode::General));
-        let (mut queries, mut steps) = FIRST_TURN;
-        let mut out_of_memory = false;
+        let (mut turn, mut out_of_memory) = (FIRST_TURN, false);
         loop {
-            self.limit = self.settings.budget;
-            if waiting.is_some() {
-                self.limit_turn(queries, steps);
-            }
+            self.table.asker.begin_turn(match mode {
+                _ if waiting.is_none() => [u64::MAX; 2],
+                Mode::General => turn.map(|amount| amount / GROWTH),
+                _ => turn,
+            });
             let Err(error) = self.learn_in(mode) else { return Ok(()) };
             out_of_memory |= error == Error::TablesDoNotFit;
             mode = match error {
                 Error::NotSimple if self.settings.partition.is_none() => Mode::Terminated,
-                Error::BudgetSpent if self.has_budget() => {
-                    (queries, steps) = (queries.saturating_mul(2), steps.saturating_mul(2));
+                Error::BudgetSpent if self.table.asker.has_budget() => {
+                    if mode == Mode::General {
+                        turn = turn.map(|amount| amount.saturating_mul(GROWTH));
+                    }
                     waiting.replace(mode).ok_or(error)?
                 }
                 Error::NotSimple
@@ -145,76 +101,73 @@ impl<'r, 'a> Run<'r, 'a> {
         }
     }
 
-    /// Ends the present turn after so many more `queries` and `steps`.
-    fn limit_turn(&mut self, queries: u64, steps: u64) {
-        let budget = self.settings.budget;
-        self.limit.queries =
-            self.report.membership_queries.saturating_add(queries).min(budget.queries);
-        self.limit.steps = self.report.steps.saturating_add(steps).min(budget.steps);
-    }
-
-    /// Runs a `task` that is charged to the budget, but not to the turn.
-    pub(super) fn outside_turn<T>(&mut self, task: impl FnOnce(&mut Self) -> T) -> T {
-        let queries = self.limit.queries - self.report.membership_queries;
-        let steps = self.limit.steps - self.report.steps;
-        self.limit = self.settings.budget;
-        let outcome = task(self);
-        self.limit_turn(queries, steps);
-        outcome
-    }
-
-    fn has_budget(&self) -> bool {
-        let Budget { queries, rounds, steps } = self.settings.budget;
-        let report = &self.report;
-        report.membership_queries < queries && report.rounds < rounds && report.steps < steps
-    }
-
     /// The main loop.
     fn learn_in(&mut self, mode: Mode) -> Result<()> {
         self.start(mode)?;
-        let mut hindered = 0;
+        let (mut hindered, mut checked) = (0, EMPTY);
+        let mut contexts = self.table.asker.store.contexts();
         loop {
-            spend(&mut self.report.rounds, 1, self.limit.rounds)?;
-            self.clashed = false;
-            if self.search()? == Outcome::Found {
-                hindered = 0;
-                self.build_hypothesis()?;
-                if !self.find_counterexample()? {
+            let asker = &mut self.table.asker;
+            spend(&mut asker.report.rounds, 1, asker.limit.rounds)?;
+            let mut search = Search::new(&mut self.table, self.settings, checked);
+            let outcome = search.run();
+            self.clashed = search.has_clashed();
+            if outcome? == Outcome::Found {
+                (hindered, checked) = (0, self.table.asker.store.test_words().end - 1);
+                if self.try_hypothesis(&mut checked)? {
                     return Ok(());
                 }
-                self.learn_from_counterexample()?;
                 continue;
             }
             hindered += u32::from(self.clashed);
-            if !(self.settings.grow && hindered <= GROWTH_UNDER_PARTITION && self.grow_sample()?) {
+            let may_grow = self.settings.grow && hindered <= GROWTH_UNDER_PARTITION;
+            let has_grown =
+                core::mem::replace(&mut contexts, self.table.asker.store.contexts()) != contexts;
+            if !(has_grown || may_grow && Sample { table: &mut self.table }.grow()?) {
                 return Err(if hindered > 0 {
                     Error::NoGrammarInPartition
                 } else {
                     Error::IncompleteSample
                 });
             }
-            self.reset_search();
+            self.table.asker.store.reset_search();
+            (checked, contexts) = (EMPTY, self.table.asker.store.contexts());
         }
+    }
+
+    /// Says whether the choices make a grammar that will do. If not, learns from its mistake,
+    /// and moves `checked` back before the test word that shows it.
+    fn try_hypothesis(&mut self, checked: &mut WordId) -> Result<bool> {
+        Hypothesis::build(self.table.asker.store, self.settings)?;
+        if !self.critic.refute(&mut self.table, self.hypothesis)? {
+            return Ok(true);
+        }
+        if self.table.asker.store.len(CULPRIT) == 0 {
+            self.hypothesis.empty_word = true;
+        } else {
+            let examiner = self.critic.examiner(&mut self.table, self.hypothesis);
+            if let Some(word) = shrink::learn_from_culprit(examiner)? {
+                *checked = (word - 1).min(*checked);
+            }
+        }
+        Ok(false)
     }
 
     /// Sets up the tables for `mode`, with the contexts of the caller's sample.
     fn start(&mut self, mode: Mode) -> Result<()> {
-        self.report.mode = mode;
-        (self.refuter, self.shape) = (EMPTY, Shape::default());
-        self.store.clear_tables();
-        let end = (mode == Mode::Terminated).then_some(END);
-        self.store.add_alphabet((0..self.symbols).chain(end))?;
-        self.add_root()?;
-        self.fit_table()?;
-        let mut next = EXAMPLES.next(self.store, None);
+        let table = &mut self.table;
+        table.asker.report.mode = mode;
+        table.reset()?;
+        let mut next = EXAMPLES.next(table.asker.store, None);
         while let Some(example) = next {
             if !example.is(RANDOM) {
-                self.confirm(EXAMPLES, example)?;
-                self.mark_end(WORD)?;
-                self.add_to_sample()?;
+                confirm(&mut table.asker, EXAMPLES, example)?;
+                table.asker.mark_end(WORD)?;
+                Sample { table }.add()?;
             }
-            next = EXAMPLES.next(self.store, next);
+            next = EXAMPLES.next(table.asker.store, next);
         }
+        table.given = table.asker.store.contexts().end;
         Ok(())
     }
 }

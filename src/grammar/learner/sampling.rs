@@ -3,47 +3,71 @@
 //! Random examples show what the hypothesis lacks, and its own words what it has too much of. The
 //! guarantee rests on those two. The other trials find what a few examples happen not to show.
 
+use rand_pcg::Pcg32;
+
 use super::counterexample::CULPRIT;
-use super::hypothesis::HYPOTHESIS;
-use super::queries::WORD;
-use super::run::Judge;
-use super::{Accuracy, Run, check_word};
+use super::hypothesis::{HYPOTHESIS, Hypothesis};
+use super::near_misses::NearMisses;
+use super::queries::{Judge, WORD};
+use super::table::Table;
+use super::{Accuracy, check_word};
 use crate::grammar::Generator;
 use crate::{Error, Result};
 
-impl Run<'_, '_> {
-    /// Looks for a word that the hypothesis gets wrong, and leaves it in [`CULPRIT`]. It is the
-    /// shortest of the first trial that finds one. The cheap trials come first.
+/// Compares the hypothesis with the oracle, and keeps the shortest mistake in [`CULPRIT`].
+pub(super) struct Examiner<'t, 'r, 'a> {
+    pub(super) table: &'t mut Table<'r, 'a>,
+    pub(super) hypothesis: Hypothesis,
+    pub(super) rng: &'t mut Pcg32,
+    /// The tests so far that came to random words.
+    pub(super) tests: &'t mut u64,
+    /// Whether there is a mistake yet.
+    pub(super) refuted: bool,
+}
+
+impl Examiner<'_, '_, '_> {
+    /// Looks for a word that the hypothesis gets wrong. It is the shortest of the first trial that
+    /// finds one. The cheap trials come first. They are charged to the budget, but not to the turn.
     pub(super) fn test(&mut self, accuracy: Accuracy) -> Result<bool> {
-        let size = accuracy.test_size(self.report.equivalence_queries)?;
-        let trials: [fn(&mut Self, u64) -> Result<()>; 5] = [
+        let report = &mut *self.table.asker.report;
+        (report.own_words, report.near_misses) = (0, 0);
+        let size = accuracy.test_size(*self.tests + 1)?;
+        let trials: [fn(&mut Self, u64) -> Result<()>; 11] = [
             Self::try_examples,
-            |run, _| run.try_answers(),
-            |run, _| run.try_grafts(),
+            |examiner, _| examiner.try_answers(true),
+            |examiner, _| examiner.try_answers(false),
+            |examiner, _| NearMisses(examiner).try_splices(),
+            |examiner, _| NearMisses(examiner).try_grafts(),
+            |examiner, _| NearMisses(examiner).try_rivals(),
+            |examiner, _| NearMisses(examiner).try_pumping(),
+            |examiner, _| NearMisses(examiner).try_other_symbols(),
             Self::try_own_words,
-            Self::try_near_misses,
+            |examiner, size| NearMisses(examiner).try_changes(size),
+            |examiner, size| NearMisses(examiner).try_changed_examples(size),
         ];
-        self.refuted = false;
-        self.outside_turn(|run| {
-            for trial in trials {
-                trial(run, size)?;
-                if run.refuted {
-                    break;
-                }
+        let turn = self.table.asker.interrupt_turn();
+        for trial in trials {
+            if !self.refuted {
+                trial(self, size)?;
             }
-            Ok(run.refuted)
-        })
+        }
+        let asker = &mut self.table.asker;
+        // Only a test that drew words has had a chance to pass by luck.
+        let is_random = asker.report.own_words > 0 || matches!(asker.judge, Judge::Source(..));
+        *self.tests += u64::from(is_random);
+        asker.begin_turn(turn);
+        Ok(self.refuted)
     }
 
     /// Keeps [`WORD`] if it is the shortest so far that the hypothesis gets wrong. The oracle is
     /// asked unless it has a `label`.
     pub(super) fn examine(&mut self, label: Option<bool>) -> Result<()> {
-        let length = self.store.len(WORD);
-        self.step(length + 1)?;
-        if !self.refuted || length < self.store.len(CULPRIT) {
-            let member = label.map_or_else(|| self.ask(), Ok)?;
-            if self.accepts(WORD, 0..length)? != member {
-                self.store.assign(CULPRIT, WORD)?;
+        let length = self.table.asker.store.len(WORD);
+        self.table.asker.step(length + 1)?;
+        if !self.refuted || length < self.table.asker.store.len(CULPRIT) {
+            let member = label.map_or_else(|| self.table.asker.ask(), Ok)?;
+            if self.hypothesis.accepts(&mut self.table.asker, WORD, 0..length)? != member {
+                self.table.asker.store.assign(CULPRIT, WORD)?;
                 self.refuted = true;
             }
         }
@@ -52,22 +76,24 @@ impl Run<'_, '_> {
 
     fn try_examples(&mut self, size: u64) -> Result<()> {
         for _ in 0..size {
-            let Judge::Source(source, _) = &mut self.judge else { break };
+            let Judge::Source(source, _) = &mut self.table.asker.judge else { break };
             let word = source.draw()?;
-            check_word(word, self.symbols)?;
-            self.report.draws += 1;
-            self.store.clear(WORD);
-            self.store.extend(WORD, word)?;
+            check_word(word, self.table.asker.symbols)?;
+            self.table.asker.report.draws += 1;
+            self.table.asker.store.clear(WORD);
+            self.table.asker.store.extend(WORD, word)?;
             self.examine(Some(true))?;
         }
         Ok(())
     }
 
-    /// Tries the words that the oracle has judged already.
-    fn try_answers(&mut self) -> Result<()> {
-        let mut entry = 0;
-        while let Some(answer) = self.cache.read(self.store, &mut entry, WORD)? {
-            self.examine(Some(answer))?;
+    /// Tries the words to which the oracle has already given this `answer`.
+    fn try_answers(&mut self, answer: bool) -> Result<()> {
+        let (mut entry, cache) = (0, self.table.asker.cache);
+        while let Some(given) = cache.read(self.table.asker.store, &mut entry, WORD)? {
+            if given == answer {
+                self.examine(Some(answer))?;
+            }
         }
         Ok(())
     }
@@ -77,6 +103,7 @@ impl Run<'_, '_> {
             if !self.generate()? {
                 break;
             }
+            self.table.asker.report.own_words += 1;
             self.examine(None)?;
         }
         Ok(())
@@ -86,18 +113,19 @@ impl Run<'_, '_> {
     pub(super) fn generate(&mut self) -> Result<bool> {
         // A word that is longer than the list is drawn again, once the list has grown.
         loop {
-            let (room, mut rng) = (self.store.len(WORD), self.rng.clone());
-            let length = self.store.with_scratch(HYPOTHESIS, WORD, |grammar, list, block| {
-                let mut generator = Generator::new(grammar, block)?;
-                let word = generator.word(&mut rng);
-                list.iter_mut().zip(word).for_each(|(place, &symbol)| *place = symbol);
-                Ok(word.len())
-            });
+            let (room, mut rng) = (self.table.asker.store.len(WORD), self.rng.clone());
+            let length =
+                self.table.asker.store.with_scratch(HYPOTHESIS, WORD, |grammar, list, block| {
+                    let mut generator = Generator::new(grammar, block)?;
+                    let word = generator.word(&mut rng);
+                    list.iter_mut().zip(word).for_each(|(place, &symbol)| *place = symbol);
+                    Ok(word.len())
+                });
             if length == Err(Error::EmptyLanguage) {
                 return Ok(false);
             }
-            if self.store.resize(WORD, length?)?.len() <= room {
-                self.rng = rng;
+            if self.table.asker.store.resize(WORD, length?)?.len() <= room {
+                *self.rng = rng;
                 return Ok(true);
             }
         }

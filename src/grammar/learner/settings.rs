@@ -181,6 +181,10 @@ pub struct Report {
     pub rounds: u64,
     /// Steps of the learner's own work.
     pub steps: u64,
+    /// Random words of the grammar that the last test by sampling put to the oracle.
+    pub own_words: u64,
+    /// Words one change away from the grammar's that it compared.
+    pub near_misses: u64,
     /// With probability 1 − δ, the grammar rejects at most this share of random examples. It is 0
     /// after exact learning, and 1 after an error.
     pub epsilon: f64,

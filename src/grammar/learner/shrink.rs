@@ -2,103 +2,184 @@
 
 use core::ops::Range;
 
-use super::counterexample::CULPRIT;
+use super::counterexample::{self, CULPRIT};
+use super::derivation::Derivation;
+use super::groups;
 use super::hypothesis::DRAFT;
-use super::queries::WORD;
-use super::{Mode, Run};
-use crate::grammar::{Nonterminal, Recognizer, START};
-use crate::{Error, Result};
+use super::queries::{Asker, WORD};
+use super::sampling::Examiner;
+use super::store::{List, Place, Store};
+use super::test_words::WordId;
+use crate::grammar::{NONE, Nonterminal, Recognizer, START};
+use crate::memory::Cells;
+use crate::{Error, Result, Symbol};
 
 /// If no part up to this length is misjudged, it pays to shorten the counterexample first.
 const LONG: usize = 32;
 
-impl Run<'_, '_> {
-    /// Adds to the test words the shortest part of [`CULPRIT`] on which a nonterminal is wrong.
-    pub(super) fn learn_from_counterexample(&mut self) -> Result<()> {
-        if self.store.len(CULPRIT) == 0 {
-            self.empty_word = true;
-            return Ok(());
+/// A part brings more cells the longer it is, and the more rules there are. Under about this many,
+/// to cut it takes more queries than it saves.
+const FEW_CELLS: usize = 128;
+
+/// A word on which a nonterminal of the draft is wrong. It is written as the mode has it.
+const PART: List<Symbol> = List::new(Place::Part);
+
+/// The nonterminal that a deterministic draft expects at each place of [`PART`] that it reaches.
+const EXPECTED: List<Nonterminal> = List::new(Place::Expected);
+
+/// Splits a group of symbols that [`CULPRIT`] tells apart, or else adds a short word on which a
+/// nonterminal is wrong to the test words. Gives that word, which may be an old one.
+pub(super) fn learn_from_culprit(mut examiner: Examiner<'_, '_, '_>) -> Result<Option<WordId>> {
+    let known = examiner.table.asker.store.len(CULPRIT);
+    if groups::split(examiner.table)? {
+        return Ok(None);
+    }
+    let mut blamed = Mistake::narrow(&mut examiner.table.asker, LONG)?;
+    if blamed.is_none() {
+        shorten(&mut examiner)?;
+        if examiner.table.asker.store.len(CULPRIT) < known {
+            counterexample::keep(&mut examiner.table.asker, examiner.hypothesis)?;
         }
-        if !self.find_misjudged_part(LONG)? {
-            self.shorten()?;
-            if !self.find_misjudged_part(usize::MAX)? {
-                return Err(Error::TeacherContradicts);
+        blamed = Mistake::narrow(&mut examiner.table.asker, usize::MAX)?;
+    }
+    let (name, table) = (blamed.ok_or(Error::TeacherContradicts)?, examiner.table);
+    let old = table.asker.store.test_words();
+    let word = table.asker.store.add_test_words(PART)?;
+    table.asker.store.note_phrase(word);
+    table.fit()?;
+    // Unless an answer has changed, the draft errs on an old test word only for want of a rule.
+    let rule = table.asker.store.rule_for(name, table.asker.store.test_word(word).first);
+    if old.contains(&word)
+        && !(table.asker.is_deterministic() && rule.is_none() && table.holds(name, word)?)
+    {
+        return Err(Error::TeacherContradicts);
+    }
+    Ok(Some(word))
+}
+
+/// Cuts ever smaller pieces out of a long [`CULPRIT`], wherever it stays a counterexample.
+fn shorten(examiner: &mut Examiner<'_, '_, '_>) -> Result<()> {
+    let length = |examiner: &Examiner<'_, '_, '_>| examiner.table.asker.store.len(CULPRIT);
+    let mut piece = length(examiner) / 2;
+    examiner.refuted = true;
+    while piece > 0 && length(examiner) > LONG {
+        let mut start = 0;
+        while start + piece <= length(examiner) && piece < length(examiner) {
+            let before = length(examiner);
+            examiner.table.asker.store.assign(WORD, CULPRIT)?;
+            examiner.table.asker.store.remove(WORD, start..start + piece);
+            examiner.examine(None)?;
+            start += if length(examiner) == before { piece } else { 0 };
+        }
+        piece -= piece / 8 + 1;
+    }
+    Ok(())
+}
+
+/// A nonterminal that is wrong on [`PART`].
+struct Mistake<'t, 'r, 'a> {
+    asker: &'t mut Asker<'r, 'a>,
+    name: Nonterminal,
+}
+
+impl<'t, 'r, 'a> Mistake<'t, 'r, 'a> {
+    /// Makes a short [`PART`] of [`CULPRIT`], and gives the nonterminal that is wrong on it. There
+    /// is none if all are right on the parts of up to `longest` symbols.
+    fn narrow(asker: &'t mut Asker<'r, 'a>, longest: usize) -> Result<Option<Nonterminal>> {
+        asker.store.assign(PART, CULPRIT)?;
+        asker.mark_end(PART)?;
+        let mut mistake = Self { asker, name: START };
+        while mistake.take_shortest_part(longest)? {
+            if !mistake.cut_out_the_middle()? {
+                return Ok(Some(mistake.name));
             }
         }
-        // The draft is right on every test word, unless an answer has changed.
-        if self.store.add_test_words(WORD)? {
-            self.fit_table()
-        } else {
-            Err(Error::TeacherContradicts)
-        }
+        Ok(None)
     }
 
-    /// Makes [`WORD`] the shortest part of [`CULPRIT`] and its end mark on which a nonterminal is
-    /// wrong, if there is one of at most `longest` symbols.
-    fn find_misjudged_part(&mut self, longest: usize) -> Result<bool> {
-        let unmarked = self.store.len(CULPRIT);
-        self.mark_end(CULPRIT)?;
-        let total = self.store.len(CULPRIT);
-        let mut parts = (1..=total.min(longest))
-            .flat_map(|length| (length..=total).map(move |end| end - length..end));
-        let found = loop {
-            let Some(part) = parts.next() else { break false };
-            if self.is_misjudged(part.clone())? {
-                self.store.clear(WORD);
-                self.store.append(WORD, CULPRIT, part)?;
-                break true;
-            }
-        };
-        self.store.truncate(CULPRIT, unmarked);
-        Ok(found)
-    }
-
-    /// Cuts ever smaller pieces out of a long [`CULPRIT`], wherever it stays a counterexample.
-    fn shorten(&mut self) -> Result<()> {
-        let original = self.store.len(CULPRIT);
-        let mut piece = original / 2;
-        self.refuted = true;
-        while piece > 0 && self.store.len(CULPRIT) > LONG {
-            let mut start = 0;
-            while start + piece <= self.store.len(CULPRIT) && piece < self.store.len(CULPRIT) {
-                let before = self.store.len(CULPRIT);
-                self.store.assign(WORD, CULPRIT)?;
-                self.store.remove(WORD, start..start + piece);
-                self.examine(None)?;
-                start += if self.store.len(CULPRIT) == before { piece } else { 0 };
-            }
-            piece -= piece / 8 + 1;
-        }
-        if self.store.len(CULPRIT) < original { self.store_counterexample() } else { Ok(()) }
-    }
-
-    /// Whether some nonterminal of the draft is wrong on `part` of [`CULPRIT`], given that each is
-    /// right on the shorter parts.
-    fn is_misjudged(&mut self, part: Range<usize>) -> Result<bool> {
-        let mut next = Some(START);
-        while let Some(name) = next {
-            self.step(part.len())?;
-            if let Some(derived) = self.derives(name, part.clone())? {
-                let middle = |run: &mut Self| run.store.append(WORD, CULPRIT, part.clone());
-                self.surround(self.context(name), middle)?;
-                if self.ask_marked()? != derived {
+    /// Moves on to the shortest part on which a nonterminal is wrong, if there is one.
+    fn take_shortest_part(&mut self, longest: usize) -> Result<bool> {
+        let total = self.asker.store.len(PART);
+        let starts = if self.asker.is_deterministic() { self.note_expected()? } else { total };
+        for length in 1..=total.min(longest) {
+            for start in 0..starts.min(total - length + 1) {
+                if let Some(name) = self.misjudger(start..start + length)? {
+                    self.asker.store.truncate(PART, start + length);
+                    self.asker.store.remove(PART, 0..start);
+                    self.name = name;
                     return Ok(true);
                 }
             }
-            next = self.store.get(DRAFT).iter().map(|rule| rule.head).find(|&head| head > name);
         }
         Ok(false)
     }
 
-    /// Whether `name` derives `part` of [`CULPRIT`]. It is `None` if the cell is 0 whatever the
-    /// oracle says, because `name` derives a shorter prefix.
-    fn derives(&mut self, name: Nonterminal, part: Range<usize>) -> Result<Option<bool>> {
-        let general = self.report.mode == Mode::General;
-        self.store.with_scratch(DRAFT, CULPRIT, |draft, culprit, block| {
-            let mut recognizer = Recognizer::starting_at(name, draft, block)?;
-            let read = recognizer.read(culprit.get(part.clone()).unwrap_or_default())?;
-            let complete = recognizer.may_end();
-            Ok((read || !complete || general).then_some(read && complete))
-        })
+    /// Keeps only the two ends of the part, as short as they can be while it is misjudged.
+    fn cut_out_the_middle(&mut self) -> Result<bool> {
+        let total = self.asker.store.len(PART);
+        if total.saturating_mul(total + self.asker.store.len(DRAFT)) < FEW_CELLS {
+            return Ok(false);
+        }
+        for kept in 2..total.min(LONG) {
+            for front in 1..kept {
+                let ends = [0..front, total - (kept - front)..total];
+                if self.is_wrong(self.name, &ends)? {
+                    self.asker.store.remove(PART, front..total - (kept - front));
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Fills [`EXPECTED`], and gives its length.
+    fn note_expected(&mut self) -> Result<usize> {
+        self.asker.store.clear(EXPECTED);
+        let mut derivation = Derivation::new(self.asker.store, self.name);
+        for at in 0..derivation.store.len(PART) {
+            derivation.store.push(EXPECTED, derivation.expected)?;
+            if !derivation.read(derivation.store.get(PART).at(at))? || derivation.expected == NONE {
+                break;
+            }
+        }
+        Ok(self.asker.store.len(EXPECTED))
+    }
+
+    /// A nonterminal that is wrong on `piece` of the part. Of a deterministic draft, only the one
+    /// that is expected there matters.
+    fn misjudger(&mut self, piece: Range<usize>) -> Result<Option<Nonterminal>> {
+        if self.asker.is_deterministic() {
+            let name = self.asker.store.get(EXPECTED).at(piece.start);
+            return Ok(self.is_wrong(name, &[piece, 0..0])?.then_some(name));
+        }
+        let (mut next, pieces) = (Some(START), [piece, 0..0]);
+        while let Some(name) = next
+            && !self.is_wrong(name, &pieces)?
+        {
+            let draft = self.asker.store.get(DRAFT);
+            next = draft.get(draft.partition_point(|rule| rule.head <= name)).map(|rule| rule.head);
+        }
+        Ok(next)
+    }
+
+    /// Whether `name` is wrong on the word that these `pieces` of the part make.
+    fn is_wrong(&mut self, name: Nonterminal, pieces: &[Range<usize>; 2]) -> Result<bool> {
+        let append = |store: &mut Store<'_>| {
+            pieces.iter().try_for_each(|piece| store.append(WORD, PART, piece.clone()))
+        };
+        self.asker.store.clear(WORD);
+        append(self.asker.store)?;
+        self.asker.step(self.asker.store.len(WORD))?;
+        let (is_read, is_complete) =
+            self.asker.store.with_scratch(DRAFT, WORD, |draft, word, block| {
+                let mut recognizer = Recognizer::starting_at(name, draft, block)?;
+                Ok((recognizer.read(word)?, recognizer.may_end()))
+            })?;
+        // If it derives a shorter prefix, the cell is 0 whatever the oracle says.
+        if is_complete && !is_read && self.asker.is_deterministic() {
+            return Ok(false);
+        }
+        self.asker.store.surround(self.asker.store.context(name), append)?;
+        Ok(self.asker.ask_marked()? != (is_read && is_complete))
     }
 }

@@ -23,6 +23,9 @@ const MAX_BYTES: usize = 1 << 30;
 pub(super) enum Place {
     Examples,
     Counterexamples,
+    Leaders,
+    Best,
+    Mistake,
     Sample,
     Contexts,
     TestWords,
@@ -33,6 +36,10 @@ pub(super) enum Place {
     Draft,
     Hypothesis,
     Culprit,
+    Frame,
+    Part,
+    Expected,
+    Stack,
     Word,
     Scratch,
     Cache,
@@ -78,6 +85,11 @@ impl<'a> Store<'a> {
         let usable = block.len().min(MAX_BYTES / 4);
         let bytes = bytemuck::must_cast_slice_mut(block.get_mut(..usable).unwrap_or_default());
         Self { bytes, spans: [Span::default(); LISTS], peak: 0 }
+    }
+
+    /// The same lists in a block that has the same contents, or in none.
+    pub(super) fn moved_to(self, block: &mut [u32]) -> Store<'_> {
+        Store { spans: self.spans, peak: self.peak, ..Store::new(block) }
     }
 
     pub(super) fn get<T: Pod>(&self, list: List<T>) -> &[T] {

@@ -27,6 +27,8 @@ pub(super) struct TestWord {
     /// A word whose `rest` this is, and the next word with the same `rest` as this.
     child: WordId,
     sibling: WordId,
+    /// Not zero for a letter, and for a word on which some nonterminal was wrong.
+    pub(super) is_phrase: u32,
 }
 
 impl Store<'_> {
@@ -55,20 +57,21 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Adds the first test words: the empty one, and those of one symbol.
-    pub(super) fn add_alphabet(&mut self, symbols: impl Iterator<Item = Symbol>) -> Result<()> {
-        self.push(TEST_WORDS, TestWord::zeroed())?;
-        for symbol in symbols {
-            self.push_test_word(symbol, EMPTY)?;
-        }
-        Ok(())
+    /// Adds the first test word.
+    pub(super) fn add_empty_word(&mut self) -> Result<()> {
+        self.push(TEST_WORDS, TestWord::zeroed())
     }
 
-    /// Adds every substring of the word in `list`, and returns whether one of them was new.
-    pub(super) fn add_test_words(&mut self, list: List<Symbol>) -> Result<bool> {
-        let before = self.len(TEST_WORDS);
+    /// Adds a word of one symbol, which is not there yet.
+    pub(super) fn add_letter(&mut self, symbol: Symbol) -> Result<()> {
+        self.push_test_word(symbol, EMPTY).map(drop)
+    }
+
+    /// Adds every substring of the word in `list`, and returns the word.
+    pub(super) fn add_test_words(&mut self, list: List<Symbol>) -> Result<WordId> {
+        let mut rest = EMPTY;
         for end in 0..self.len(list) {
-            let mut rest = EMPTY;
+            rest = EMPTY;
             for start in (0..=end).rev() {
                 let first = self.get(list).at(start);
                 rest = match self.find_test_word(first, rest) {
@@ -77,7 +80,17 @@ impl Store<'_> {
                 };
             }
         }
-        Ok(self.len(TEST_WORDS) > before)
+        Ok(rest)
+    }
+
+    pub(super) fn note_phrase(&mut self, word: WordId) {
+        let phrase = TestWord { is_phrase: 1, ..self.test_word(word) };
+        self.get_mut(TEST_WORDS).put(word as usize, phrase);
+    }
+
+    /// The last symbol of `word`.
+    pub(super) fn last_of(&self, word: WordId) -> Symbol {
+        self.test_word(self.after(self.test_word(word).prefix, word)).first
     }
 
     /// The word `first` `rest`, or [`EMPTY`] if it is not there.
@@ -95,7 +108,18 @@ impl Store<'_> {
         let length = parent.length.checked_add(1).ok_or(Error::WordTooLong)?;
         let prefix = if rest == EMPTY { EMPTY } else { self.find_test_word(first, parent.prefix) };
         let sibling = parent.child;
-        self.push(TEST_WORDS, TestWord { first, length, rest, prefix, child: EMPTY, sibling })?;
+        self.push(
+            TEST_WORDS,
+            TestWord {
+                first,
+                length,
+                rest,
+                prefix,
+                child: EMPTY,
+                sibling,
+                is_phrase: (rest == EMPTY).into(),
+            },
+        )?;
         self.get_mut(TEST_WORDS).put(rest as usize, TestWord { child: word, ..parent });
         Ok(word)
     }

@@ -33,6 +33,8 @@ pub struct Target {
     pub rules: Vec<Rule>,
     pub letters: Vec<char>,
     pub sample: Vec<Word>,
+    /// Members that are longer than the search for a difference reaches, which a tutor also tries.
+    pub long: Vec<Word>,
 }
 
 impl Target {
@@ -41,7 +43,7 @@ impl Target {
         let groups: Vec<_> =
             rules.split("; ").map(|group| group.split_once('=').unwrap()).collect();
         let name = |c| groups.iter().position(|(head, _)| head.starts_with(c)).unwrap() as u16;
-        let mut target = Self { rules: vec![], letters: vec![], sample: vec![] };
+        let mut target = Self { rules: vec![], letters: vec![], sample: vec![], long: vec![] };
         for (head, (_, bodies)) in (0..).zip(&groups) {
             for body in bodies.split('/') {
                 let letter = body.chars().next().unwrap();
@@ -123,6 +125,7 @@ pub fn generate(grammar: Grammar, seed: u64, count: usize) -> Vec<Word> {
 /// Teaches a target truthfully, and notes what it is asked.
 pub struct Tutor<'t> {
     grammar: Grammar<'t>,
+    long: &'t [Word],
     answer: Word,
     pub asked: HashSet<Word>,
     pub queries: u64,
@@ -134,6 +137,7 @@ impl<'t> Tutor<'t> {
     pub fn new(target: &'t Target) -> Self {
         Self {
             grammar: target.grammar(),
+            long: &target.long,
             answer: vec![],
             asked: HashSet::new(),
             queries: 0,
@@ -152,7 +156,10 @@ impl Oracle for Tutor<'_> {
 
 impl Teacher for Tutor<'_> {
     fn counterexample(&mut self, hypothesis: Grammar) -> Result<Option<&[Symbol]>> {
-        let Some(word) = compare::difference(self.grammar, hypothesis) else { return Ok(None) };
+        let long = || self.long.iter().find(|word| !derives(hypothesis, word)).cloned();
+        let Some(word) = compare::difference(self.grammar, hypothesis).or_else(long) else {
+            return Ok(None);
+        };
         self.answer = word;
         Ok(Some(&self.answer))
     }

@@ -21,7 +21,14 @@ pub struct Classic {
 
 impl Classic {
     pub fn target(&self) -> Target {
-        Target::parse(self.rules, self.sample)
+        let mut target = Target::parse(self.rules, self.sample);
+        // A deterministic grammar can be right on this language up to any length.
+        if self.name == "union" {
+            let nested = |n, ys, end| format!("a{}m{}{end}", "x".repeat(n), "y".repeat(ys));
+            let long = (0..200).flat_map(|n| [nested(n, n, 'b'), nested(n, 2 * n, 'd')]);
+            target.long = long.map(|text| target.word(&text)).collect();
+        }
+        target
     }
 }
 
@@ -96,7 +103,7 @@ fn random_simple(seed: u64, nonterminals: u16, letters: u16) -> Target {
         if trimmed.nonterminals() == nonterminals.into() {
             let (rules, letters) =
                 (trimmed.rules().to_vec(), ('a'..).take(letters.into()).collect());
-            return Target { sample: covering_sample(&rules), rules, letters };
+            return Target { sample: covering_sample(&rules), rules, letters, long: vec![] };
         }
     }
 }
@@ -113,7 +120,7 @@ pub fn random_regular_targets() -> impl Iterator<Item = Target> {
         }
         let mut block = block(1024);
         let rules = Grammar::new(&mut rules).unwrap().trim(&mut block).unwrap().rules().to_vec();
-        Target { rules, letters: vec!['a', 'b'], sample: vec![] }
+        Target { rules, letters: vec!['a', 'b'], sample: vec![], long: vec![] }
     })
 }
 

@@ -16,7 +16,15 @@
 #define TIMER_PRESCALER REGISTER(0x40008510)
 #define TIMER_CAPTURED REGISTER(0x40008540)
 
-enum { UART_ENABLED = 4, TIMER_32_BITS = 3 };
+// QEMU lacks the chip's own watchdog, so TIMER1 stands in for it.
+#define WATCHDOG_START REGISTER(0x40009000)
+#define WATCHDOG_CLEAR REGISTER(0x4000900C)
+#define WATCHDOG_INTERRUPTS REGISTER(0x40009304)
+#define WATCHDOG_PRESCALER REGISTER(0x40009510)
+#define WATCHDOG_LIMIT REGISTER(0x40009540)
+#define NVIC_ENABLE REGISTER(0xE000E100)
+
+enum { UART_ENABLED = 4, TIMER_32_BITS = 3, TICKS_OF_32_MICROSECONDS = 9, AT_THE_LIMIT = 1 << 16 };
 
 void board_init(void) {
     UART_ENABLE = UART_ENABLED;
@@ -27,15 +35,29 @@ void board_init(void) {
     TIMER_START = 1;
 }
 
+void board_watchdog_start(uint32_t microseconds) {
+    WATCHDOG_PRESCALER = TICKS_OF_32_MICROSECONDS;
+    WATCHDOG_LIMIT = microseconds / 32;
+    WATCHDOG_INTERRUPTS = AT_THE_LIMIT;
+    NVIC_ENABLE = 1 << WATCHDOG_INTERRUPT;
+    WATCHDOG_START = 1;
+}
+
+void board_watchdog_feed(void) {
+    WATCHDOG_CLEAR = 1;
+}
+
 uint8_t board_read(void) {
-    while (!UART_RX_READY) {}
+    do board_watchdog_feed();
+    while (!UART_RX_READY);
     UART_RX_READY = 0;
     return (uint8_t)UART_RX;
 }
 
 void board_write(uint8_t byte) {
     UART_TX = byte;
-    while (!UART_TX_READY) {}
+    do board_watchdog_feed();
+    while (!UART_TX_READY);
     UART_TX_READY = 0;
 }
 

@@ -14,8 +14,8 @@ pub const MONITOR: &str = "monitor_push";
 const CALLS: [(&str, &str); 5] = [
     ("Feed", FEED),
     ("Step", STEP),
-    ("T", "denis_end_word"),
-    ("A", "denis_model"),
+    ("Feed", "denis_try_"),
+    ("Step", "denis_step"),
     ("Monitor", MONITOR),
 ];
 

@@ -1,12 +1,15 @@
 //! What the host sends to a board. `c/wire.h` is the other end.
 
 use posigram::Symbol;
-use posigram::denis::Plan;
+use posigram::denis::Settings;
 
 const END_OF_TRACE: u32 = 0;
 const START_WATCHING: u32 = 1;
 const QUIT: u32 = 2;
 const FIRST_SYMBOL: u32 = 3;
+
+/// The emulated microbit runs 125,000 instructions in this time.
+pub const WATCHDOG_MICROSECONDS: u32 = 16_000;
 
 /// The symbols of one trace.
 pub type Trace = Vec<Symbol>;
@@ -21,13 +24,13 @@ impl Input {
         Self(Vec::new()).with([memory as u32, open_ended.into(), enough.map_or(0, f32::to_bits)])
     }
 
-    /// For T and A, in a block of `memory` bytes.
-    pub fn denis(memory: usize, max_states: usize, alphabet: usize, plan: &Plan) -> Self {
-        let threshold = plan.threshold().to_bits();
+    /// For T and A on so many `traces`, in a block of `memory` bytes, with a watchdog that waits
+    /// `patience` microseconds.
+    pub fn denis(memory: usize, settings: &Settings, traces: usize, patience: u32) -> Self {
+        let threshold = settings.threshold.map_or(0, f64::to_bits);
         Self(Vec::new())
-            .with([memory, max_states, alphabet].map(|size| size as u32))
-            .with([plan.phase_one(), plan.phase_two()].map(|draws| draws as u32))
-            .with([threshold as u32, (threshold >> 32) as u32])
+            .with([memory, settings.max_states, settings.alphabet, traces].map(|size| size as u32))
+            .with([threshold as u32, (threshold >> 32) as u32, patience])
     }
 
     /// For a program whose one setting is a size: that of its block, or of the model in flash.

@@ -11,7 +11,7 @@ use posigram::learner::Learner;
 use posigram_board::board::Board;
 use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
-use posigram_board::input::Input;
+use posigram_board::input::{Input, WATCHDOG_MICROSECONDS};
 use posigram_board::report::{Learned, Report};
 use posigram_cli::console::{count, note};
 use posigram_cli::files::OutputFile;
@@ -152,8 +152,11 @@ fn learn(mut args: Args) -> Result<usize> {
         Method::Denis => {
             let alphabet = symbols.len().max(1);
             let settings = posigram::denis::Settings { alphabet, ..args.denis.settings()? };
-            let plan = denis::share_out(good as u64, settings)?;
-            (Program::Denis, Input::denis(args.memory, settings.max_states, alphabet, &plan))
+            denis::share_out(good as u64, settings)?;
+            // In the order in which the command draws them, so that both learn the same.
+            let sample = denis::Sample::new(&traffic.traces[..good], &symbols);
+            traffic.traces.splice(..good, sample.draws().map(<[_]>::to_vec));
+            (Program::Denis, Input::denis(args.memory, &settings, good, WATCHDOG_MICROSECONDS))
         }
         Method::Default => {
             let program = if args.rust { Program::Rust } else { Program::Learn };

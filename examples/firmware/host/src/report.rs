@@ -156,6 +156,7 @@ fn reason(line: &str) -> String {
     match split(line).as_ref().map(|(word, numbers)| (*word, &**numbers)) {
         Ok(("status", &[status])) => explain(status as i32),
         Ok(("room", &[bytes])) => format!("its RAM has room for a --memory of {bytes} at most"),
+        Ok(("watchdog", [])) => "its watchdog was not fed in time".to_owned(),
         Ok(("fault", [])) => "its processor met a fault".to_owned(),
         _ => line.strip_prefix("error ").map_or(format!("it last said `{line}`"), str::to_owned),
     }

@@ -16,10 +16,10 @@ const MONITOR_FLASH: u64 = 1536;
 const STACK: u32 = 1024;
 const MEAN_FEED: f64 = 150.0;
 const WORST_FEED: f64 = 2000.0;
-const WORST_STEP: f64 = 100_000.0;
+pub const WORST_STEP: f64 = 100_000.0;
 const MEAN_MONITOR: f64 = 50.0;
 
-fn numbered(text: &str) -> Vec<Trace> {
+pub fn numbered(text: &str) -> Vec<Trace> {
     let mut symbols = Symbols::default();
     let mut number = |line: &str| {
         let names = line.split(' ').filter(|&name| name != "ε");
@@ -48,7 +48,7 @@ fn runs(board: Board) -> impl Iterator<Item = Report> {
     })
 }
 
-fn assert_within_the_stack(report: &Report) {
+pub fn assert_within_the_stack(report: &Report) {
     let (function, meter) = report.deepest().unwrap();
     assert!((1..=STACK).contains(&meter.stack), "{function}: {meter:?}");
 }

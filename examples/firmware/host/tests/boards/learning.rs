@@ -53,7 +53,7 @@ fn with_t_and_a() {
         [[0, "open", 1], [1, "read", 1], [1, "close", 2]]}"#;
     folder.generate("files.txt", target, 2000);
     folder.write("live.txt", "open read read close\nopen close read\n");
-    let learn = "files.txt --method denis --max-states 3 --threshold 0.05 --memory 8KiB";
+    let learn = "files.txt --method denis --max-states 3 --memory 8KiB";
     let host = folder.posigram(&format!("learn {learn} -o - -o host.json")).exits(0);
     folder.posigram("diff host.json target.json").exits(0);
     for board in BOARDS {

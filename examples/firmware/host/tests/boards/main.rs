@@ -2,6 +2,7 @@
 //! these, after building the command.
 
 mod bounds;
+mod denis;
 mod folder;
 mod input;
 mod learning;
