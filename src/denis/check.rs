@@ -39,6 +39,7 @@ impl<'a> PairSet<'a> {
     }
 
     /// Item 2.
+    #[inline(never)]
     pub(super) fn check_empty_words(self) -> Result<(), Flaw<'a>> {
         let prefix = self.word(PREFIXES);
         if !self.has_prefix(prefix) {
@@ -60,6 +61,7 @@ pub(super) struct Lesson<'a, 'w> {
 
 impl<'a> Lesson<'a, '_> {
     /// Follows a word, after all those before it.
+    #[inline(never)]
     pub(super) fn lay(&mut self, u: Word<'_>) {
         if !u.is_prefix() {
             return;
@@ -133,9 +135,12 @@ impl<'a> Lesson<'a, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn accepts(&self, prefix: Word<'_>, suffix: Word<'_>) -> bool {
-        let step = |state, rest: Word<'_>| self.dfa.next(state, rest.symbol());
-        let end = suffix.lineage().try_fold(self.state(prefix), step);
-        end.is_some_and(|state| self.dfa.is_accepting(state))
+    pub(super) fn accepts(&self, prefix: Word<'_>, mut suffix: Word<'_>) -> bool {
+        let mut state = self.state(prefix);
+        while !suffix.is_empty() {
+            let Some(next) = self.dfa.next(state, suffix.symbol()) else { return false };
+            (state, suffix) = (next, suffix.parent());
+        }
+        self.dfa.is_accepting(state)
     }
 }

@@ -145,8 +145,12 @@ impl<'a> Word<'a> {
         successors(Some(self), |word| Some(word.parent())).take_while(|word| !word.is_empty())
     }
 
-    fn node(self) -> Node {
-        self.nodes.at(self.id)
+    /// A reference, since a copy would cost a small device stack and time.
+    fn node(self) -> &'a Node {
+        const BLANK: Node =
+            Node { parent: 0, child: 0, sibling: 0, value: 0, symbol: 0, root: 0, level: 0 };
+        debug_assert!(self.id < self.nodes.len(), "read out of bounds");
+        self.nodes.get(self.id).unwrap_or(&BLANK)
     }
 
     fn follow(self, link: u32) -> Option<Self> {

@@ -17,6 +17,7 @@ const HEADER: usize = 4;
 pub(super) struct Fresh {
     /// The words of the room that entries take. The example under way lies behind them.
     used: usize,
+    count: usize,
     length: usize,
     hash: u32,
 }
@@ -40,6 +41,11 @@ impl Fresh {
     /// The bytes that an example of `length` symbols takes.
     pub(super) const fn bytes_for(length: usize) -> usize {
         Arena::bytes_for::<Symbol>(length).saturating_add(4 * HEADER)
+    }
+
+    /// The words that the entries take with their lengths as their only header.
+    pub(super) fn bare_words(&self) -> usize {
+        self.used - (HEADER - 1) * self.count
     }
 
     /// The symbols of the example under way.
@@ -78,7 +84,7 @@ impl Fresh {
         let Some(header) = entry.and_then(<[u32]>::first_chunk_mut) else { return false };
         *header = [0, 0, self.hash, self.length as u32];
         room.put(link, self.used as u32);
-        self.used = end;
+        (self.used, self.count) = (end, self.count + 1);
         true
     }
 

@@ -107,6 +107,7 @@ impl<'a, 'w> Workspace<'a, 'w> {
     }
 
     /// Puts a prefix in the class of those that are alike, or in a new one.
+    #[inline(never)]
     fn classify(&mut self, u: Word<'_>) {
         let Self { set, queue: leaders, members, .. } = self;
         let start = (set.fingerprint(u) as usize).checked_rem(leaders.len()).unwrap_or(0);

@@ -49,13 +49,10 @@ const HEADER: usize = size_of::<Header>() / 4;
 impl<'a> Learner<'a> {
     /// The bytes that [`Self::save`] would write now.
     pub fn snapshot_size(&self) -> usize {
-        let mut words = HEADER + 1;
-        // Counting cannot fail.
-        let _ = self.write_body(&mut |part| {
-            words += part.len();
-            Ok(())
-        });
-        4 * words
+        let tally = &self.tally;
+        let levels = if tally.plan.search { LEVELS / 4 } else { 0 };
+        let body = 3 * (tally.counters.nodes - ROOTS) + levels + tally.shape.words();
+        4 * (HEADER + body + tally.fresh.bare_words() + 1)
     }
 
     /// Hands a snapshot to `write`, in pieces.

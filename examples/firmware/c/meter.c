@@ -19,6 +19,7 @@ void meter_record(Meter *meter, uint32_t ticks, uint32_t stack) {
 
 void meter_report(void) {
     for (int round = 0; round < 100; round++) {
+        board_watchdog_feed();
         METERED("nothing", RUN(""));
         METERED("hundred_nops", RUN(TEN(TEN("nop\n"))));
     }
