@@ -71,6 +71,45 @@
 // An edge with a lower count than this rests on thin evidence.
 #define POSIGRAM_THIN_COUNT 10
 
+// The model has never seen this identifier or symbol.
+#define POSIGRAM_ALARM_UNKNOWN 1
+
+// The symbol may not come here.
+#define POSIGRAM_ALARM_UNEXPECTED 2
+
+// The trace may not end here.
+#define POSIGRAM_ALARM_UNFINISHED 3
+
+// The event came too soon.
+#define POSIGRAM_ALARM_TOO_EARLY 4
+
+// The event came too late.
+#define POSIGRAM_ALARM_TOO_LATE 5
+
+// A loop has run too many times, or a burst has too many events.
+#define POSIGRAM_ALARM_TOO_OFTEN 6
+
+// The burst before this event lacked some of its own.
+#define POSIGRAM_ALARM_TOO_SELDOM 7
+
+// An event should have come by now.
+#define POSIGRAM_ALARM_OVERDUE 8
+
+// In an alarm: there is no such symbol, or no such state.
+#define POSIGRAM_NONE 65535
+
+// It learns the order of events. Its alarms are those of a model that is not finished.
+#define POSIGRAM_PHASE_LEARNING 0
+
+// It makes its last model.
+#define POSIGRAM_PHASE_FINISHING 1
+
+// It checks the order, and learns the timing.
+#define POSIGRAM_PHASE_TIMING 2
+
+// It checks everything, and learns no more.
+#define POSIGRAM_PHASE_WATCHING 3
+
 // T counts the prefixes and suffixes of the next word.
 #define POSIGRAM_DENIS_PHASE_ONE 1
 
@@ -188,6 +227,8 @@ enum PosigramStatus
   POSIGRAM_PICTURE_TOO_LARGE = 43,
   // The model lies in the block of a learner that has been fed since.
   POSIGRAM_STALE_MODEL = 44,
+  // The table of raw identifiers, or of senders, is full.
+  POSIGRAM_TOO_MANY_KEYS = 45,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -246,14 +287,25 @@ typedef struct PosigramGrammarGenerator PosigramGrammarGenerator;
 // made again. A learned grammar lies in its block, until the next call that adds or learns.
 typedef struct PosigramGrammarLearner PosigramGrammarLearner;
 
+// Numbers raw 32-bit identifiers from 0, in the order in which they come.
+typedef struct PosigramKeys PosigramKeys;
+
 // The default learner.
 typedef struct PosigramLearner PosigramLearner;
+
+// Watches live traffic with a model of any mode, and with its keys, senders and timing. In a stream
+// it joins anywhere, and finds its place again after each alarm.
+typedef struct PosigramLiveMonitor PosigramLiveMonitor;
 
 // Gives probabilities to traces, by a model's counts. Any number of threads can use one.
 typedef struct PosigramScorer PosigramScorer;
 
 // Numbers names from 0, in the order of their first appearance, and keeps a copy of each.
 typedef struct PosigramSymbols PosigramSymbols;
+
+// Learns from live traffic, watches it with the last model while it learns the next, and goes over
+// to watching alone when that is good enough.
+typedef struct PosigramWatcher PosigramWatcher;
 
 // A view of a model, which lies in a learner's block or in the bytes that were loaded.
 //
@@ -353,6 +405,10 @@ typedef struct {
   size_t thin_edges;
   // What stands between request and response. It is empty unless this is a Mealy machine.
   PosigramName separator;
+  // How many senders have a machine of their own, or zero.
+  uint32_t senders;
+  // The nanoseconds in a tick of its timing, or zero if it has none.
+  uint32_t tick_nanos;
 } PosigramModelInfo;
 
 // What to add to a model as it is written or copied. Zeroes, or a null pointer for the whole,
@@ -374,6 +430,8 @@ typedef struct {
   size_t counts_length;
   // Makes it a Mealy machine, with this string between request and response in each name.
   const char *separator;
+  // The raw identifiers of the symbols.
+  const PosigramKeys *keys;
 } PosigramModelDetails;
 
 // Follows one trace after another through a model. Its fields are private.
@@ -452,6 +510,75 @@ typedef struct {
   // About how many of the forgotten traces the latest model rejects.
   uint32_t lost;
 } PosigramLearnerStats;
+
+// A departure from the model. A call that has one gives `POSIGRAM_REJECTED`, and describes it here
+// unless the pointer is null.
+typedef struct {
+  // One of `POSIGRAM_ALARM_*`.
+  uint32_t kind;
+  // The case that it concerns.
+  uint32_t case_id;
+  // The raw identifier of `symbol`, if there is one.
+  uint32_t key;
+  // The ticks that passed or, for a loop or a burst, the count. It is zero for alarms of order.
+  uint32_t found;
+  // The nearest value that is allowed.
+  uint32_t limit;
+  // The symbol that came or is overdue, or `POSIGRAM_NONE` if it is none of the model's.
+  PosigramSymbol symbol;
+  // The state that the traffic was in. It is `POSIGRAM_NONE` if the monitor could not tell yet, or
+  // if the alarm is about a symbol's period.
+  PosigramState state;
+} PosigramAlarm;
+
+// What a watcher learns, and what it has room for. Zeroes, or a null pointer, give the defaults.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // One of `POSIGRAM_MODE_*`. By default, the traffic is a stream.
+  uint32_t mode;
+  // The bits of a key that tell its sender, if each sender is to have its own machine.
+  uint32_t sender_mask;
+  // Unless zero, it learns timing too.
+  uint32_t timing;
+  // The nanoseconds in a tick of the events' times: 1000. It is only saved with the model.
+  uint32_t tick_nanos;
+  // Learning ends once the model raises an alarm on fewer than one in so many events of a stream,
+  // or traces. With zero, it goes on until `posigram_watcher_advance` is called.
+  uint32_t one_in;
+  // The most keys: 32.
+  uint32_t keys;
+  // The most senders, if there is a mask: 32.
+  uint32_t senders;
+  // The most cases that are open at once: 1.
+  uint32_t cases;
+  // The most edges in a model: 128.
+  uint32_t edges;
+  // The most events that wait for the learner, from 16 to 65535: 256.
+  uint32_t queue;
+  // The bytes in the learner's block: 8192.
+  uint32_t learner;
+} PosigramWatcherSettings;
+
+// How far a watcher has come. The counts stop at their highest value.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // One of `POSIGRAM_PHASE_*`.
+  uint32_t phase;
+  // The events that it was given.
+  uint32_t events;
+  // Those that the learner missed, since it was behind. The monitor misses none.
+  uint32_t skipped;
+  // The cases that had to make way for others.
+  uint32_t evicted;
+  // The models that it has made.
+  uint32_t models;
+  // The events of a stream, or the traces, that the latest model has watched.
+  uint32_t tried;
+  // The alarms that the latest model has raised.
+  uint32_t alarms;
+} PosigramWatcherStatus;
 
 // The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
 // out of range gives `POSIGRAM_INVALID_SETTING`.
@@ -1112,6 +1239,20 @@ PosigramStatus posigram_learner_try_push(PosigramLearner *learner, PosigramSymbo
 // Ends a good trace at once, or gives `POSIGRAM_BUSY` as `posigram_learner_try_push` does.
 PosigramStatus posigram_learner_try_end(PosigramLearner *learner);
 
+// Says that events were lost here, after doing whatever work is due. What comes next is learned from
+// once the learner has found the state again, so the gap makes no edge.
+PosigramStatus posigram_learner_gap(PosigramLearner *learner);
+
+// The same at once, or `POSIGRAM_BUSY` as from `posigram_learner_try_push`.
+PosigramStatus posigram_learner_try_gap(PosigramLearner *learner);
+
+// Takes back the trace that has not ended, as far as it has come since the last gap, after doing
+// whatever work is due.
+PosigramStatus posigram_learner_abandon(PosigramLearner *learner);
+
+// The same at once, or `POSIGRAM_BUSY` as from `posigram_learner_try_push`.
+PosigramStatus posigram_learner_try_abandon(PosigramLearner *learner);
+
 // Asks `posigram_learner_step` to make the model, so that `posigram_learner_model` then returns
 // at once. While other work is pending it gives `POSIGRAM_BUSY`.
 PosigramStatus posigram_learner_request_model(PosigramLearner *learner);
@@ -1152,6 +1293,133 @@ PosigramStatus posigram_learner_restore(void *memory,
                                         const uint8_t *snapshot,
                                         size_t snapshot_size,
                                         PosigramLearner **learner);
+
+// The bytes that `posigram_live_monitor_create` needs.
+PosigramStatus posigram_live_monitor_memory(const PosigramModel *model, size_t cases, size_t *size);
+
+// Makes a monitor for `cases` conversations at once, at least 1. When one more begins, the one that
+// has been silent longest makes way. The monitor copies the model, which need not outlive it.
+PosigramStatus posigram_live_monitor_create(void *memory,
+                                            size_t size,
+                                            const PosigramModel *model,
+                                            size_t cases,
+                                            PosigramLiveMonitor **monitor);
+
+// Takes an event. `key` is its raw identifier or, if the model has none, its symbol. `time` is in
+// the model's ticks, and may wrap around. `case_id` tells its conversation from others that are open.
+PosigramStatus posigram_live_monitor_push(PosigramLiveMonitor *monitor,
+                                          uint32_t key,
+                                          uint32_t time,
+                                          uint32_t case_id,
+                                          PosigramAlarm *alarm);
+
+// The same for an event that is known by its symbol, even if the model has raw identifiers.
+PosigramStatus posigram_live_monitor_push_symbol(PosigramLiveMonitor *monitor,
+                                                 PosigramSymbol symbol,
+                                                 uint32_t time,
+                                                 uint32_t case_id,
+                                                 PosigramAlarm *alarm);
+
+// Ends a case, and frees its room. Only a session can end too soon.
+PosigramStatus posigram_live_monitor_end(PosigramLiveMonitor *monitor,
+                                         uint32_t case_id,
+                                         PosigramAlarm *alarm);
+
+// Says what time it is, and gives an alarm for something that should have happened by now. Call it
+// until it gives `POSIGRAM_OK`.
+PosigramStatus posigram_live_monitor_tick(PosigramLiveMonitor *monitor,
+                                          uint32_t now,
+                                          PosigramAlarm *alarm);
+
+// Says that events of any case were lost here. No alarm comes of it.
+PosigramStatus posigram_live_monitor_gap(PosigramLiveMonitor *monitor);
+
+// Says that events of one case were lost here.
+PosigramStatus posigram_live_monitor_gap_in(PosigramLiveMonitor *monitor, uint32_t case_id);
+
+// Drops a case without a verdict, and frees its room.
+PosigramStatus posigram_live_monitor_abandon(PosigramLiveMonitor *monitor, uint32_t case_id);
+
+// The bytes in a table for `capacity` keys.
+size_t posigram_keys_memory(size_t capacity);
+
+// Makes an empty table for `capacity` keys. `PosigramModelDetails` saves it with a model.
+PosigramStatus posigram_keys_create(void *memory,
+                                    size_t size,
+                                    size_t capacity,
+                                    PosigramKeys **keys);
+
+// The symbol of `key`, which gets the next one if it is new. A full table gives
+// `POSIGRAM_TOO_MANY_KEYS` for a new key.
+PosigramStatus posigram_keys_intern(PosigramKeys *keys, uint32_t key, PosigramSymbol *symbol);
+
+// The bytes that `posigram_watcher_create` needs.
+PosigramStatus posigram_watcher_memory(const PosigramWatcherSettings *settings, size_t *size);
+
+// Starts a watcher that has seen nothing.
+PosigramStatus posigram_watcher_create(void *memory,
+                                       size_t size,
+                                       const PosigramWatcherSettings *settings,
+                                       PosigramWatcher **watcher);
+
+// Goes on learning from what `posigram_watcher_save` wrote. Bytes after its end are ignored.
+PosigramStatus posigram_watcher_restore(void *memory,
+                                        size_t size,
+                                        const PosigramWatcherSettings *settings,
+                                        const uint8_t *snapshot,
+                                        size_t snapshot_size,
+                                        PosigramWatcher **watcher);
+
+// Takes an event, as `posigram_live_monitor_push` does, and queues it for the learner. It never
+// waits: if the learner is behind, that skips the event as a gap. While it learns, a new key that
+// there is no room for gives `POSIGRAM_TOO_MANY_KEYS`, and counts as a gap too.
+PosigramStatus posigram_watcher_push(PosigramWatcher *watcher,
+                                     uint32_t key,
+                                     uint32_t time,
+                                     uint32_t case_id,
+                                     PosigramAlarm *alarm);
+
+// Ends a case, as `posigram_live_monitor_end` does.
+PosigramStatus posigram_watcher_end(PosigramWatcher *watcher,
+                                    uint32_t case_id,
+                                    PosigramAlarm *alarm);
+
+// Says what time it is, as `posigram_live_monitor_tick` does.
+PosigramStatus posigram_watcher_tick(PosigramWatcher *watcher, uint32_t now, PosigramAlarm *alarm);
+
+// Says that events of any case were lost here. No edge and no alarm comes of it.
+PosigramStatus posigram_watcher_gap(PosigramWatcher *watcher);
+
+// Says that events of one case were lost here.
+PosigramStatus posigram_watcher_gap_in(PosigramWatcher *watcher, uint32_t case_id);
+
+// Drops a case, and what the learner has not yet taken of it.
+PosigramStatus posigram_watcher_abandon(PosigramWatcher *watcher, uint32_t case_id);
+
+// Does some of the pending work, as `posigram_learner_step` does, and says whether any is left. Call
+// it whenever no event waits, and at least once after each while it learns. If a model does not
+// fit, it gives `POSIGRAM_AUTOMATON_DOES_NOT_FIT`, keeps the last one, and goes on learning.
+PosigramStatus posigram_watcher_step(PosigramWatcher *watcher,
+                                     uint32_t budget,
+                                     bool *pending);
+
+// Ends the learning of order or, once that is finished, of timing. The last model is work for
+// `posigram_watcher_step`.
+PosigramStatus posigram_watcher_advance(PosigramWatcher *watcher);
+
+// Says how far the watcher has come.
+PosigramStatus posigram_watcher_status(const PosigramWatcher *watcher,
+                                       PosigramWatcherStatus *status);
+
+// Hands the learner's snapshot and the keys to `write`, in pieces. While the learner works it gives
+// `POSIGRAM_BUSY`.
+PosigramStatus posigram_watcher_save(PosigramWatcher *watcher, PosigramWrite write, void *context);
+
+// Hands the model that it watches with to `write`, as a `.dfa` file with keys, senders and timing.
+// Until the order is learned, it gives `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_watcher_save_model(PosigramWatcher *watcher,
+                                           PosigramWrite write,
+                                           void *context);
 
 // Works out the draws and the memory for these settings.
 PosigramStatus posigram_denis_plan(const PosigramDenisSettings *settings, PosigramDenisPlan *plan);

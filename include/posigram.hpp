@@ -6,6 +6,7 @@
 #include "posigram/denis.hpp"
 #include "posigram/grammar.hpp"
 #include "posigram/learner.hpp"
+#include "posigram/live.hpp"
 #include "posigram/model.hpp"
 #include "posigram/scorer.hpp"
 #include "posigram/symbols.hpp"

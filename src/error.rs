@@ -86,6 +86,8 @@ pub enum Error {
     NotMealy,
     /// The picture would have too many arrows, or too much text.
     PictureTooLarge,
+    /// The table of raw identifiers, or of senders, is full.
+    TooManyKeys,
 }
 
 impl Error {
@@ -132,6 +134,7 @@ impl Error {
             Self::NoCounts => c"the model has no counts",
             Self::NotMealy => c"the model has no separator, or a symbol's name lacks it",
             Self::PictureTooLarge => c"the picture would have too many arrows, or too much text",
+            Self::TooManyKeys => c"the table of raw identifiers, or of senders, is full",
             Self::Internal => {
                 c"an internal index is out of range: this is a bug, or the block was overwritten"
             }

@@ -13,6 +13,7 @@ pub mod grammar;
 mod learned;
 pub mod learner;
 pub mod limits;
+pub mod live;
 pub mod memory;
 pub mod model;
 pub mod owned;

@@ -11,6 +11,7 @@ pub mod denis;
 pub mod files;
 pub mod grammar;
 pub mod language;
+pub mod live;
 pub mod memory;
 pub mod model;
 pub mod state;

@@ -9,10 +9,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use posigram::learner::Learner;
-use posigram::{Dfa, Error, ModelFile};
+use posigram::{Dfa, Error};
 
 use crate::files::{Lock, OutputFile};
 use crate::memory::advise;
+use crate::model::Model;
 use crate::symbols::Symbols;
 
 /// Waits for other runs on this file. Hold the lock from before [`read`] until after [`write`].
@@ -36,8 +37,10 @@ pub fn resume<'a>(block: &'a mut [u32], saved: &[u8]) -> Result<(Learner<'a>, Op
     if rest.iter().all(|&byte| matches!(byte, 0x00 | 0xff)) {
         return Ok((learner, None));
     }
-    let names = ModelFile::load(rest).context("the names of its symbols cannot be read")?;
-    Ok((learner, Some(Symbols::of_file(&names)?)))
+    // A watcher saves its keys there, and those stand for names.
+    let names =
+        posigram::Model::load_front(rest).context("the names of its symbols cannot be read")?;
+    Ok((learner, Some(Model::copy(names)?.symbols)))
 }
 
 /// Replaces the file. It may be all that is left of the traces, so it must reach the disk.

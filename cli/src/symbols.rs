@@ -1,6 +1,6 @@
 //! The names of symbols, and how they are spelled where a blank would separate them.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 use posigram::limits::MAX_SYMBOL;
 use posigram::text::{is_hidden, visible};
@@ -42,12 +42,6 @@ impl Symbols {
             ensure!(usize::from(symbols.intern(name)?) == rank, "two symbols are named `{name}`");
         }
         Ok(symbols)
-    }
-
-    /// The names that a binary model was saved with, which may be none.
-    pub fn of_file(file: &ModelFile) -> Result<Self> {
-        let names = file.names().map(str::from_utf8).collect::<Result<Vec<_>, _>>();
-        Self::from_names(names.context("a symbol's name is not UTF-8")?)
     }
 
     /// A binary model of `dfa` with these names.

@@ -9,7 +9,7 @@ OUT = $(ROOT)/target/firmware/$(BOARD)
 include boards/$(BOARD)/board.mk
 
 LIBRARY = $(ROOT)/target/$(TARGET)/embedded/libposigram.a
-SHARED = c/start.c c/wire.c c/ram.c c/model.c c/meter.c boards/$(BOARD)/board.c
+SHARED = c/start.c c/wire.c c/ram.c c/model.c c/meter.c c/bus.c boards/$(BOARD)/board.c
 
 CARGO = toolchain=$$($(ROOT)/scripts/targets $(TARGET)) && RUSTUP_TOOLCHAIN=$$toolchain cargo
 CARGO_FLAGS = -q --target $(TARGET) --target-dir $(ROOT)/target
@@ -24,7 +24,7 @@ NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -u __aeabi_uidiv -u __aeabi_llsr -u
 
 export DEFMT_LOG = info
 
-PROGRAMS = learn blocking monitor denis essentials
+PROGRAMS = learn blocking monitor denis live live_monitor essentials
 $(PROGRAMS): %: $(OUT)/%.elf
 
 # The monitor copies nothing.

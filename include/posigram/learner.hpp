@@ -47,6 +47,12 @@ class Learner {
   Result<> push(Symbol symbol) { return posigram_learner_push(handle_, symbol); }
   Result<> end() { return posigram_learner_end(handle_); }
 
+  // Says that events were lost here, so that no edge is learned across them.
+  Result<> gap() { return posigram_learner_gap(handle_); }
+
+  // Takes back the trace that has not ended.
+  Result<> abandon() { return posigram_learner_abandon(handle_); }
+
   // The model of all that has been fed. Learning can go on afterwards.
   Result<Model> model(PosigramModelDetails details = {}) {
     PosigramModel view;

@@ -90,6 +90,15 @@ impl<'a> ModelFile<'a> {
         }
     }
 
+    /// How many bytes the file has that `bytes` begin with, by its own account.
+    pub(crate) fn length(bytes: &[u8]) -> usize {
+        let after = |start: usize, at| start.saturating_add(number_at(bytes, at) as usize);
+        let names_end = after(after(16, 8), 12);
+        let is_bare = number_at(bytes, 4) == BARE;
+        if is_bare { names_end } else { after(names_end, names_end).saturating_add(4) }
+            .saturating_add(4)
+    }
+
     /// The table of a file that was loaded before. Other bytes give wrong answers, but safely.
     #[inline(always)]
     pub(crate) fn table_of(bytes: &'a [u8]) -> Dfa<'a> {

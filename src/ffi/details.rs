@@ -6,6 +6,7 @@ use bytemuck::Contiguous;
 
 use super::arguments::{Growable, array, check_apart, output, read_options, string, write_report};
 use super::learner::POSIGRAM_END_OF_TRACE;
+use super::live::PosigramKeys;
 use super::model::check_state;
 use super::symbols::{PosigramName, PosigramSymbols};
 use super::view::PosigramModel;
@@ -42,6 +43,8 @@ pub struct PosigramModelDetails {
     pub counts_length: usize,
     /// Makes it a Mealy machine, with this string between request and response in each name.
     pub separator: *const c_char,
+    /// The raw identifiers of the symbols.
+    pub keys: *const PosigramKeys,
 }
 
 // SAFETY: it is `repr(C)`, begins with its size, and holds only numbers and raw pointers.
@@ -96,6 +99,11 @@ pub(super) unsafe fn with_details<T>(
             check_apart(separator.as_bytes(), memory, size)?;
             model = model.with_separator(separator);
         }
+        if !details.keys.is_null() {
+            let keys = handle::get(details.keys)?.0.as_slice();
+            check_apart(keys, memory, size)?;
+            model = model.with_keys(keys)?;
+        }
         if let Some(number) = details.mode.checked_sub(POSIGRAM_MODE_SESSIONS) {
             let mode = number.try_into().ok().and_then(Mode::from_integer);
             model = model.with_mode(mode.ok_or(Status::InvalidSetting)?);
@@ -130,6 +138,10 @@ pub struct PosigramModelInfo {
     pub thin_edges: usize,
     /// What stands between request and response. It is empty unless this is a Mealy machine.
     pub separator: PosigramName,
+    /// How many senders have a machine of their own, or zero.
+    pub senders: u32,
+    /// The nanoseconds in a tick of its timing, or zero if it has none.
+    pub tick_nanos: u32,
 }
 
 // SAFETY: it is `repr(C)`, begins with its size, and holds only numbers and a raw pointer.
@@ -156,6 +168,8 @@ pub unsafe extern "C" fn posigram_model_info(
             symbols: model.alphabet(),
             thin_edges: model.thin_edges(),
             separator: PosigramName::of(model.separator().unwrap_or_default().as_bytes()),
+            senders: if model.has_senders() { model.senders() as u32 } else { 0 },
+            tick_nanos: model.tick_nanos().unwrap_or(0),
         };
         write_report(info, report)
     })

@@ -22,6 +22,7 @@ pub struct PosigramGenerator {
     rng: Pcg32,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is no heap, and the handle has room")]
 enum Walk {
     Even(Generator<'static>),
     ByCounts(Sampler<'static>),

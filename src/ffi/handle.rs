@@ -142,7 +142,21 @@ pub(super) unsafe fn change<T: Handle>(
     })
 }
 
-/// The same for a call that may find the block too small. It leaves the size that is needed, with
+/// The same for a handle that lends no model, in a call that does not call back. It takes the fewest
+/// instructions.
+#[inline(always)]
+pub(super) unsafe fn update<T: Handle>(
+    handle: *mut T,
+    body: impl FnOnce(&mut T) -> Outcome,
+) -> Status {
+    // SAFETY: the seal shows that a `T` was made here, and a handle is used by one thread at a time.
+    match unsafe { open(handle).and_then(|head| body(&mut *value(head))) } {
+        Ok(()) => Status::Ok,
+        Err(status) => status,
+    }
+}
+
+/// The same as [`change`] for a call that may find the block too small. It leaves the size that is needed, with
 /// `extra` bytes, for `posigram_block_needed`.
 pub(super) unsafe fn change_noting_need<T: Handle>(
     handle: *mut T,

@@ -269,6 +269,36 @@ pub unsafe extern "C" fn posigram_learner_try_end(learner: *mut PosigramLearner)
     unsafe { change(learner, |learner| Ok(learner.try_end()?)) }
 }
 
+/// Says that events were lost here, after doing whatever work is due. What comes next is learned from
+/// once the learner has found the state again, so the gap makes no edge.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_gap(learner: *mut PosigramLearner) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.gap()?)) }
+}
+
+/// The same at once, or `POSIGRAM_BUSY` as from `posigram_learner_try_push`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_try_gap(learner: *mut PosigramLearner) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.try_gap()?)) }
+}
+
+/// Takes back the trace that has not ended, as far as it has come since the last gap, after doing
+/// whatever work is due.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_abandon(learner: *mut PosigramLearner) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.abandon()?)) }
+}
+
+/// The same at once, or `POSIGRAM_BUSY` as from `posigram_learner_try_push`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_try_abandon(learner: *mut PosigramLearner) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.try_abandon()?)) }
+}
+
 /// Asks `posigram_learner_step` to make the model, so that `posigram_learner_model` then returns
 /// at once. While other work is pending it gives `POSIGRAM_BUSY`.
 #[unsafe(no_mangle)]

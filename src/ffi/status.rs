@@ -100,6 +100,8 @@ pub enum Status {
     PictureTooLarge = 43,
     /// The model lies in the block of a learner that has been fed since.
     StaleModel = 44,
+    /// The table of raw identifiers, or of senders, is full.
+    TooManyKeys = 45,
 }
 
 /// Pairs each [`Error`] with the status of the same name, and gives the other statuses a message.
@@ -143,7 +145,7 @@ statuses! {
         BadChecksum, Truncated, Malformed, NoTeachingSet, RejectsDrawnWords, BudgetSpent,
         IncompleteSample, TeacherFailed, TeacherContradicts, NoGrammarInPartition,
         TablesDoNotFit, NotSimple, RulesOutOfOrder, ConflictingResponses, Internal, BadName,
-        NoCounts, NotMealy, PictureTooLarge,
+        NoCounts, NotMealy, PictureTooLarge, TooManyKeys,
     ]
 }
 

@@ -251,6 +251,11 @@ impl<'a> Learner<'a> {
         Ok(agenda.is_pending())
     }
 
+    /// Whether [`step`](Self::step) has work to do.
+    pub fn is_busy(&self) -> bool {
+        self.agenda.is_pending()
+    }
+
     /// What it has been given, and what it has kept.
     pub fn stats(&self) -> Stats {
         let Knowledge { totals, layout, sizes, fill, most_states, .. } = &self.known;

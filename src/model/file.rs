@@ -3,22 +3,29 @@
 
 use bytemuck::Contiguous;
 
+use super::live::Live;
 use super::names::{INDEX_STRIDE, NameView};
 use super::{Counts, Mode, Model, Trust};
 use crate::dfa::{Sink, Tag};
 use crate::{Error, ModelFile, Result};
 
 const COUNTS: Tag = *b"CNTS";
+const FIELD: Tag = *b"FELD";
+const KEYS: Tag = *b"KEYS";
 const MEALY: Tag = *b"MEAL";
 const MODE: Tag = *b"MODE";
 const NAME_INDEX: Tag = *b"NIDX";
+const PERIODS: Tag = *b"PERI";
+const SENDERS: Tag = *b"SNDR";
+const STEPS: Tag = *b"STEP";
+const TICK: Tag = *b"TICK";
 const TRUST: Tag = *b"TRST";
 
 impl<'a> Model<'a> {
     /// Checks every byte of a saved model of any version, and copies none. It may lie at any
     /// address.
     pub fn load(bytes: &'a [u8]) -> Result<Self> {
-        let model = Self::of_file(ModelFile::load(bytes)?)?;
+        let model = Self::of_file(ModelFile::load(bytes)?)?.checked_live()?;
         match model.names {
             NameView::Saved { index: index @ [_, ..], .. }
                 if !index.iter().map(|word| u32::from_le_bytes(*word)).eq(model.name_index()) =>
@@ -29,6 +36,11 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// The same for a model that other bytes may follow, as in a device's flash.
+    pub fn load_front(bytes: &'a [u8]) -> Result<Self> {
+        Self::load(bytes.get(..ModelFile::length(bytes)).ok_or(Error::Truncated)?)
+    }
+
     /// The model in `file`, in a time that does not depend on its size.
     pub(crate) fn of_file(file: ModelFile<'a>) -> Result<Self> {
         let mut model = Self::new(file.dfa());
@@ -36,9 +48,10 @@ impl<'a> Model<'a> {
         for section in file.sections() {
             let (tag, bytes) = section?;
             let (words, odd) = bytes.as_chunks::<4>();
+            let numbers = Counts { words, is_little_endian: true };
             match (tag, words, odd) {
                 (COUNTS, _, []) if words.len() == model.dfa.edge_count() + model.dfa.states() => {
-                    model.counts = Counts { words, is_little_endian: true };
+                    model.counts = numbers;
                 }
                 (MEALY, ..) if !bytes.is_empty() => {
                     model.separator = str::from_utf8(bytes).or(Err(Error::Malformed))?;
@@ -52,7 +65,16 @@ impl<'a> Model<'a> {
                     model.trust =
                         Some(model.with_trust(Some(trust)).trust.ok_or(Error::Malformed)?);
                 }
-                (COUNTS | MEALY | MODE | NAME_INDEX | TRUST, ..) => return Err(Error::Malformed),
+                (KEYS, _, []) => model.live.keys = numbers,
+                (SENDERS, _, []) => model.live.senders = numbers,
+                (STEPS, _, []) => model.live.steps = numbers,
+                (PERIODS, _, []) => model.live.periods = numbers,
+                (TICK, &[nanos], []) => model.live.tick_nanos = u32::from_le_bytes(nanos),
+                (FIELD, ..) => {
+                    model.live.field = str::from_utf8(bytes).or(Err(Error::Malformed))?
+                }
+                (COUNTS | MEALY | MODE | NAME_INDEX | TRUST, ..)
+                | (KEYS | SENDERS | STEPS | PERIODS | TICK, ..) => return Err(Error::Malformed),
                 _ => {}
             }
         }
@@ -81,13 +103,20 @@ impl<'a> Model<'a> {
             let fields = [trust.is_per_event().into(), trust.chance().to_bits()];
             words(TRUST, fields.len(), &mut fields.into_iter())?;
         }
-        let counts = self.counts.words.len();
-        words(COUNTS, counts, &mut (0..counts).map(|index| self.counts.at(index)))?;
+        let Live { keys, senders, field, steps, periods, tick_nanos } = &self.live;
+        words(TICK, usize::from(*tick_nanos > 0), &mut [*tick_nanos].into_iter())?;
+        let tags = [COUNTS, KEYS, SENDERS, STEPS, PERIODS];
+        for (tag, list) in tags.into_iter().zip([&self.counts, keys, senders, steps, periods]) {
+            let count = list.words.len();
+            words(tag, count, &mut (0..count).map(|index| list.at(index)))?;
+        }
         words(NAME_INDEX, self.name_index().count(), &mut self.name_index())?;
-        // It comes last, as its size alone need not be a multiple of four.
-        if let Some(separator) = self.separator() {
-            let size = (separator.len() as u32).to_le_bytes();
-            [&MEALY, &size, separator.as_bytes()].into_iter().try_for_each(write)?;
+        // These come last, as their sizes alone need not be multiples of four.
+        for (tag, text) in [(MEALY, self.separator), (FIELD, field)] {
+            if !text.is_empty() {
+                let size = (text.len() as u32).to_le_bytes();
+                [&tag, &size, text.as_bytes()].into_iter().try_for_each(&mut *write)?;
+            }
         }
         Ok(())
     }

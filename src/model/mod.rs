@@ -27,6 +27,7 @@
 
 mod compare;
 mod file;
+mod live;
 mod mealy;
 mod names;
 mod prune;
@@ -36,6 +37,7 @@ mod symbols;
 mod tree;
 mod write;
 
+pub use live::{Period, Step};
 pub use mealy::Response;
 pub use names::{Name, Names};
 pub use sample::Sampler;
@@ -43,6 +45,7 @@ pub use score::{Prediction, Score, Scorer};
 pub use symbols::SymbolTable;
 pub use write::{DOT_START, MAX_ARROWS, MAX_MERMAID_BYTES};
 
+use self::live::Live;
 use self::names::NameView;
 use crate::dfa::Edge;
 use crate::{Dfa, Error, Result, State, Symbol};
@@ -130,8 +133,7 @@ impl Transition {
     }
 }
 
-/// The passages over each edge in the table's order, and then the ends in each state. Bytes, so
-/// that they can lie at any address of a file.
+/// A list of numbers, such as the counts. Bytes, so that they can lie at any address of a file.
 #[derive(Clone, Copy, Debug, Default)]
 struct Counts<'a> {
     words: &'a [[u8; 4]],
@@ -150,18 +152,21 @@ impl Counts<'_> {
 pub struct Model<'a> {
     dfa: Dfa<'a>,
     names: NameView<'a>,
+    /// The passages over each edge in the table's order, and then the ends in each state.
     counts: Counts<'a>,
     mode: Mode,
     /// Empty unless it is a Mealy machine.
     separator: &'a str,
     trust: Option<Trust>,
+    live: Live<'a>,
 }
 
 impl<'a> Model<'a> {
     /// A model of sessions, with no counts, whose symbols are called by their numbers.
     pub fn new(dfa: Dfa<'a>) -> Self {
         let (names, counts) = (NameView::Numbers, Counts::default());
-        Self { dfa, names, counts, mode: Mode::Sessions, separator: "", trust: None }
+        let live = Live::default();
+        Self { dfa, names, counts, mode: Mode::Sessions, separator: "", trust: None, live }
     }
 
     /// The same with counts that are known to match the table.

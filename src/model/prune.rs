@@ -1,6 +1,6 @@
 //! Smaller models that keep their counts.
 
-use super::{Mode, Model};
+use super::{Mode, Model, Step};
 use crate::dfa::Builder;
 use crate::memory::{Arena, Cells, words};
 use crate::{Dfa, Error, Result, State};
@@ -12,11 +12,18 @@ impl<'a> Model<'a> {
     /// The bytes that [`Self::prune`] and [`Self::minimize`] need.
     pub fn memory_to_prune(&self) -> usize {
         let table = Builder::memory_for(self.dfa.states(), self.dfa.edge_count());
-        2 * table + 2 * Arena::bytes_for::<State>(self.dfa.states()) + self.dfa.memory_to_minimize()
+        let lists = 2 * Arena::bytes_for::<State>(self.dfa.states())
+            + Arena::bytes_for::<Step>(self.timed_edges(self.dfa));
+        2 * table + lists + self.dfa.memory_to_minimize()
+    }
+
+    /// How many limits a table of this model has.
+    fn timed_edges(&self, dfa: Dfa) -> usize {
+        self.tick_nanos().map_or(0, |_| dfa.edge_count())
     }
 
     /// The model with the canonical table of its language. States that become one add up their
-    /// counts.
+    /// counts, and keep the wider of their limits.
     pub fn minimize(&self, block: &'a mut [u32]) -> Result<Self> {
         self.prune(0, block)
     }
@@ -35,13 +42,15 @@ impl<'a> Model<'a> {
         let kept = self.busy_part(min_count, arena.take(table)?)?;
         let (counts, images, queue) =
             (arena.take(table)?, arena.take(states)?, arena.take(states)?);
+        let steps = arena.take(self.timed_edges(self.dfa))?;
         let minimal = kept.minimize(arena.rest())?;
 
         let size = if self.has_counts() { minimal.edge_count() + minimal.states() } else { 0 };
         let counts = counts.get_mut(..size).unwrap_or_default();
-        self.add_up(kept, minimal, counts, images, queue);
+        let steps = steps.get_mut(..self.timed_edges(minimal)).unwrap_or_default();
+        self.add_up(kept, minimal, (counts, steps), images, queue);
         let trust = self.trust.filter(|_| kept == self.dfa);
-        Self { dfa: minimal, trust, ..*self }.with_counts(counts)
+        Self { dfa: minimal, trust, ..*self }.with_steps(steps).with_counts(counts)
     }
 
     fn busy_part<'b>(&self, min_count: u32, block: &'b mut [u32]) -> Result<Dfa<'b>> {
@@ -62,11 +71,12 @@ impl<'a> Model<'a> {
         &self,
         kept: Dfa,
         minimal: Dfa,
-        counts: &mut [u32],
+        (counts, steps): (&mut [u32], &mut [Step]),
         images: &mut [State],
         queue: &mut [State],
     ) {
         counts.fill(0);
+        steps.fill(Step { least: u32::MAX, most: 0, loops: 0 });
         let mut add = |index: usize, more: u32| {
             counts.get_mut(index).into_iter().for_each(|sum| *sum = sum.saturating_add(more));
         };
@@ -83,6 +93,9 @@ impl<'a> Model<'a> {
             for edge in kept.edges(state) {
                 let Some((index, target)) = minimal.edge(image, edge.symbol) else { continue };
                 add(index, self.count(state, edge.symbol));
+                if let Some(step) = steps.get_mut(index) {
+                    *step = step.or(self.step(state, edge.symbol));
+                }
                 if images.at(edge.target) == NOWHERE {
                     images.put(edge.target, target);
                     queue.put(reached, edge.target);

@@ -12,24 +12,30 @@ from ._grammar import Grammar, Rule
 from ._grammar_learner import UnfinishedGrammarError, learn_grammar
 from ._learner import Learner, Stats, learn
 from ._library import Error
+from ._live import Alarm, LiveMonitor
 from ._model import Model, load
 from ._monitor import Monitor, Verdict
 from ._reading import Traces, read
+from ._watcher import Progress, Watcher
 
 __version__ = version("posigram")
 
 __all__ = [
+    "Alarm",
     "DenisLearner",
     "Error",
     "Grammar",
     "Learner",
+    "LiveMonitor",
     "Model",
     "Monitor",
+    "Progress",
     "Rule",
     "Stats",
     "Traces",
     "UnfinishedGrammarError",
     "Verdict",
+    "Watcher",
     "learn",
     "learn_grammar",
     "load",

@@ -12,8 +12,8 @@ from typing import Any, Generic, get_type_hints, overload
 from ._alphabet import Alphabet, S
 from ._batches import Batcher
 from ._library import Pointer, allocate, ask, check, ffi, gather, lib, sized
-from ._model import Model
-from ._reading import Traces, is_readable
+from ._model import Model, load
+from ._reading import Traces, is_readable, learn_live
 from ._shapes import Labelled, Source, as_traces
 
 DEFAULT_MEMORY = 256 << 20
@@ -43,7 +43,8 @@ class Learner(Generic[S]):
     """Learns a state machine from a stream of traces, in `memory` bytes.
 
     With `open_ended`, where a trace stops says nothing. A lower `risk` merges more states.
-    A model has at most `max_states` states.
+    A model has at most `max_states` states. A `stream` has no start and no end, and each trace
+    that is fed is a recording of it.
     """
 
     def __init__(
@@ -53,18 +54,21 @@ class Learner(Generic[S]):
         open_ended: bool = False,
         risk: float | None = None,
         max_states: int | None = None,
+        stream: bool = False,
     ) -> None:
-        settings = sized("PosigramLearnerSettings", open_ended=open_ended, risk=risk)
+        settings = sized("PosigramLearnerSettings", open_ended=open_ended or stream, risk=risk)
+        self._is_stream = stream
         self._start((), memory, lib.posigram_learner_create, settings)
         if max_states is not None:
             check(lib.posigram_learner_set_max_states(self._learner, max(max_states, 0)))
 
     @classmethod
     def restore(
-        cls, snapshot: bytes, symbols: Iterable[S], *, memory: int = DEFAULT_MEMORY
+        cls, snapshot: bytes, symbols: Iterable[S], *, memory: int = DEFAULT_MEMORY, stream: bool = False
     ) -> Learner[S]:
         """Goes on from a learner's `snapshot()` and `symbols`."""
         learner = cls.__new__(cls)
+        learner._is_stream = stream
         learner._start(symbols, memory, lib.posigram_learner_restore, snapshot, len(snapshot))
         return learner
 
@@ -77,6 +81,9 @@ class Learner(Generic[S]):
     def feed(self, trace: Iterable[S]) -> None:
         """Takes a good trace, or the rest of one."""
         word = self._alphabet.encode(trace)
+        if self._is_stream:
+            self._feed_batch(word)
+            return self.gap()
         check(lib.posigram_learner_feed(self._learner, word, len(word)))
 
     def feed_counted(self, trace: Iterable[S], count: int) -> None:
@@ -89,6 +96,8 @@ class Learner(Generic[S]):
         taken = as_traces(traces, reading)
         if isinstance(taken, Traces) and not all(taken.labels):
             taken = Labelled(zip(taken, taken.labels, strict=True))
+        if self._is_stream and not isinstance(taken, Labelled):
+            taken = Labelled((trace, True) for trace in taken)
         if not isinstance(taken, Labelled):
             return self._batcher.run(taken, self._feed_batch)
         for trace, is_good in taken.pairs:
@@ -111,6 +120,14 @@ class Learner(Generic[S]):
         """Ends the trace that was pushed."""
         check(lib.posigram_learner_end(self._learner))
 
+    def gap(self) -> None:
+        """Says that events were lost here, so that no edge is learned across them."""
+        check(lib.posigram_learner_gap(self._learner))
+
+    def abandon(self) -> None:
+        """Takes back the trace that has not ended."""
+        check(lib.posigram_learner_abandon(self._learner))
+
     def model(self) -> Model[S]:
         """The model of all that has been fed. Learning can go on afterwards."""
         view = ffi.new("PosigramModel *")
@@ -118,7 +135,8 @@ class Learner(Generic[S]):
         if self.stats.crowded:
             advice = "the automaton outgrew the memory, so the model accepts too much"
             warnings.warn(advice, RuntimeWarning, stacklevel=2)
-        return Model._copy(view, self._alphabet.symbols)
+        model = Model._copy(view, self._alphabet.symbols)
+        return model._with(mode="stream") if self._is_stream else model
 
     def rejection_chance(self) -> float:
         """An estimate of the chance that the model rejects the next good trace."""
@@ -144,7 +162,8 @@ class Learner(Generic[S]):
         return gather(lib.posigram_learner_save, self._learner)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return partial(self.restore, memory=len(self._block)), (self.snapshot(), self.symbols)
+        restore = partial(self.restore, memory=len(self._block), stream=self._is_stream)
+        return restore, (self.snapshot(), self.symbols)
 
 
 SETTINGS = tuple(inspect.signature(Learner.__init__).parameters)[1:]
@@ -161,8 +180,14 @@ def learn(traces: Source, *, bad: Source = (), **options: Any) -> Model[Any]:
     `traces` are sequences of hashable symbols, such as lists, the rows of an array, or the items
     of a Series; pairs of a trace and whether it is good; or a path, an open file or a data frame.
     The options are those of `Learner`, such as `memory`, `open_ended` and `risk`, and those of
-    `read`, such as `case` and `event`.
+    `read`, such as `case` and `event`. A file or a data frame can also be learned `per` a field, and
+    with `timing`, as the command does.
     """
+    per, timing = options.pop("per", None), options.pop("timing", False)
+    if per is not None or timing or options.get("stream") and is_readable(traces):
+        if not is_readable(traces) or is_readable(bad) or list(as_traces(bad, {})):
+            raise TypeError("`per` and `timing` take a file or a data frame, and no `bad` traces")
+        return load(learn_live(traces, options | {"per": per, "timing": timing}))
     settings = {name: options.pop(name) for name in SETTINGS if name in options}
     learner: Learner[Any] = Learner(**settings)
     is_bad_read = is_readable(bad)

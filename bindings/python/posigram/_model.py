@@ -28,6 +28,7 @@ from ._library import (
     sized,
     verdict,
 )
+from ._live import LiveMonitor
 from ._monitor import Monitor, Verdict
 from ._shapes import Source, as_trace, as_traces
 
@@ -289,6 +290,13 @@ class Model(Generic[S]):
     def monitor(self) -> Monitor[S]:
         """A monitor, for traces that come a symbol at a time."""
         return Monitor(self._view, self._table, self._alphabet)
+
+    def watch(self, cases: int = 1) -> LiveMonitor:
+        """A monitor for live traffic, with up to `cases` conversations open at once.
+
+        It joins a stream anywhere, and checks senders and timing too.
+        """
+        return LiveMonitor(self._view, self._alphabet, self._info.tick_nanos, cases)
 
     def generate(
         self, count: int = 1, *, seed: int = 0, by_counts: bool = False

@@ -114,6 +114,17 @@ def read(*sources: Readable, **options: object) -> Traces:
     return Traces(details, events, labels)
 
 
+def learn_live(source: Any, options: dict[str, object]) -> bytes:
+    """The `.dfa` file that the command learns with these flags."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path, model = _path(source, Path(scratch, "0"), options, {}), Path(scratch, "model.dfa")
+        try:
+            call("learn", *_flags(options), "-o", model, "--", path)
+        except FileError as error:
+            raise FileError(error.status, str(error).replace(str(Path(scratch, "0")) + os.sep, "")) from None
+        return model.read_bytes()
+
+
 def _flags(options: Mapping[str, object]) -> Iterator[str]:
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")

@@ -2,6 +2,7 @@
 
 mod graphviz;
 mod listing;
+mod live;
 mod output;
 mod read;
 mod regex;
@@ -12,12 +13,14 @@ use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 use posigram::dfa::Builder;
 use posigram::limits::MAX_STATES;
-use posigram::model::{Mode, Trust};
+use posigram::model::{Mode, Step, Trust};
 use posigram::{Dfa, Error, State, Symbol, learner};
 
+pub use self::live::Live;
 pub use self::output::{Format, OutputArgs, Outputs, Style};
 pub use self::read::Document;
 use crate::console::count;
+use crate::live::key_name;
 use crate::symbols::{Symbols, excerpt};
 use crate::{files, memory};
 
@@ -40,6 +43,8 @@ pub struct Model {
     pub mode: Mode,
     /// What stands between request and response, if it is a Mealy machine.
     pub separator: Option<String>,
+    /// Its keys, senders and timing.
+    pub live: Box<Live>,
 }
 
 /// One state.
@@ -64,11 +69,14 @@ pub struct Edge {
     pub count: Option<u64>,
     /// Whether it rests on thin evidence.
     pub thin: bool,
+    /// Its limits, if the model has timing.
+    pub step: Step,
 }
 
 impl Edge {
-    fn new(symbol: Symbol, target: State) -> Self {
-        Self { symbol, target, count: None, thin: false }
+    /// An edge of which no more is known.
+    pub fn new(symbol: Symbol, target: State) -> Self {
+        Self { symbol, target, count: None, thin: false, step: Step::FREE }
     }
 }
 
@@ -93,8 +101,12 @@ impl Model {
         Self::of(learned.into(), symbols)
     }
 
-    /// A copy of a model of the library. A symbol without a name is called by its number.
+    /// A copy of a model of the library. A symbol without a name is called by its key, or else by its
+    /// number.
     pub fn copy(view: posigram::Model) -> Result<Self> {
+        if !view.has_names() && view.keys().len() > 0 {
+            return Ok(Self::of(view, Symbols::from_names(view.keys().map(key_name))?));
+        }
         let names =
             view.symbols().map(|symbol| String::from_utf8(view.name(symbol).as_bytes().into()));
         let names = names.collect::<Result<Vec<_>, _>>().context("a symbol's name is not UTF-8")?;
@@ -107,6 +119,7 @@ impl Model {
         let edge = |edge: posigram::model::Transition| Edge {
             count: known(edge.count),
             thin: edge.is_thin(),
+            step: view.tick_nanos().map_or(Step::FREE, |_| view.step(edge.source, edge.symbol)),
             ..Edge::new(edge.symbol, edge.target)
         };
         let row = |state| Row {
@@ -121,6 +134,7 @@ impl Model {
             is_per_event: view.trust().is_some_and(Trust::is_per_event),
             mode: view.mode(),
             separator: view.separator().map(String::from),
+            live: Live::of(&view).into(),
         }
     }
 
@@ -146,9 +160,14 @@ impl Model {
         }
         let names: &[&str] = &self.symbols.names().collect::<Vec<_>>();
         let unit = if self.is_per_event { Trust::PerEvent } else { Trust::PerTrace };
+        let Live { keys, senders, sender_field, tick_nanos, periods } = &*self.live;
+        let timed = self.edges().take_while(|_| *tick_nanos > 0);
+        let steps: Vec<_> = timed.map(|(_, edge)| edge.step).collect();
         self.with_dfa(|dfa| {
             let view = posigram::Model::new(dfa).with_names(&names)?.with_counts(&counts)?;
             let view = view.with_mode(self.mode).with_trust(self.rejection_estimate.map(unit));
+            let view = view.with_keys(keys)?.with_senders(senders, sender_field)?;
+            let view = view.with_timing(*tick_nanos, &steps, periods)?;
             work(view.with_separator(self.separator.as_deref().unwrap_or_default()))
         })
     }
@@ -157,6 +176,11 @@ impl Model {
     pub fn edges(&self) -> impl Iterator<Item = (usize, &Edge)> {
         let rows = self.rows.iter().enumerate();
         rows.flat_map(|(state, row)| row.edges.iter().map(move |edge| (state, edge)))
+    }
+
+    /// Whether it takes the live monitor to check all that it says.
+    pub fn is_live(&self) -> bool {
+        self.mode == Mode::Stream || !self.live.senders.is_empty() || self.live.tick_nanos > 0
     }
 
     /// Its size in words: "8 states, 18 edges".

@@ -22,7 +22,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, FromArgMatches};
 
 use self::assembler::Assembler;
@@ -74,12 +74,15 @@ impl Traces {
     /// Takes paths and reading flags as the command does: `["log.csv", "--case", "user"]`.
     pub fn from_args(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Self> {
         let command = clap::Command::new("posigram").no_binary_name(true).disable_help_flag(true);
-        let matches = Self::augment_args(command).try_get_matches_from(args).map_err(|error| {
-            let text = error.to_string();
-            let cause = text.split("\nUsage:").next().unwrap_or_default();
-            anyhow!("{}", cause.trim_start_matches("error: ").trim_end())
-        })?;
+        let matches = Self::augment_args(command)
+            .try_get_matches_from(args)
+            .map_err(|error| console::cause(&error))?;
         Ok(Self::from_arg_matches(&matches)?)
+    }
+
+    /// Other files, to be read with the same flags.
+    pub fn with_paths(&self, paths: Vec<PathBuf>) -> Self {
+        Self { paths, options: self.options.clone(), copies: Vec::new(), quiet: self.quiet }
     }
 
     /// Copies each input that is a pipe to a temporary file, so that all can be read again.
@@ -145,6 +148,14 @@ impl Traces {
     ) -> Result<Vec<Reading>> {
         let mut joiner = Joiner::default();
         self.for_each_piece(symbols, |piece| joiner.add(piece).map_or(Ok(()), &mut sink))
+    }
+
+    /// Whether every input is made of CAN frames or of packets. They must be rereadable.
+    pub fn are_frames(&self) -> bool {
+        self.paths.iter().enumerate().all(|(rank, path)| {
+            let start = |bytes| detect::open(bytes, path, &self.options, &Symbols::default()).ok();
+            self.open(rank).ok().and_then(start).is_some_and(|input| input.format.has_frames())
+        })
     }
 
     fn read_all(

@@ -55,6 +55,12 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whether it is made of CAN frames or of packets.
+    pub(super) fn has_frames(self) -> bool {
+        use Format::*;
+        matches!(self, Candump | Trc | Asc | Savvycan | Pcap)
+    }
+
     /// Whether it is made of events with fields, and not of bare symbols.
     pub(super) fn has_fields(self) -> bool {
         use Format::*;

@@ -36,6 +36,11 @@ impl Reading {
         self.has_cases
     }
 
+    /// Whether it is a recording of a bus or a network.
+    pub fn is_capture(&self) -> bool {
+        self.format.has_frames() || self.format == Format::Sigrok
+    }
+
     /// A sentence for each reason for which something was skipped.
     pub fn skipped(&self) -> impl Iterator<Item = String> {
         let Remarks { skipped, unit, .. } = &self.remarks;

@@ -3,6 +3,7 @@
 #include "wire.h"
 
 static Meter *meters;
+static uint32_t recent_ticks;
 
 void meter_record(Meter *meter, uint32_t ticks, uint32_t stack) {
     if (meter->calls++ == 0) {
@@ -10,8 +11,15 @@ void meter_record(Meter *meter, uint32_t ticks, uint32_t stack) {
         meters = meter;
     }
     meter->ticks += ticks;
+    recent_ticks += ticks;
     if (ticks > meter->worst_ticks) meter->worst_ticks = ticks;
     if (stack > meter->stack) meter->stack = stack;
+}
+
+uint32_t meter_take_ticks(void) {
+    uint32_t ticks = recent_ticks;
+    recent_ticks = 0;
+    return ticks;
 }
 
 #define TEN(text) text text text text text text text text text text

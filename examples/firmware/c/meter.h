@@ -43,6 +43,9 @@ typedef struct Meter {
 
 void meter_record(Meter *meter, uint32_t ticks, uint32_t stack);
 
+// The ticks in all calls since it was last asked.
+uint32_t meter_take_ticks(void);
+
 // Sends every meter. Two of them time known work, for the host to calibrate by.
 void meter_report(void);
 

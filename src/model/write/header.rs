@@ -2,12 +2,16 @@
 
 use super::out::Out;
 use crate::memory::{Arena, Cells};
+use crate::model::Mode;
 use crate::model::tree::{self, Node};
-use crate::text::Digits;
+use crate::text::{Digits, hexadecimal};
 use crate::{Model, Result, Symbol};
 
 /// The header, with a `@key@` for each part that depends on the model.
 const TEMPLATE: &[u8] = include_bytes!("monitor.h.in");
+
+/// What it has besides, for a model of live traffic.
+const LIVE_TEMPLATE: &[u8] = include_bytes!("live.h.in");
 
 /// How many numbers, or pairs of them, stand on a line.
 const ROW: usize = 10;
@@ -18,8 +22,16 @@ pub fn memory_for(model: &Model) -> usize {
 
 /// Every identifier begins with `stem`, so that headers can be combined.
 pub fn write(macros: &Macros, stem: &str, out: &mut Out) {
+    fill(TEMPLATE, macros, stem, out);
+    if macros.model.is_live() || macros.model.keys().len() > 0 {
+        fill(LIVE_TEMPLATE, macros, stem, out);
+    }
+    out.text("\n#endif\n");
+}
+
+fn fill(template: &[u8], macros: &Macros, stem: &str, out: &mut Out) {
     let (model, dfa) = (macros.model, macros.model.dfa);
-    for (rank, part) in TEMPLATE.split(|&byte| byte == b'@').enumerate() {
+    for (rank, part) in template.split(|&byte| byte == b'@').enumerate() {
         match part {
             _ if rank % 2 == 0 => _ = out.bytes(part),
             b"name" => prefix(stem).for_each(|byte| _ = out.byte(byte.to_ascii_lowercase())),
@@ -52,13 +64,40 @@ pub fn write(macros: &Macros, stem: &str, out: &mut Out) {
                 let starts = model.states().map(|state| dfa.edges_before(state));
                 items(starts.chain([dfa.edge_count()]), out, |out, at| _ = out.number(at as u32));
             }
-            _ => {
+            b"edges" => {
                 let edges = model.transitions().map(|edge| (edge.symbol, edge.target));
                 items(edges.chain([(0, 0)]), out, |out, (symbol, target)| {
                     out.text("{").number(symbol).text(", ").number(target).text("}");
                 });
             }
+            _ => fill_live(part, model, out),
         }
+    }
+}
+
+fn fill_live(part: &[u8], model: &Model, out: &mut Out) {
+    let watched = model.dfa.alphabet().max(model.keys().len()) as Symbol;
+    let record = |out: &mut Out, fields: &[u32]| {
+        out.text("\n    {");
+        fields.iter().for_each(|&field| _ = out.number(field).text("u, "));
+        out.text("},");
+    };
+    match part {
+        b"is_stream" => _ = out.number(model.mode == Mode::Stream),
+        b"is_session" => _ = out.number(model.mode == Mode::Sessions),
+        b"sender_count" => _ = out.number(model.senders() as u32),
+        b"watched" => _ = out.number(watched),
+        b"tick_nanos" => _ = out.number(model.tick_nanos().unwrap_or(0)),
+        b"keys" => (0u32..).zip(model.keys()).for_each(|(symbol, key)| {
+            out.text("\n    case 0x").bytes(&hexadecimal((key >> 16) as u16));
+            out.bytes(&hexadecimal(key as u16)).text("u: return ").number(symbol).text("u;");
+        }),
+        b"senders" => items(0..=watched, out, |out, symbol| _ = out.number(model.sender(symbol))),
+        b"steps" => (0..=model.tick_nanos().map_or(0, |_| model.dfa.edge_count()))
+            .for_each(|edge| record(out, &bytemuck::must_cast::<_, [u32; 3]>(model.step_at(edge)))),
+        _ => (0..=model.tick_nanos().map_or(0, |_| watched)).for_each(|symbol| {
+            record(out, &bytemuck::must_cast::<_, [u32; 4]>(model.period(symbol)))
+        }),
     }
 }
 

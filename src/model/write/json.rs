@@ -2,7 +2,7 @@
 
 use super::out::Out;
 use crate::Model;
-use crate::model::Mode;
+use crate::model::{Mode, Period, Step};
 use crate::text::{Digits, hexadecimal, is_hidden};
 
 pub fn write(model: &Model, out: &mut Out) {
@@ -35,6 +35,7 @@ pub fn write(model: &Model, out: &mut Out) {
     if let Some(separator) = model.separator() {
         string(key(out, "mealy"), separator);
     }
+    live(model, out);
     if let Some(trust) = model.trust {
         chance(key(out, "rejection_estimate"), trust.chance());
         if trust.is_per_event() {
@@ -42,6 +43,45 @@ pub fn write(model: &Model, out: &mut Out) {
         }
     }
     out.text("\n}\n");
+}
+
+/// Keys, senders and timing. Only the edges and symbols that have a limit are listed.
+fn live(model: &Model, out: &mut Out) {
+    if model.keys().len() > 0 {
+        list(key(out, "keys"), model.keys(), |out, key| _ = out.number(key));
+    }
+    if let Some(field) = model.sender_field() {
+        string(key(out, "per"), field);
+    }
+    if model.has_senders() {
+        list(key(out, "senders"), model.symbols(), |out, it| _ = out.number(model.sender(it)));
+    }
+    let Some(tick_nanos) = model.tick_nanos() else { return };
+    key(out, "tick_nanos").number(tick_nanos);
+    let steps = model.transitions().map(|edge| (edge, model.step(edge.source, edge.symbol)));
+    list(key(out, "steps"), steps.filter(|(_, step)| *step != Step::FREE), |out, (edge, step)| {
+        string(out.text("\n    [").number(edge.source).text(", "), &model.name(edge.symbol));
+        limits(out, &[step.least, step.most, step.loops]).text("]");
+    });
+    let symbols = model.symbols().filter(|&symbol| model.period(symbol) != Period::FREE);
+    list(key(out, "periods"), symbols, |out, symbol| {
+        let Period { least, most, pause, bursts } = model.period(symbol);
+        string(out.text("\n    ["), &model.name(symbol));
+        limits(out, &[least, most]);
+        if bursts != 0 {
+            let lengths = (1..=u32::BITS).filter(|length| bursts >> (length - 1) & 1 == 1);
+            list(limits(out, &[pause]).text(", "), lengths, |out, length| _ = out.number(length));
+        }
+        out.text("]");
+    });
+}
+
+/// Each after a comma, with `null` for no limit.
+fn limits<'o, 'w>(out: &'o mut Out<'w>, limits: &[u32]) -> &'o mut Out<'w> {
+    limits.iter().fold(out, |out, &limit| match limit {
+        u32::MAX => out.text(", null"),
+        _ => out.text(", ").number(limit),
+    })
 }
 
 fn key<'o, 'w>(out: &'o mut Out<'w>, name: &str) -> &'o mut Out<'w> {

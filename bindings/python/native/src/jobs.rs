@@ -18,6 +18,7 @@ const MAX_EVENTS: usize = 1 << 30;
 pub fn run(arguments: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
     match *arguments {
         [b"main", ref words @ ..] => Ok(vec![vec![commands::run_with(words.iter().map(native))]]),
+        [b"learn", ..] => commands::run_quietly(arguments.iter().map(native)).map(|()| Vec::new()),
         [b"read", ref words @ ..] => read(Traces::from_args(words.iter().map(native))?),
         [b"load", path, bytes] => Ok(vec![load(Path::new(&native(&path)), bytes)?]),
         [b"render", model, path, min_count] => {

@@ -7,8 +7,10 @@ use anyhow::{Context, Result, ensure};
 use indicatif::HumanCount;
 use posigram::Symbol;
 use posigram::learner::{Learner, Settings, Stats};
+use posigram::model::Mode;
 
 use super::contradictions::BadTraces;
+use super::{live, per, timing};
 use crate::console::{self, count};
 use crate::memory::{self, advise, show_size};
 use crate::model::{Model, Outputs};
@@ -35,11 +37,14 @@ pub struct Args {
     /// `--max-states`, which is declared with Denis's flags.
     #[arg(skip)]
     pub max_states: Option<usize>,
+
+    #[command(flatten)]
+    live: live::Args,
 }
 
 impl Args {
     pub fn any_given(&self) -> bool {
-        self.open_ended || self.state.is_some() || self.risk.is_some()
+        self.open_ended || self.state.is_some() || self.risk.is_some() || self.live.any_given()
     }
 
     /// `base`, with what the flags say.
@@ -50,8 +55,26 @@ impl Args {
         }
     }
 
+    /// A new or resumed learner as the flags set it up, and the names of its symbols.
+    fn prepare<'a>(
+        &self,
+        block: &'a mut [u32],
+        is_stream: bool,
+    ) -> Result<(Learner<'a>, Option<Symbols>)> {
+        let (mut learner, names) = self.start(block, is_stream)?;
+        if let Some(states) = self.max_states {
+            ensure!(states > 0, "--max-states must be at least 1");
+            learner.set_max_states(states)?;
+        }
+        Ok((learner, names))
+    }
+
     /// A new or resumed learner, and the names of its symbols unless it comes from a device.
-    fn start<'a>(&self, block: &'a mut [u32]) -> Result<(Learner<'a>, Option<Symbols>)> {
+    fn start<'a>(
+        &self,
+        block: &'a mut [u32],
+        is_stream: bool,
+    ) -> Result<(Learner<'a>, Option<Symbols>)> {
         if let Some(path) = &self.state {
             let failure = || format!("cannot resume from {}", path.display());
             if let Some(saved) = state::read(path).with_context(failure)? {
@@ -64,7 +87,11 @@ impl Args {
                 return Ok((learner, names));
             }
         }
-        let learner = Learner::new(block, self.settings(Settings::default())).map_err(advise)?;
+        let learner = Learner::new(
+            block,
+            self.settings(Settings { open_ended: is_stream, ..Settings::default() }),
+        )
+        .map_err(advise)?;
         Ok((learner, Some(Symbols::default())))
     }
 }
@@ -75,20 +102,31 @@ fn parse_risk(text: &str) -> Result<f32, String> {
     risk.ok_or_else(|| format!("it must be a number from {least:e} to {most}"))
 }
 
-pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Outputs) -> Result<()> {
+pub fn run(
+    args: &Args,
+    traces: &mut Traces,
+    memory: Option<usize>,
+    outputs: &Outputs,
+) -> Result<()> {
     let _turn = args.state.as_deref().map(state::lock).transpose()?;
     let mut block =
         memory::block(memory.unwrap_or(memory::CEILING)).context("pass a smaller --memory")?;
-    let (mut learner, names) = args.start(&mut block)?;
-    if let Some(states) = args.max_states {
-        ensure!(states > 0, "--max-states must be at least 1");
-        learner.set_max_states(states)?;
+    let is_stream = args.live.is_stream(traces);
+    if let Some(field) = &args.live.per {
+        let (model, stats) = per::learn(traces, (field, is_stream), &mut block, |block| {
+            Ok(args.prepare(block, is_stream)?.0)
+        })?;
+        return outputs.write(&complete(args, model, (stats, 0), is_stream, traces)?);
     }
+    let (mut learner, names) = args.prepare(&mut block, is_stream)?;
+    let is_stream = args.live.confirm(is_stream, &learner)?;
     let has_names = names.is_some();
     let mut symbols = names.unwrap_or_default();
 
     let numbers = (!has_names).then(Vec::new);
     let mut feeder = Feeder {
+        stream: is_stream
+            .then(|| live::Feeder::new(if has_names { symbols.len() } else { usize::MAX })),
         learner: &mut learner,
         numbers,
         whole: Vec::new(),
@@ -108,7 +146,7 @@ pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Output
     let model = Model::learned(learner.model().map_err(advise)?, symbols);
     let model = if has_names { model } else { model.named_by_number()? };
     drop(progress);
-    report(&model, learner.stats(), unknown);
+    let model = complete(args, model, (learner.stats(), unknown), is_stream, traces)?;
 
     // A run that fails can be repeated without counting its traces twice, and a closed pipe, which
     // is no failure, loses nothing.
@@ -121,6 +159,22 @@ pub fn run(args: &Args, traces: &Traces, memory: Option<usize>, outputs: &Output
     written
 }
 
+/// Adds to a learned model what the flags ask for, and tells of it.
+fn complete(
+    args: &Args,
+    mut model: Model,
+    (stats, unknown): (Stats, u64),
+    is_stream: bool,
+    traces: &mut Traces,
+) -> Result<Model> {
+    if args.open_ended {
+        model.mode = Mode::OpenEnded;
+    }
+    args.live.complete(&mut model, is_stream, traces);
+    report(&model, stats, unknown);
+    if args.live.timing { timing::fit(model, traces) } else { Ok(model) }
+}
+
 /// Passes each piece of a trace on as its label says.
 struct Feeder<'a, 'b> {
     learner: &'a mut Learner<'b>,
@@ -128,12 +182,17 @@ struct Feeder<'a, 'b> {
     numbers: Option<Vec<Symbol>>,
     /// The trace so far, if it is bad or has a count. The learner takes those whole.
     whole: Vec<Symbol>,
+    stream: Option<live::Feeder>,
     bad_traces: BadTraces,
     unknown: u64,
 }
 
 impl Feeder<'_, '_> {
     fn take(&mut self, piece: Piece) -> Result<()> {
+        if let Some(stream) = &mut self.stream {
+            let symbols = for_learner(&mut self.numbers, piece.symbols, piece.names)?;
+            return stream.take(self.learner, piece, &symbols);
+        }
         match piece.label {
             Label::Good if piece.count == 1 => {
                 let symbols = for_learner(&mut self.numbers, piece.symbols, piece.names)?;
@@ -163,7 +222,7 @@ impl Feeder<'_, '_> {
 }
 
 /// The library counts in 32 bits.
-fn feed_counted(learner: &mut Learner, trace: &[Symbol], count: u64) -> posigram::Result<()> {
+pub fn feed_counted(learner: &mut Learner, trace: &[Symbol], count: u64) -> posigram::Result<()> {
     let (wholes, rest) = (count / u64::from(u32::MAX), count % u64::from(u32::MAX));
     (0..wholes).try_for_each(|_| learner.feed_counted(trace, u32::MAX))?;
     learner.feed_counted(trace, rest as u32)
@@ -190,6 +249,9 @@ fn for_learner<'a>(
 fn report(model: &Model, stats: Stats, unknown: u64) {
     let mut given =
         format!("{} of {}", count(stats.traces, "good trace"), count(stats.symbols, "event"));
+    if model.mode == Mode::Stream {
+        given = format!("a stream of {}", count(stats.symbols, "event"));
+    }
     if stats.bad_traces > 0 {
         given += &format!(", and {}", count(stats.bad_traces, "bad trace"));
     }

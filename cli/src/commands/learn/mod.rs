@@ -2,6 +2,9 @@
 
 mod contradictions;
 mod default;
+mod live;
+mod per;
+mod timing;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -18,6 +21,7 @@ Examples:
   posigram learn events.csv --case user --event action
   posigram learn mail.pcap --event smtp.req.command  a capture, through tshark
   posigram learn bus.txt --open-ended                recordings that stop anywhere
+  posigram learn can.log --per id --timing           a live bus, with its periods and bursts
   posigram learn sessions.txt --memory 12KiB         what a device with 12 KiB would learn
   posigram learn today.txt --state so-far.state      go on where yesterday's run stopped";
 
@@ -64,12 +68,12 @@ pub fn run(mut args: Args) -> Result<()> {
             ensure!(!args.denis.any_given(), "the flags of Denis's method need --method denis");
             args.traces.make_rereadable()?;
             args.default.max_states = args.denis.max_states;
-            default::run(&args.default, &args.traces, args.memory, &outputs)
+            default::run(&args.default, &mut args.traces, args.memory, &outputs)
         }
         Method::Denis => {
             ensure!(
                 !args.default.any_given(),
-                "--method denis has no --open-ended, --risk or --state"
+                "--method denis has no --open-ended, --risk, --state, --stream, --per or --timing"
             );
             args.traces.make_rereadable()?;
             let model = denis::learn(&args.denis, &args.traces, args.memory)?;

@@ -51,6 +51,11 @@ impl Draft {
         Ok(edge)
     }
 
+    /// The edge that reads `name` in the state called `from`.
+    pub fn find(&mut self, from: &str, name: &str) -> Option<&mut Edge> {
+        self.edges.get_mut(&(*self.numbers.get(from)?, self.symbols.get(name)?))
+    }
+
     /// The states that `start` leads to, numbered breadth-first.
     pub fn finish(mut self, start: &str) -> Result<Model> {
         let mut order = vec![self.state(start)?];

@@ -9,14 +9,19 @@ use crate::report::{Meter, Report};
 pub const FEED: &str = "learner_try_";
 pub const STEP: &str = "learner_step";
 pub const MONITOR: &str = "monitor_push";
+pub const WATCHER_PUSH: &str = "watcher_push";
+pub const WATCHER_STEP: &str = "watcher_step";
 
 /// The calls that a main loop makes, with their labels.
-const CALLS: [(&str, &str); 5] = [
+const CALLS: [(&str, &str); 8] = [
     ("Feed", FEED),
     ("Step", STEP),
     ("Feed", "denis_try_"),
     ("Step", "denis_step"),
     ("Monitor", MONITOR),
+    ("Push", WATCHER_PUSH),
+    ("Step", WATCHER_STEP),
+    ("Tick", "_tick"),
 ];
 
 /// Flash, RAM, stack and instructions, a line each. `block` is the learner's, in bytes.
@@ -31,7 +36,12 @@ pub fn summary(firmware: &Firmware, report: &Report, block: usize) -> Result<Vec
             let least = Firmware::build(Program::Essentials, firmware.board)?.flash()?;
             add("", format!("{least} without snapshots, trust, counts and the monitor's index"));
         }
-        let lent = [(block, "the learner"), (report.index, "the monitor's index")];
+        let tables = report.live.block.saturating_sub(block);
+        let lent = [
+            (block, "the learner"),
+            (report.index, "the monitor's index"),
+            (tables, "live watching"),
+        ];
         let lent = lent.iter().filter(|(bytes, _)| *bytes > 0);
         let lent: String = lent.map(|(bytes, to)| format!("{bytes} bytes for {to}, ")).collect();
         add("RAM", format!("{lent}{variables} bytes for the firmware and its meters"));

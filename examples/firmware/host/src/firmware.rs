@@ -28,6 +28,10 @@ pub enum Program {
     Monitor,
     /// `c/denis.c`
     Denis,
+    /// `c/live.c`
+    Live,
+    /// `c/live_monitor.c`
+    LiveMonitor,
     /// `rust/`
     Rust,
     /// Only the library's calls to learn and to monitor. It can be measured, but not run.
@@ -54,6 +58,8 @@ impl Firmware {
             Program::Blocking => "blocking",
             Program::Monitor => "monitor",
             Program::Denis => "denis",
+            Program::Live => "live",
+            Program::LiveMonitor => "live_monitor",
             Program::Rust => "rust",
             Program::Essentials => "essentials",
         };

@@ -15,6 +15,7 @@ pub const WATCHDOG_MICROSECONDS: u32 = 16_000;
 pub type Trace = Vec<Symbol>;
 
 /// The settings of a program, then the traces to learn from, then those to watch.
+#[derive(Default)]
 pub struct Input(Vec<u8>);
 
 impl Input {
@@ -48,7 +49,7 @@ impl Input {
         &self.0
     }
 
-    fn with(mut self, numbers: impl IntoIterator<Item = u32>) -> Self {
+    pub(crate) fn with(mut self, numbers: impl IntoIterator<Item = u32>) -> Self {
         for mut number in numbers {
             while number >= 0x80 {
                 self.0.push(number as u8 | 0x80);

@@ -2,6 +2,7 @@
 //! [`input`], and reads its [`report`].
 
 pub mod board;
+pub mod bus;
 pub mod costs;
 pub mod firmware;
 pub mod input;

@@ -1,13 +1,15 @@
 //! `examples/firmware/run`.
 
+mod live;
 mod traffic;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, ValueEnum};
 use posigram::learner::Learner;
+use posigram::model::Mode;
 use posigram_board::board::Board;
 use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
@@ -48,15 +50,15 @@ struct Args {
     #[command(flatten)]
     output: OutputArgs,
 
-    /// The size of the learner's block
-    #[arg(long, value_name = "SIZE", default_value = "12KiB", value_parser = memory::parse_size)]
-    memory: usize,
+    /// The size of the learner's block [default: 12KiB, or for a live bus all the RAM that is left]
+    #[arg(long, value_name = "SIZE", value_parser = memory::parse_size)]
+    memory: Option<usize>,
 
     /// After learning, watch these traces
     #[arg(long, value_name = "FILE")]
     watch: Vec<PathBuf>,
 
-    /// Watch the rest of TRACES once the chance of rejecting a good trace is down to this
+    /// Watch the rest of TRACES once the chance of rejecting a good trace, or event, is down to this
     #[arg(long, value_name = "CHANCE", value_parser = parse_chance, allow_negative_numbers = true)]
     trust: Option<f32>,
 
@@ -90,6 +92,15 @@ struct Args {
 
     #[command(flatten)]
     denis: denis::LearnArgs,
+
+    #[command(flatten)]
+    live: live::Args,
+}
+
+impl Args {
+    fn memory(&self) -> usize {
+        self.memory.unwrap_or(12 << 10)
+    }
 }
 
 fn parse_chance(text: &str) -> Result<f32, &'static str> {
@@ -118,8 +129,20 @@ fn run(mut args: Args) -> Result<usize> {
             || !(args.rust || args.open_ended || args.trust.is_some() || args.state.is_some()),
         "--method denis has no --rust, --open-ended, --trust or --state"
     );
-    match args.model.take() {
-        Some(path) => watch(&args, Model::load(&path)?),
+    args.traces.make_rereadable()?;
+    let is_live = args.live.apply_to(&args.traces)?;
+    let has_sessions = is_denis || args.rust || args.open_ended || args.state.is_some();
+    ensure!(
+        !(is_live && has_sessions),
+        "a live bus has no --method, --rust, --open-ended or --state"
+    );
+    match args.model.as_deref().map(Model::load).transpose()? {
+        Some(model) if is_live || model.mode == Mode::Stream => live::watch(args, model),
+        Some(model) if model.is_live() => {
+            bail!("the boards check timing and senders in streams only")
+        }
+        Some(model) => watch(&args, model),
+        None if is_live => live::learn(args),
         None => learn(args),
     }
 }
@@ -145,7 +168,7 @@ fn learn(mut args: Args) -> Result<usize> {
     traffic.read_good(&args.traces)?;
     let (symbols, good) = (traffic.symbols.clone(), traffic.traces.len());
     ensure!(good > 0 || !snapshot.is_empty(), "there is no good trace to learn from");
-    args.traces.paths = args.watch.clone();
+    args.traces = args.traces.with_paths(args.watch.clone());
     traffic.read_any(&args.traces)?;
 
     let (program, settings) = match args.method {
@@ -156,11 +179,11 @@ fn learn(mut args: Args) -> Result<usize> {
             // In the order in which the command draws them, so that both learn the same.
             let sample = denis::Sample::new(&traffic.traces[..good], &symbols);
             traffic.traces.splice(..good, sample.draws().map(<[_]>::to_vec));
-            (Program::Denis, Input::denis(args.memory, &settings, good, WATCHDOG_MICROSECONDS))
+            (Program::Denis, Input::denis(args.memory(), &settings, good, WATCHDOG_MICROSECONDS))
         }
         Method::Default => {
             let program = if args.rust { Program::Rust } else { Program::Learn };
-            (program, Input::learner(args.memory, args.open_ended, args.trust))
+            (program, Input::learner(args.memory(), args.open_ended, args.trust))
         }
     };
     let (learned, mut watched) = traffic.traces.split_at(good);
@@ -172,15 +195,16 @@ fn learn(mut args: Args) -> Result<usize> {
 
     let rejection_estimate = report.learned.map(|learned| learned.rejection_chance);
     let rows = std::mem::take(&mut report.rows);
-    let model = Model { symbols, rows, rejection_estimate, ..Model::default() };
+    let mode = if args.open_ended { Mode::OpenEnded } else { Mode::Sessions };
+    let model = Model { symbols, rows, rejection_estimate, mode, ..Model::default() };
     describe(&model, good, report.learned);
     outputs.write_files(&model)?;
     if let Some(path) = &args.state {
-        let mut block = memory::block(args.memory)?;
+        let mut block = memory::block(args.memory())?;
         state::write(path, &Learner::restore(&mut block, &report.snapshot)?, Some(&model.symbols))?;
     }
     outputs.print(&model)?;
-    conclude(&args, &firmware, &report, &traffic, args.memory)
+    conclude(&args, &firmware, &report, &traffic, args.memory())
 }
 
 /// The file of `--state`, to be put in flash, and the names of its symbols.
@@ -188,7 +212,7 @@ fn resume(args: &Args) -> Result<(Vec<u8>, Symbols)> {
     let Some(path) = &args.state else { return Ok(Default::default()) };
     let read = || {
         let Some(saved) = state::read(path)? else { return Ok(Default::default()) };
-        let mut block = memory::block(args.memory)?;
+        let mut block = memory::block(args.memory())?;
         let (learner, names) = state::resume(&mut block, &saved)?;
         let is_open_ended = learner.settings().open_ended;
         ensure!(is_open_ended || !args.open_ended, "it was begun without --open-ended");

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ffi::CStr;
 
 use anyhow::{Context, Result, bail, ensure};
+use bytemuck::Contiguous;
 use posigram::ffi::{Status, posigram_status_message};
 use posigram::learner::THIN_COUNT;
+use posigram::live::Kind;
 use posigram_cli::model::{Edge, Row};
 
 use crate::board::Board;
@@ -30,6 +32,31 @@ pub struct Report {
     pub stack: Option<u32>,
     /// Lines that are meant for people.
     pub notes: Vec<String>,
+    pub live: Live,
+}
+
+/// What a firmware for a live bus says.
+#[derive(Debug, Default)]
+pub struct Live {
+    /// The bytes in its block, and those of them that are the learner's.
+    pub block: usize,
+    pub learner: usize,
+    /// The events before it began to watch, and those of them that the learner skipped.
+    pub learned: u32,
+    pub skipped: u32,
+    /// The frames that the bus's buffer had no room for.
+    pub missed: u32,
+    pub alarms: Vec<Alarm>,
+    /// A `.dfa` file.
+    pub model: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Alarm {
+    /// The frame that raised it or came next, counted from 0.
+    pub frame: usize,
+    pub kind: Kind,
+    pub key: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,8 +143,21 @@ impl Report {
                 let thin = count.is_some() && passages < THIN_COUNT;
                 let (symbol, target) = (symbol.try_into()?, target.try_into()?);
                 let row = self.rows.last_mut().context("there is no state yet")?;
-                row.edges.push(Edge { symbol, target, count, thin });
+                row.edges.push(Edge { count, thin, ..Edge::new(symbol, target) });
             }
+            ("model", bytes) => self.live.model.extend(bytes.iter().map(|&byte| byte as u8)),
+            ("blocks", &[all, learner]) => {
+                (self.live.block, self.live.learner) = (all as usize, learner as usize);
+            }
+            ("watching", &[events, skipped]) => {
+                (self.live.learned, self.live.skipped) = (events, skipped)
+            }
+            ("missed", &[frames]) => self.live.missed = frames,
+            ("alarm", &[frame, kind, has_key, key]) => self.live.alarms.push(Alarm {
+                frame: frame as usize,
+                kind: Kind::from_integer(kind as u8).context("that is no kind of alarm")?,
+                key: (has_key != 0).then_some(key),
+            }),
             ("burst", &[steps]) => self.burst = steps,
             ("stack", &[size]) => self.stack = Some(size),
             ("index", &[size]) => self.index = size as usize,

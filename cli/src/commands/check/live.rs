@@ -1,0 +1,246 @@
+//! Checking a stream, senders or timing: each alarm is told as it happens.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
+use indicatif::HumanCount;
+use posigram::Symbol;
+use posigram::live::{Alarm, Kind, Monitor};
+use posigram::model::{Mode, Period, Step};
+use serde_json::{Value, json};
+
+use super::{Findings, Tally, about, options};
+use crate::console::count;
+use crate::live::{self, Clock, Events, duration, seconds};
+use crate::memory;
+use crate::model::Model;
+use crate::traces::{Label, Traces};
+
+/// The most cases that a pipe can have open, if their tables fit in [`memory::CEILING`].
+const OPEN_CASES: usize = 4096;
+
+/// Says whether nothing was found amiss.
+pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Result<bool> {
+    if traces.options.no_time {
+        forget_times(&mut model);
+    }
+    let needs_times = model.edges().any(|(_, edge)| edge.step.least > 0)
+        || model.live.periods.iter().any(|period| period.least > 0 || period.bursts > 0);
+    live::prepare(&mut traces, &model);
+    traces.options.extras.times = true;
+    let at_once = findings.is_live;
+    let mut judge = Judge {
+        model: &model,
+        findings: &mut findings,
+        open: HashMap::default(),
+        tally: Tally::default(),
+        events: 0,
+        alarms: BTreeMap::new(),
+    };
+    let (readings, evicted) = model.with_view(|view| {
+        let room = memory::CEILING / Monitor::memory_for(&view, 1);
+        let cases = if at_once { room.clamp(1, OPEN_CASES) } else { 1 };
+        let mut block = memory::block(Monitor::memory_for(&view, cases))?;
+        let mut monitor = Monitor::new(&view, cases, &mut block)?;
+        let clock = &mut Clock::new(model.live.tick_nanos);
+        let readings = live::replay(&traces, &model, (clock, at_once), |events| {
+            ensure!(
+                !needs_times || events.piece.time.is_some() || events.symbols.is_empty(),
+                "the model has timing, and this event has no time; name its field with --time, \
+                 or pass --no-time to check the rest"
+            );
+            judge.take(&mut monitor, events)
+        })?;
+        Ok((readings, monitor.evicted()))
+    })?;
+
+    let Judge { tally, events, alarms, .. } = judge;
+    let total: u64 = alarms.values().sum();
+    let mut totals = tally.as_json();
+    (totals["events"], totals["alarms"]) = (json!(events), json!(total));
+    let mut summary = tally.as_text();
+    if model.mode == Mode::Stream {
+        let share = 1000.0 * total as f64 / events.max(1) as f64;
+        let (events, alarms) = (count(events, "event"), count(total, "alarm"));
+        summary = format!("A stream of {events}: {alarms} ({share:.2} in 1,000).");
+    }
+    if total > 0 {
+        let kinds = alarms.iter().map(|(kind, &times)| format!("{} {kind}", HumanCount(times)));
+        summary += &format!(" By kind: {}.", kinds.collect::<Vec<_>>().join(", "));
+    }
+    if evicted > 0 {
+        let cases = count(evicted, "silent case");
+        summary += &format!(" {cases} made way for others, and went on as after a gap.");
+    }
+    findings.finish(&tally, &totals, &readings, &summary)
+}
+
+/// Keeps only the limits on loops.
+fn forget_times(model: &mut Model) {
+    model.live.periods.fill(Period::FREE);
+    for edge in model.rows.iter_mut().flat_map(|row| &mut row.edges) {
+        edge.step = Step { loops: edge.step.loops, ..Step::FREE };
+    }
+}
+
+/// A trace that is under way.
+#[derive(Clone, Default)]
+struct Open {
+    events: u64,
+    has_alarm: bool,
+    is_bad: bool,
+    case: Option<String>,
+}
+
+struct Judge<'a> {
+    model: &'a Model,
+    findings: &'a mut Findings,
+    /// By their ranks, which are the monitor's cases.
+    open: HashMap<u32, Open>,
+    tally: Tally,
+    events: u64,
+    alarms: BTreeMap<&'static str, u64>,
+}
+
+impl Judge<'_> {
+    fn take(&mut self, monitor: &mut Monitor, events: Events) -> Result<()> {
+        let (piece, case) = (events.piece, events.piece.place.trace as u32);
+        let open = self.open.entry(case).or_insert_with(|| Open {
+            is_bad: piece.label == Label::Bad,
+            case: piece.place.case.map(String::from),
+            ..Open::default()
+        });
+        let before = open.events;
+        open.events += events.symbols.len() as u64;
+        self.events += events.symbols.len() as u64;
+        let mut position = before;
+        for &symbol in events.symbols {
+            position += 1;
+            if let Some(alarm) = monitor.push_symbol(symbol, events.ticks, case) {
+                self.tell(Alarm { symbol: Some(symbol), ..alarm }, position, &events)?;
+            }
+        }
+        if piece.last {
+            if let Some(alarm) = monitor.end(case) {
+                self.tell(alarm, position + 1, &events)?;
+            }
+            let is_accepted = self.open.remove(&case).is_some_and(|open| !open.has_alarm);
+            self.tally.add(piece.label, piece.count, is_accepted);
+            if is_accepted && piece.label == Label::Bad {
+                let text = || format!("{}: accepted, but labelled bad", piece.place);
+                self.findings.add(text, || about(piece.place, piece.label, true))?;
+            }
+        }
+        while let Some(alarm) = monitor.tick(events.ticks) {
+            let position = self.open.get(&alarm.case).map_or(0, |open| open.events);
+            self.tell(alarm, position + 1, &events)?;
+        }
+        Ok(())
+    }
+
+    /// `events` are those that were read last, which for an overdue one may be of another case.
+    fn tell(&mut self, alarm: Alarm, position: u64, events: &Events) -> Result<()> {
+        let open = self.open.entry(alarm.case).or_default();
+        open.has_alarm = true;
+        if open.is_bad {
+            return Ok(());
+        }
+        *self.alarms.entry(alarm.kind.name()).or_default() += 1;
+        let (mut place, time) = (events.piece.place, events.piece.time);
+        (place.trace, place.case) = (alarm.case.into(), open.case.as_deref());
+        let told = Told { alarm, model: self.model, events };
+        let text = || {
+            let rank =
+                if place.is_cut { format!("trace {}, ", place.trace) } else { String::new() };
+            let when =
+                time.map_or(format!("position {position}"), |it| format!("at {} s", seconds(it)));
+            format!("{place}: {rank}{when}: {}", told.as_text())
+        };
+        self.findings.add(text, || {
+            let mut finding = about(place, events.piece.label, false);
+            finding["position"] = json!(position);
+            finding["time"] = json!(time.map(|nanos| nanos as f64 / 1e9));
+            told.add_to(&mut finding);
+            finding
+        })
+    }
+}
+
+/// An alarm, with all that it takes to put it in words.
+struct Told<'a> {
+    alarm: Alarm,
+    model: &'a Model,
+    events: &'a Events<'a>,
+}
+
+impl Told<'_> {
+    /// The symbols that may come instead, and whether the end may.
+    fn expected(&self) -> (Vec<Symbol>, bool) {
+        let Alarm { kind, state, symbol, .. } = self.alarm;
+        let Some(row) = state.map(|state| &self.model.rows[usize::from(state)]) else {
+            return (symbol.into_iter().filter(|_| kind == Kind::Overdue).collect(), false);
+        };
+        let sender = |symbol: Symbol| self.model.live.senders.get(usize::from(symbol));
+        let own = symbol.and_then(sender);
+        let symbols = row.edges.iter().map(|edge| edge.symbol);
+        let symbols = symbols.filter(|&other| own.is_none() || sender(other) == own);
+        (symbols.collect(), row.accepting && self.model.mode == Mode::Sessions)
+    }
+
+    fn as_text(&self) -> String {
+        let Alarm { kind, state, symbol, found, limit, .. } = self.alarm;
+        let names = self.events.names;
+        let name = symbol.map_or("the end".to_owned(), |it| format!("`{}`", names.label(it)));
+        let (expected, may_end) = self.expected();
+        let expected = options(&expected, may_end, names);
+        let [time, bound] = [found, limit].map(|ticks| duration(ticks, self.model.live.tick_nanos));
+        let since = if state.is_some() { "the event before" } else { "the last one" };
+        match (kind, state) {
+            (Kind::Unknown, None) => format!("found {name}, which the model has never seen"),
+            (Kind::Unexpected | Kind::Unfinished, None) => {
+                format!("found {name}, which cannot follow the events before it")
+            }
+            (Kind::Unknown | Kind::Unexpected | Kind::Unfinished, _) => {
+                format!("found {name}, expected {expected}")
+            }
+            (Kind::TooEarly, _) => {
+                format!("{name} is too early: {time} after {since}, under {bound}")
+            }
+            (Kind::TooLate, _) => format!("{name} is too late: {time} after {since}, over {bound}"),
+            (Kind::TooOften, Some(_)) => {
+                format!("{name} is too often: its loop has run over {limit} times")
+            }
+            (Kind::TooOften, None) => {
+                format!("{name} is too often: its burst has over {}", count(limit, "event"))
+            }
+            (Kind::TooSeldom, _) => {
+                format!(
+                    "{name} is too seldom: its last burst had {}, not {limit}",
+                    count(found, "event")
+                )
+            }
+            (Kind::Overdue, _) => {
+                format!("{expected} is overdue: {time} after {since}, over {bound}")
+            }
+        }
+    }
+
+    fn add_to(&self, finding: &mut Value) {
+        let Alarm { kind, symbol, found, limit, .. } = self.alarm;
+        let name = |symbol: &Symbol| self.events.names.name(*symbol);
+        let (expected, may_end) = self.expected();
+        finding["kind"] = json!(kind.name());
+        finding["found"] = json!(symbol.as_ref().filter(|_| kind != Kind::Overdue).map(name));
+        finding["expected"] = expected.iter().map(name).collect();
+        finding["may_end"] = json!(may_end);
+        let seconds = |ticks| f64::from(ticks) * f64::from(self.model.live.tick_nanos) / 1e9;
+        (finding["value"], finding["limit"]) = match kind {
+            Kind::TooEarly | Kind::TooLate | Kind::Overdue => {
+                (json!(seconds(found)), json!(seconds(limit)))
+            }
+            Kind::TooOften | Kind::TooSeldom => (json!(found), json!(limit)),
+            Kind::Unknown | Kind::Unexpected | Kind::Unfinished => return,
+        };
+    }
+}

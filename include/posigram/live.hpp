@@ -1,0 +1,142 @@
+// Live traffic. Include posigram.hpp.
+#ifndef POSIGRAM_LIVE_HPP
+#define POSIGRAM_LIVE_HPP
+
+#include "model.hpp"
+
+namespace posigram {
+
+// An alarm, or nothing if all is well.
+using Alarm = std::optional<PosigramAlarm>;
+
+namespace detail {
+
+// What a function ending in `alarm` gives.
+template <class Call, class... Arguments>
+Result<Alarm> judge(Call call, Arguments... arguments) {
+  PosigramAlarm alarm;
+  const Status status = call(arguments..., &alarm);
+  if (status == POSIGRAM_REJECTED) return Alarm(alarm);
+  if (status != POSIGRAM_OK) return status;
+  return Alarm();
+}
+
+}  // namespace detail
+
+// Watches live traffic with a model of any mode, and with its keys, senders and timing.
+class LiveMonitor {
+ public:
+  // For `cases` conversations at once. It keeps a copy of the model.
+  static Result<LiveMonitor> create(const Model &model, size_t cases = 1) {
+    size_t size = 0;
+    if (Status status = posigram_live_monitor_memory(model.c(), cases, &size)) return status;
+    return detail::create<LiveMonitor>(size, posigram_live_monitor_create, model.c(), cases);
+  }
+
+  explicit LiveMonitor(detail::Handle<PosigramLiveMonitor> handle) : handle_(std::move(handle)) {}
+
+  // `key` is a raw identifier or, if the model has none, a symbol.
+  Result<Alarm> push(uint32_t key, uint32_t time = 0, uint32_t case_id = 0) {
+    return detail::judge(posigram_live_monitor_push, c(), key, time, case_id);
+  }
+  Result<Alarm> push_symbol(Symbol symbol, uint32_t time = 0, uint32_t case_id = 0) {
+    return detail::judge(posigram_live_monitor_push_symbol, c(), symbol, time, case_id);
+  }
+  Result<Alarm> end(uint32_t case_id = 0) {
+    return detail::judge(posigram_live_monitor_end, c(), case_id);
+  }
+
+  // Something that should have happened by now. Call it until there is nothing.
+  Result<Alarm> tick(uint32_t now) { return detail::judge(posigram_live_monitor_tick, c(), now); }
+
+  // Events were lost here: of any case, or of one.
+  Result<> gap() { return posigram_live_monitor_gap(c()); }
+  Result<> gap(uint32_t case_id) { return posigram_live_monitor_gap_in(c(), case_id); }
+
+  Result<> abandon(uint32_t case_id = 0) { return posigram_live_monitor_abandon(c(), case_id); }
+
+  PosigramLiveMonitor *c() { return handle_; }
+
+ private:
+  detail::Handle<PosigramLiveMonitor> handle_;
+};
+
+// Learns from live traffic while it watches it. The calls of LiveMonitor mean the same here.
+class Watcher {
+ public:
+  // The size field of `settings` is filled in here.
+  static Result<Watcher> create(PosigramWatcherSettings settings = {}) {
+    size_t size = 0;
+    settings = detail::sized(settings);
+    if (Status status = posigram_watcher_memory(&settings, &size)) return status;
+    return detail::create<Watcher>(size, posigram_watcher_create, &settings);
+  }
+
+  // Goes on learning from a snapshot.
+  static Result<Watcher> restore(const Bytes &snapshot, PosigramWatcherSettings settings = {}) {
+    size_t size = 0;
+    settings = detail::sized(settings);
+    if (Status status = posigram_watcher_memory(&settings, &size)) return status;
+    return detail::create<Watcher>(size, posigram_watcher_restore, &settings, snapshot.data(),
+                                   snapshot.size());
+  }
+
+  explicit Watcher(detail::Handle<PosigramWatcher> handle) : handle_(std::move(handle)) {}
+
+  Result<Alarm> push(uint32_t key, uint32_t time = 0, uint32_t case_id = 0) {
+    return detail::judge(posigram_watcher_push, c(), key, time, case_id);
+  }
+  Result<Alarm> end(uint32_t case_id = 0) {
+    return detail::judge(posigram_watcher_end, c(), case_id);
+  }
+  Result<Alarm> tick(uint32_t now) { return detail::judge(posigram_watcher_tick, c(), now); }
+  Result<> gap() { return posigram_watcher_gap(c()); }
+  Result<> gap(uint32_t case_id) { return posigram_watcher_gap_in(c(), case_id); }
+  Result<> abandon(uint32_t case_id = 0) { return posigram_watcher_abandon(c(), case_id); }
+
+  // Does some of the pending work, and says whether any is left.
+  Result<bool> step(uint32_t budget = 1) {
+    bool pending = false;
+    if (Status status = posigram_watcher_step(c(), budget, &pending)) return status;
+    return pending;
+  }
+
+  // Does all of it. Call it after each event, and the learner skips none.
+  Result<> work() {
+    for (bool pending = true; pending;) {
+      if (Status status = posigram_watcher_step(c(), UINT32_MAX, &pending)) return status;
+    }
+    return POSIGRAM_OK;
+  }
+
+  // Ends the learning of order or, once that is finished, of timing.
+  Result<> advance() { return posigram_watcher_advance(c()); }
+
+  PosigramWatcherStatus status() const {
+    auto status = detail::sized<PosigramWatcherStatus>();
+    posigram_watcher_status(handle_, &status);
+    return status;
+  }
+
+  // The model that it watches with, once the order is learned.
+  Result<Model> model() {
+    auto file = detail::gather<Bytes>(
+        [&](auto... sink) { return posigram_watcher_save_model(c(), sink...); });
+    if (!file.ok()) return file.status();
+    return Model::load(std::move(file).value());
+  }
+
+  // What its learner knows, and its keys.
+  Result<Bytes> snapshot() {
+    return detail::gather<Bytes>([&](auto... sink) { return posigram_watcher_save(c(), sink...); });
+  }
+
+  PosigramWatcher *c() { return handle_; }
+
+ private:
+  detail::Handle<PosigramWatcher> handle_;
+};
+
+}  // namespace posigram
+
+#endif
