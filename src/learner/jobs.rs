@@ -6,6 +6,8 @@
 //! a model is wanted ─────────────────────────────────────────┴─► weigh ─► construct ─► count ─┐
 //!                                                                     compact, or export ◄────┘
 //! ```
+//!
+//! If there is noise, the graph is sifted and constructed in turns before it is counted.
 
 use super::compaction::{self, Compact};
 use super::construction::exclude::Exclude;
@@ -16,6 +18,7 @@ use super::construction::weights::{Weigh, Weights};
 use super::export::{Census, Export};
 use super::knowledge::{Knowledge, Position};
 use super::layout::{Move, Used};
+use super::noise::{self, Sift, Sifted};
 use super::statistics::nats::surprise_of;
 use super::store::compress::Compress;
 use super::store::index::{Build, File};
@@ -33,6 +36,7 @@ pub(super) enum Job {
     Compress(Compress),
     Weigh(Weigh),
     Construct(Construct),
+    Sift(Sift),
     Sweep(Sweep),
     Exclude(Exclude),
     Count(Replay, Findings),
@@ -43,6 +47,8 @@ pub(super) enum Job {
     Ready(Census),
 }
 
+type Work = fn(&mut Agenda, &mut [u32], &mut Knowledge) -> Result<()>;
+
 /// A job, with what the jobs before it have found.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Agenda {
@@ -50,6 +56,9 @@ pub(super) struct Agenda {
     pub goal: Goal,
     weights: Weights,
     pub outcome: Outcome,
+    /// Only [`Self::allow_for_noise`] names this code, so that firmware need not link it.
+    sift: Option<Work>,
+    pub sifted: Sifted,
     used: Used,
     pub meter: Meter,
 }
@@ -60,11 +69,18 @@ impl Agenda {
         !matches!(self.job, Job::Idle | Job::Ready(_))
     }
 
+    /// Has every graph sifted from now on. A `share` of zero is to be estimated.
+    pub fn allow_for_noise(&mut self, share: f32, known: &mut Knowledge) {
+        self.sift = Some(Self::sift);
+        (self.job, known.hooks.noise) = (Job::Idle, Some(share));
+    }
+
     /// Begins the jobs that lead to `goal`. They use the scratch.
     #[inline(never)]
     pub fn begin(&mut self, goal: Goal, known: &mut Knowledge, is_compressible: bool) {
         known.index.discard();
         (self.goal, self.meter) = (goal, Meter::default());
+        self.sifted = Sifted::new(known.hooks.noise.is_some());
         self.job = match is_compressible {
             true => Job::Compress(Compress::new(known.layout.log() / 8)),
             false => Job::Weigh(Weigh::default()),
@@ -81,6 +97,7 @@ impl Agenda {
             Job::Construct(_) | Job::Sweep(_) | Job::Exclude(_) | Job::Count(..) => {
                 self.on_graph(block, known)
             }
+            Job::Sift(_) => self.sift.ok_or(Fault)?(self, block, known),
             Job::Compact(_) | Job::Move(_) => self.compact(block, known),
             Job::Export(ref mut export) => {
                 if export.run(
@@ -139,6 +156,7 @@ impl Agenda {
             Job::Construct(construct) => {
                 let brief = Brief {
                     goal: self.goal,
+                    audits: self.sifted.audits,
                     surprise: surprise_of(known.settings.risk),
                     most_states: known.most_states,
                     compactions: known.totals.compactions,
@@ -147,7 +165,10 @@ impl Agenda {
                 };
                 if construct.run(work, &brief, meter)? {
                     self.outcome = construct.outcome;
-                    self.job = Job::Sweep(Sweep::new(Start::Past, &mut work.graph, 0));
+                    self.job = match known.hooks.noise {
+                        Some(_) => Job::Sift(Sift::default()),
+                        None => Job::Sweep(Sweep::new(Start::Past, &mut work.graph, 0)),
+                    };
                 }
             }
             Job::Sweep(sweep) => {
@@ -167,7 +188,9 @@ impl Agenda {
                 if replay.run(&mut work.course(findings, false), &Selection::COUNTS, meter)? {
                     self.job = match self.goal {
                         Goal::Room => Job::Compact(Compact::new(known.totals.quota)),
-                        _ if findings.is_contradicted => return Err(Error::ConflictingLabels),
+                        _ if findings.is_contradicted && known.hooks.noise.is_none() => {
+                            return Err(Error::ConflictingLabels);
+                        }
                         // While nothing is forgotten, a model accepts every good trace.
                         _ if self.outcome.has_overflowed && known.totals.forgotten == 0 => {
                             return Err(Error::AutomatonDoesNotFit);
@@ -178,6 +201,29 @@ impl Agenda {
             }
             _ => return Err(Error::Internal),
         }
+        Ok(())
+    }
+
+    /// Sets noise aside, and has construction go on if that is due.
+    fn sift(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        let Knowledge { layout, sizes, fill, totals, settings, .. } = known;
+        let work = &mut layout.workspace(block, sizes, *fill, &mut self.used)?;
+        let terms = noise::Terms {
+            share: known.hooks.noise.unwrap_or(0.),
+            events: totals.symbols + if settings.open_ended { 0 } else { totals.traces },
+            set_aside: totals.set_aside,
+            unit: self.outcome.unit,
+        };
+        let Job::Sift(sift) = &mut self.job else { return Err(Error::Internal) };
+        let Some(goes_on) = sift.run(work, &terms, &mut self.sifted, &mut self.meter)? else {
+            return Ok(());
+        };
+        self.job = if goes_on {
+            self.meter = Meter::default();
+            Job::Construct(Construct::again(self.weights, self.outcome, self.sifted.audits, work))
+        } else {
+            Job::Sweep(Sweep::new(Start::Past, &mut work.graph, 0))
+        };
         Ok(())
     }
 
@@ -206,6 +252,8 @@ impl Agenda {
         if compact.run(area, graph, &terms, &mut self.meter)? {
             totals.score = add_score(totals.score, self.outcome.score, totals.compactions);
             totals.lost = totals.lost.saturating_add(self.outcome.lost);
+            totals.set_aside =
+                totals.set_aside.saturating_add(core::mem::take(&mut self.sifted).set_aside);
             totals.was_crowded |= self.outcome.has_overflowed;
             let ends = if known.settings.open_ended { 0 } else { totals.traces };
             totals.forgotten = (totals.symbols + ends)

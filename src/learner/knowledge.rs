@@ -37,6 +37,8 @@ pub(super) struct Totals {
     pub score: Score,
     /// About how many of the forgotten traces the kept edges reject.
     pub lost: u32,
+    /// The passages that were set aside as noise, and then forgotten.
+    pub set_aside: u32,
     /// At some compaction there was no room for an edge.
     pub was_crowded: bool,
 }

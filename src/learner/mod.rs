@@ -38,6 +38,7 @@ mod store;
 mod construction;
 
 mod compaction;
+mod noise;
 
 mod layout;
 mod settings;
@@ -94,6 +95,9 @@ pub struct Stats {
     /// About how many of the forgotten traces the latest model rejects. While this is zero, it
     /// accepts every good trace.
     pub lost: u32,
+    /// The events and ends that the latest model leaves out as noise. Over all symbols and ends,
+    /// that is the estimate of the share of noise.
+    pub set_aside: u32,
 }
 
 /// Learns an automaton from a stream of traces, in one block of memory.
@@ -115,6 +119,11 @@ pub struct Learner<'a> {
 impl<'a> Learner<'a> {
     /// The fewest bytes that a block can have.
     pub const SMALLEST_BLOCK: usize = HANDLE + layout::SMALLEST;
+
+    /// The lowest share of noise that can be set.
+    pub const LEAST_NOISE: f32 = 1e-9;
+    /// The highest share of noise that can be set.
+    pub const MOST_NOISE: f32 = 0.2;
 
     /// The bytes in a block that has room for an automaton of `edges` edges, and that forgets
     /// nothing of `traces` traces with `symbols` symbols in all, each below `alphabet`.
@@ -187,6 +196,29 @@ impl<'a> Learner<'a> {
         Ok(())
     }
 
+    /// From now on, rare edges that dropped, repeated, swapped or stray events explain are left out
+    /// of the model, and [`Stats::set_aside`] counts their passages. `share` is the share of the
+    /// events that is noise. Without it, that is estimated.
+    ///
+    /// It fails with [`Error::InvalidSetting`] unless the share is from [`Self::LEAST_NOISE`] to
+    /// [`Self::MOST_NOISE`], and with [`Error::Busy`] while work is pending.
+    pub fn set_noise(&mut self, share: Option<f32>) -> Result<()> {
+        // Positive floats are ordered as their bits are.
+        let range = Self::LEAST_NOISE.to_bits()..=Self::MOST_NOISE.to_bits();
+        if share.is_some_and(|share| !range.contains(&share.to_bits())) {
+            return Err(Error::InvalidSetting);
+        } else if self.agenda.is_pending() {
+            return Err(Error::Busy);
+        }
+        self.agenda.allow_for_noise(share.unwrap_or(0.), &mut self.known);
+        Ok(())
+    }
+
+    /// Whether [`Self::set_noise`] is in force.
+    pub fn allows_for_noise(&self) -> bool {
+        self.known.hooks.noise.is_some()
+    }
+
     /// The model of all that has been fed. A trace that has not ended counts as far as it goes.
     ///
     /// It fails with [`Error::AutomatonDoesNotFit`] if the block has no room for the edges that
@@ -217,11 +249,11 @@ impl<'a> Learner<'a> {
         };
         let learned = (learned.min(u32::MAX.into()) as u32).checked_div(outcome.unit).unwrap_or(0);
         let lost = totals.lost.saturating_add(outcome.lost);
-        Ok(Model {
-            dfa,
-            counts,
-            trust: Trust { is_per_event, learned, singletons: census.singletons, lost, tried },
-        })
+        // Noise is as sure to come again as an edge that was seen once.
+        let noise = totals.set_aside.saturating_add(self.agenda.sifted.set_aside);
+        let noise = noise.checked_div(outcome.unit).unwrap_or(0);
+        let singletons = census.singletons.saturating_add(noise);
+        Ok(Model { dfa, counts, trust: Trust { is_per_event, learned, singletons, lost, tried } })
     }
 
     /// Asks [`step`](Self::step) to make the model, so that [`model`](Self::model) then returns at
@@ -274,6 +306,7 @@ impl<'a> Learner<'a> {
             crowded: totals.was_crowded || is_forced && !is_bounded,
             bounded: is_forced && is_bounded,
             lost: totals.lost.saturating_add(lost),
+            set_aside: totals.set_aside.saturating_add(self.agenda.sifted.set_aside),
         }
     }
 }

@@ -97,6 +97,10 @@ tuned! {
     RETESTS = 2, without 1000;
     FIRST_STAGE = 16, without 31;
     THICK = 128, without 0;
+    /// The evidence that an edge needs if noise can explain it.
+    NOISE_ODDS = 100, without 0;
+    /// The estimate of noise starts at one event in so many.
+    FIRST_GUESS = 400, without 1_000_000;
     X_SKEW = 1, without 0;
     X_FAIR = 1, without 0;
     X_WAIT = 1, without 0;

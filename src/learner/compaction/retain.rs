@@ -240,7 +240,8 @@ impl Retain {
         piece: &mut Piece,
     ) -> Checked {
         let Step::Walk(state, _) = self.step else { return Err(Fault) };
-        let Some(index) = graph.find(state, symbol)? else {
+        let is_noise = graph.is_noise(state, symbol)?;
+        let Some(index) = graph.find(state, symbol)?.filter(|_| !is_noise) else {
             self.set_out(NOWHERE, terms);
             return self.close(piece);
         };

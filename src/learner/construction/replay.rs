@@ -156,6 +156,9 @@ impl Walk {
         if !passage.is_bad() {
             let weight = if is_fair { passage.weight() } else { 0 };
             edge.weight = edge.weight.saturating_add(weight);
+            if marks & mark::NOISE != 0 {
+                return Ok(Some(Halt::Stuck));
+            }
             let node = course.graph.node_mut(self.state)?;
             node.weight = node.weight.saturating_add(weight);
             if marks & mark::LIVE == 0 {
@@ -262,7 +265,8 @@ impl Replay {
                     Some(_) if self.walk.passage.is_bad() => Step::Skip,
                     Some(Halt::Waits) if !selection.rejoins => Step::Skip,
                     Some(Halt::Waits) => Step::Leave(self.walk.passage.place | (STRETCH - 1)),
-                    Some(_) => Step::Join(Join::quickly(self.walk.passage.place)),
+                    // If noise has stopped it, the next symbol may be out of place too.
+                    Some(_) => Step::Leave(self.walk.passage.place),
                 },
                 &mut Step::Leave(until) => {
                     meter.charge(1 + text.toll());

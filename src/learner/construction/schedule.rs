@@ -30,10 +30,22 @@ pub(in crate::learner) enum Goal {
     Model,
 }
 
+/// The audits that are made.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::learner) enum Audits {
+    #[default]
+    All,
+    /// Only those by rates. Noise gives every state every symbol, so support cannot be judged yet.
+    Rates,
+    Support,
+    None,
+}
+
 /// What construction is told.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::learner) struct Brief<'a> {
     pub goal: Goal,
+    pub audits: Audits,
     /// ln(1/δ), for the risk δ.
     pub surprise: Nats,
     pub most_states: u16,
@@ -126,6 +138,21 @@ impl Construct {
         }
     }
 
+    /// Goes on from the present graph with all traffic, after edges have been taken out of it.
+    pub fn again(weights: Weights, outcome: Outcome, audits: Audits, work: &mut Workspace) -> Self {
+        let sizes = *work.graph.sizes;
+        let first = Self::new(weights, work.text.len(), &mut work.graph);
+        *work.graph.sizes = sizes;
+        Self {
+            task: Task::Sweep(Sweep::new(Start::Present, &mut work.graph, 0)),
+            selection: Selection { share: ALL, ..first.selection },
+            criterion: if audits == Audits::Rates { Criterion::Rates } else { Criterion::Support },
+            is_untried: false,
+            outcome,
+            ..first
+        }
+    }
+
     #[inline(never)]
     pub fn run(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> Checked<bool> {
         while meter.is_running() {
@@ -184,7 +211,7 @@ impl Construct {
                     }
                 }
                 Task::Audit => {
-                    if self.audit(work, brief, meter)? {
+                    if brief.audits == Audits::None || self.audit(work, brief, meter)? {
                         self.outcome.has_overflowed = self.findings.unplaced > 0;
                         self.outcome.lost =
                             self.outcome.lost.saturating_add(self.findings.unplaced);
@@ -294,6 +321,7 @@ impl Construct {
             self.audited = if self.rounds == 0 { u32::MAX } else { 0 };
         } else if has_changed && self.rounds > 0 && !is_spent {
         } else if self.criterion == Criterion::Rates
+            && brief.audits == Audits::All
             && (brief.goal == Goal::Model || X_C.get() & 1 == 1)
             && (is_last || X_C.get() & 2 == 0)
         {

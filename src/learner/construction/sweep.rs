@@ -60,7 +60,10 @@ impl Sweep {
                     continue;
                 }
                 self.next += 1;
-                if index < graph.sizes.kept || edge.is_live() {
+                if index < graph.sizes.kept
+                    || edge.is_live()
+                    || edge.has(mark::NOISE) && edge.weight > 0
+                {
                     named.iter().try_for_each(|&state| graph.take_state(state))?;
                     self.put_back(edge, graph, passages)?;
                     meter.charge(2);
@@ -87,8 +90,12 @@ impl Sweep {
     }
 
     fn put_back(&self, old: Edge, graph: &mut Graph, passages: &mut Passages) -> Checked {
-        let mut edge =
-            Edge { target: self.target(&old), marks: old.marks & mark::KEPT, weight: 0, ..old };
+        let mut edge = Edge {
+            target: self.target(&old),
+            marks: old.marks & (mark::KEPT | mark::NOISE),
+            weight: 0,
+            ..old
+        };
         match self.start {
             Start::Kept => (edge.thinning, edge.stamp, edge.marks) = (0, 0, old.kept_marks),
             Start::Present => {}

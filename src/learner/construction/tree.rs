@@ -207,7 +207,8 @@ impl Gather {
                     meter.charge(1 + text.toll());
                     let mut reader = text.reader(suffix.place);
                     let Some(symbol) = next_symbol(&mut reader)? else { continue };
-                    if let Some(cell) = tree.reach(suffix.cell, symbol)? {
+                    if graph.is_noise(cell.present, symbol)? {
+                    } else if let Some(cell) = tree.reach(suffix.cell, symbol)? {
                         tree.cell_mut(cell)?.count += suffix.weight;
                         *tree.suffixes.item_mut((*going_on).into())? =
                             Suffix { place: reader.place(), cell, ..suffix };

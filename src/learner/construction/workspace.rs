@@ -41,6 +41,8 @@ impl<'a> Workspace<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Hooks {
     pub bad: Option<&'static BadTraces>,
+    /// If noise is set aside, its share, or zero if that is estimated.
+    pub noise: Option<f32>,
 }
 
 #[derive(Debug)]

@@ -26,6 +26,7 @@ use crate::{Error, Result};
 const OPEN_ENDED: u32 = 1;
 const CROWDED: u32 = 2;
 const AFTER_GAP: u32 = 4;
+const NOISY: u32 = 8;
 
 /// The words before the edges. A total is its low word first.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -48,6 +49,9 @@ struct Header {
     lost: u32,
     symbols_in_record: u32,
     score: Score,
+    /// The share of noise, or zero, and the passages that were set aside and forgotten.
+    noise: u32,
+    set_aside: u32,
 }
 
 const HEADER: usize = size_of::<Header>() / 4;
@@ -95,7 +99,8 @@ impl<'a> Learner<'a> {
             repeats: fill.repeats as u32,
             flags: u32::from(settings.open_ended) * OPEN_ENDED
                 + u32::from(totals.was_crowded) * CROWDED
-                + u32::from(self.known.position == Position::AfterGap) * AFTER_GAP,
+                + u32::from(self.known.position == Position::AfterGap) * AFTER_GAP
+                + u32::from(self.known.hooks.noise.is_some()) * NOISY,
             risk: settings.risk.to_bits(),
             compactions: totals.compactions,
             totals: [totals.traces, totals.symbols, totals.forgotten]
@@ -106,6 +111,8 @@ impl<'a> Learner<'a> {
             lost: totals.lost,
             symbols_in_record: self.known.symbols_in_record,
             score: totals.score,
+            noise: self.known.hooks.noise.map_or(0, f32::to_bits),
+            set_aside: totals.set_aside,
         };
         let mut crc = Crc32::default();
         let put: &mut dyn FnMut(&[u8]) -> Result<()> = &mut |bytes| {
@@ -132,6 +139,9 @@ impl<'a> Learner<'a> {
     ///
     /// In a block of the same size, the learner goes on exactly as the saved one would have. Any
     /// other block will do that has room for what was saved.
+    ///
+    /// Firmware without an operating system must call [`Self::set_noise`] again, since it would
+    /// otherwise link that code whether it has noise or not.
     pub fn restore(block: &'a mut [u32], snapshot: &[u8]) -> Result<Self> {
         let mut learner = Self::blank();
         learner.resume(Arena::after(block, HANDLE), snapshot).map(|()| learner)
@@ -156,7 +166,7 @@ impl<'a> Learner<'a> {
         let [traces, symbols, forgotten] =
             header.totals.map(|[low, high]| u64::from(high) << 32 | u64::from(low));
         let states = check::edges(frame.edges, settings.open_ended).ok_or(Error::Malformed)?;
-        if header.flags > 7
+        if header.flags > 15
             || (traces | symbols | forgotten) >> 62 > 0
             || frame.edges.len() > MAX_LEARNED_EDGES
         {
@@ -176,12 +186,17 @@ impl<'a> Learner<'a> {
             quota: header.quota.min(1 << 28),
             lost: header.lost,
             score: header.score,
+            set_aside: header.set_aside,
             ..known.totals
         };
         known.symbols_in_record = header.symbols_in_record;
         self.load(frame, header.layout.map(|size| size as usize), states)?;
         if header.flags & AFTER_GAP != 0 && self.known.position == Position::Between {
             self.known.position = Position::AfterGap;
+        }
+        if cfg!(not(target_os = "none")) && header.flags & NOISY != 0 {
+            let share = (header.noise != 0).then(|| f32::from_bits(header.noise));
+            self.set_noise(share).or(Err(Error::Malformed))?;
         }
         Ok(())
     }

@@ -36,6 +36,8 @@ pub(in crate::learner) mod mark {
     pub const WITNESSED: u8 = 32;
     /// Kept: its target is refuted, but no new state could be made.
     pub const FORCED: u8 = 64;
+    /// It has been set aside as noise. It is not live, and has no target.
+    pub const NOISE: u8 = 128;
     pub const KEPT: u8 = PINNED | FORCED;
 }
 
@@ -121,6 +123,8 @@ pub(in crate::learner) struct Sizes {
     pub first_free: usize,
     /// The highest degree of a state other than `ORIGIN`.
     pub widest: u16,
+    /// Some edge may have been set aside as noise.
+    pub is_sifted: bool,
 }
 
 pub(in crate::learner) struct Graph<'a> {
@@ -185,6 +189,13 @@ impl Graph<'_> {
     /// Where a live edge leads. Without one it is `NOWHERE`.
     pub fn target(&self, source: State, symbol: Symbol) -> Checked<State> {
         Ok(self.live(source, symbol)?.map_or(NOWHERE, |edge| edge.target))
+    }
+
+    /// Whether an edge has been set aside as noise.
+    #[inline]
+    pub fn is_noise(&self, source: State, symbol: Symbol) -> Checked<bool> {
+        let index = if self.sizes.is_sifted { self.find(source, symbol)? } else { None };
+        index.map_or(Ok(false), |index| Ok(self.edge(index)?.has(mark::NOISE)))
     }
 
     /// The first of a state's edges, which come newest first.

@@ -1,0 +1,174 @@
+//! The survey: one pass over the log, which seeks repairs for some passages over each rare edge.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::repairs::{Repairs, Window};
+use crate::State;
+use crate::learner::construction::join::{Join, Joined};
+use crate::learner::construction::passages::{Passage, Passages};
+use crate::learner::construction::workspace::Workspace;
+use crate::learner::statistics::nats::Nats;
+use crate::learner::store::graph::{BEGIN, END, Edge, Graph, NOWHERE, ORIGIN};
+use crate::learner::store::record::{Header, Kind};
+use crate::learner::store::text::Token;
+use crate::learner::work::{Checked, Meter, Table};
+
+/// The most passages over one edge that are looked into.
+const SAMPLE: u16 = 16;
+
+/// What the survey has found for one edge. It lies in the pool of passages.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Tally {
+    /// The sum of [`Repairs::yield_of_noise`] over the passages that have a repair.
+    pub sum: Nats,
+    pub repaired: u16,
+    pub unrepaired: u16,
+}
+
+impl Tally {
+    pub fn of<'p>(edge: usize, passages: &'p mut Passages) -> Checked<Option<&'p mut Self>> {
+        let Some(entry) = passages.heads.get(edge)? else { return Ok(None) };
+        passages.pool.item_mut(entry).map(|place| Some(bytemuck::must_cast_mut(place)))
+    }
+
+    /// Whether too many passages have no repair for that to be two edits that came together.
+    pub fn is_unexplained(&self) -> bool {
+        3 * self.unrepaired > self.repaired || self.repaired == 0
+    }
+
+    fn is_settled(&self) -> bool {
+        self.repaired + self.unrepaired >= SAMPLE || self.unrepaired > SAMPLE / 4
+    }
+}
+
+/// The visits to an edge's state, which leave out the passages that are set aside.
+pub(super) fn visits(edge: &Edge, graph: &Graph) -> Checked<u32> {
+    let aside = if edge.is_live() { 0 } else { edge.weight };
+    Ok(graph.node(edge.source)?.total().saturating_add(aside))
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Step {
+    /// Give a tally to each rare edge from this one on.
+    Enrol(usize),
+    #[default]
+    Begin,
+    Header,
+    Skip,
+    Walk(State),
+    Repair(Repairs),
+    /// Pass over the symbol after the noise, which a swap has spoiled too.
+    Leave,
+    Join(Join),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::learner) struct Survey {
+    step: Step,
+    place: u32,
+    window: Window,
+}
+
+impl Survey {
+    /// The weight of each edge is the count of all its passages.
+    #[inline(never)]
+    pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> Checked<bool> {
+        let Workspace { text, graph, passages, .. } = work;
+        let mut reader = text.reader(self.place);
+        while meter.is_running() {
+            meter.charge(if let Step::Join(_) = self.step { 0 } else { 2 + text.toll() });
+            self.step = match &mut self.step {
+                Step::Begin => {
+                    *passages.used = 0;
+                    Step::Enrol(0)
+                }
+                &mut Step::Enrol(index) if index < graph.sizes.edges => {
+                    enrol(index, graph, passages)?;
+                    Step::Enrol(index + 1)
+                }
+                Step::Enrol(_) => Step::Header,
+                Step::Header if reader.place() >= text.len() => return Ok(true),
+                Step::Header => {
+                    self.window.clear();
+                    match Header::read(&mut reader)?.kind {
+                        Kind::Trace => Step::Walk(graph.target(ORIGIN, BEGIN)?),
+                        Kind::Fragment => match reader.token()? {
+                            Token::Symbol(entry) => Step::Walk(graph.target(ORIGIN, entry)?),
+                            _ => Step::Header,
+                        },
+                        Kind::AfterGap => Step::Join(Join::carefully(reader.place())),
+                        _ => Step::Skip,
+                    }
+                }
+                Step::Skip if reader.skip()? => Step::Header,
+                Step::Skip => Step::Skip,
+                Step::Leave | Step::Walk(NOWHERE) => match reader.token()? {
+                    Token::End | Token::Cut => Step::Header,
+                    _ => Step::Join(Join::quickly(reader.place())),
+                },
+                &mut Step::Walk(state) => {
+                    let symbol = match reader.token()? {
+                        Token::Symbol(symbol) => symbol,
+                        Token::End => END,
+                        Token::Cut => {
+                            self.step = Step::Header;
+                            continue;
+                        }
+                        Token::Pause | Token::Resume => continue,
+                    };
+                    self.window.push(state, symbol);
+                    match graph.find(state, symbol)? {
+                        None if symbol == END => Step::Header,
+                        None => Step::Leave,
+                        Some(edge) if Tally::of(edge, passages)?.is_none_or(|t| t.is_settled()) => {
+                            beyond(graph.edge(edge)?)
+                        }
+                        Some(edge) => {
+                            meter.charge(8 + 8 * text.toll());
+                            self.window.look_ahead(text.reader(reader.place()))?;
+                            Step::Repair(Repairs::new(edge))
+                        }
+                    }
+                }
+                Step::Repair(repairs) => {
+                    if !repairs.step(&self.window, graph, meter)? {
+                        continue;
+                    } else if let Some(tally) = Tally::of(repairs.edge, passages)? {
+                        let found = repairs.yield_of_noise();
+                        tally.sum += found.unwrap_or(0);
+                        tally.repaired += u16::from(found.is_some());
+                        tally.unrepaired += u16::from(found.is_none());
+                    }
+                    beyond(graph.edge(repairs.edge)?)
+                }
+                Step::Join(join) => {
+                    let Some(joined) = join.run(text, graph, meter)? else { break };
+                    reader = text.reader(join.place);
+                    self.window.clear();
+                    if let Joined::At(state) = joined { Step::Walk(state) } else { Step::Header }
+                }
+            };
+        }
+        self.place = reader.place();
+        Ok(false)
+    }
+}
+
+/// How a trace goes on that has taken `edge`.
+fn beyond(edge: &Edge) -> Step {
+    if edge.symbol == END { Step::Header } else { Step::Walk(edge.target) }
+}
+
+/// An edge with more than a quarter of its state's visits is no noise, and gets no tally.
+fn enrol(index: usize, graph: &Graph, passages: &mut Passages) -> Checked {
+    let edge = graph.edge(index)?;
+    passages.heads.set(index, None)?;
+    if edge.source != ORIGIN
+        && edge.weight <= visits(edge, graph)? / 4
+        && let Some(entry) = passages.entry(passages.pool.len())
+    {
+        passages.list(index, entry, Passage::zeroed())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! The verdict on each rare edge: is its count more than noise would give it?
+//!
+//! The share of noise is that of the passages which are set aside, and those follow from the share.
+//! So the estimate starts high, and is made again until it stays.
+
+use super::Terms;
+use super::survey::{Tally, visits};
+use crate::learner::construction::workspace::Workspace;
+use crate::learner::statistics::nats::{LN_2, NAT, Nats, decay, ln, surprise_of};
+use crate::learner::store::graph::{NOWHERE, mark};
+use crate::learner::tuning::*;
+use crate::learner::work::{Checked, Meter};
+
+/// The estimate never rises above one noisy event in so many.
+const MOST_NOISE: u32 = 20;
+
+/// The most times that it is made.
+const ESTIMATES: u8 = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::learner) struct Verdicts {
+    /// The logarithm of the share of noise.
+    share: Nats,
+    /// The passes over the edges that are left before the one that marks them.
+    estimates: u8,
+    next: usize,
+    /// Otherwise the edges stay as they are, and are only counted.
+    may_change: bool,
+    pub has_changed: bool,
+    pub set_aside: u32,
+}
+
+impl Verdicts {
+    pub fn new(terms: &Terms, may_change: bool) -> Self {
+        let (share, estimates) = match terms.share.to_bits() {
+            0 => (-ln(FIRST_GUESS.count()), ESTIMATES),
+            _ => (-surprise_of(terms.share), 0),
+        };
+        Self { share, estimates, next: 0, may_change, has_changed: false, set_aside: 0 }
+    }
+
+    #[inline(never)]
+    pub fn run(&mut self, work: &mut Workspace, terms: &Terms, meter: &mut Meter) -> Checked<bool> {
+        while meter.tick() {
+            if self.next < work.graph.sizes.edges {
+                meter.charge(8);
+                self.judge(work, terms)?;
+                self.next += 1;
+            } else if self.estimates == 0 {
+                return Ok(true);
+            } else {
+                let set_aside = self.set_aside.saturating_add(terms.set_aside);
+                let shift = 32u32.saturating_sub(terms.events.leading_zeros());
+                let events = ln((terms.events >> shift) as u32) + shift as Nats * LN_2;
+                let share = (ln(set_aside) - events).min(-ln(MOST_NOISE));
+                let estimates = if share == self.share { 0 } else { self.estimates - 1 };
+                *self = Self { share, estimates, next: 0, set_aside: 0, ..*self };
+            }
+        }
+        Ok(false)
+    }
+
+    fn judge(&mut self, work: &mut Workspace, terms: &Terms) -> Checked {
+        let edge = *work.graph.edge(self.next)?;
+        let is_noise = match Tally::of(self.next, &mut work.passages)? {
+            _ if !self.may_change => edge.has(mark::NOISE),
+            Some(tally) if !tally.is_unexplained() => {
+                let mean = tally.sum.checked_div(tally.repaired.into()).unwrap_or(0);
+                let share = self.share + mean;
+                let (all, node) = (visits(&edge, &work.graph)?, work.graph.node(edge.source)?);
+                // Behaviour that has only lately begun is rare in all the traffic, but not in the log.
+                let lately = (edge.weight.saturating_sub(edge.past), all.saturating_sub(node.past));
+                !exceeds((edge.weight, all), share, terms) && !exceeds(lately, share, terms)
+            }
+            _ => false,
+        };
+        let passages = if is_noise { edge.weight } else { 0 };
+        self.set_aside = self.set_aside.saturating_add(passages);
+        if self.estimates == 0 {
+            let edge = work.graph.edge_mut(self.next)?;
+            // Each edge is tested again, since the noise is gone from what follows it.
+            edge.stamp = 0;
+            if is_noise != edge.has(mark::NOISE) {
+                (edge.target, edge.marks) = (NOWHERE, if is_noise { mark::NOISE } else { 0 });
+                (self.has_changed, work.graph.sizes.is_sifted) = (true, true);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether so many passages in so many visits are plainly more than the logarithmic `share`. The
+/// evidence is the likelihood ratio of two Poisson counts.
+fn exceeds((passages, visits): (u32, u32), share: Nats, terms: &Terms) -> bool {
+    let excess = ln(passages) - ln(visits) - share;
+    let each = excess - NAT + 2 * decay(excess) as Nats;
+    let independent = passages.checked_div(terms.unit).unwrap_or(0);
+    excess > 0 && i64::from(independent) * i64::from(each) > NOISE_ODDS.nats().into()
+}
