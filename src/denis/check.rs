@@ -88,6 +88,7 @@ impl<'a> Lesson<'a, '_> {
     }
 
     /// Item 1: the pairs are the words of the language that the prefixes and suffixes can make.
+    #[inline(always)]
     pub(super) fn check_pair(&self, prefix: Word<'a>, suffix: Word<'a>) -> Result<(), Flaw<'a>> {
         match (self.set.holds(prefix, suffix), self.accepts(prefix, suffix)) {
             (true, false) => Err(Flaw::RejectedPair { prefix, suffix }),

@@ -250,7 +250,7 @@ impl Quotient {
         Ok(self.write(work, |builder| builder.edge(target.symbol(), state))?)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn note_children<'a>(&mut self, set: &PairSet<'a>, member: Word<'a>) -> Result<(), Flaw<'a>> {
         for ux in member.children() {
             let letter = ux.symbol();

@@ -146,3 +146,27 @@ fn a_snapshot_that_is_cut_off_or_damaged_is_refused() {
         assert!(Learner::restore(room, &damaged).is_err(), "byte {at}");
     }
 }
+
+#[test]
+fn a_forged_snapshot_is_refused_or_gives_a_learner_that_goes_on() {
+    let bit = |crc: u32, _| crc >> 1 ^ (0xEDB8_8320 * (crc & 1));
+    let crc = |bytes: &[u8]| !bytes.iter().fold(!0, |crc, &x| (0..8).fold(crc ^ u32::from(x), bit));
+    let (words, room, mut resumed) = (walks(own_languages()[1], 1, 60), block(4096), 0);
+    for taken in [10, 50] {
+        let snapshot = saved(&fed(&searching(3, 60), block(2048), &words[..taken]));
+        let end = snapshot.len() - 4;
+        let values = [0, 1, 2, 3, 15, 0xFFFF, 0x1_0001, 0x3F_0000, 1 << 31, u32::MAX];
+        for (at, value) in (0..end).step_by(4).flat_map(|at| values.map(|value| (at, value))) {
+            let mut forged = snapshot[..end].to_vec();
+            forged[at..at + 4].copy_from_slice(&value.to_le_bytes());
+            forged.extend(crc(&forged).to_le_bytes());
+            if let Ok(mut learner) = Learner::restore(room, &forged) {
+                words[40..].iter().for_each(|word| _ = learner.push(word));
+                let states = learner.model().map_or(0, |dfa| dfa.states());
+                assert!(states <= learner.plan().longest_word().div_ceil(2));
+                resumed += 1;
+            }
+        }
+    }
+    assert!(resumed > 100);
+}
