@@ -19,8 +19,8 @@
 //! learner.with(|learner| model.set(learner.model()?))?;
 //!
 //! // The copy stays as it is while learning goes on.
-//! learner.with(|learner| learner.feed(&[2]))?;
-//! assert!(model.dfa().accepts(&[0, 1, 2]) && !model.dfa().accepts(&[2]));
+//! learner.with(|learner| learner.feed(&[3]))?;
+//! assert!(model.dfa().accepts(&[0, 1, 2]) && !model.dfa().accepts(&[3]));
 //! # Ok::<(), posigram::Error>(())
 //! ```
 
