@@ -166,6 +166,7 @@ static void learners() {
   };
   ABUSE(posigram_learner_memory, 4, 2, 10, 20, &count);
   ABUSE_OPTIONAL(2, posigram_learner_create, block, sizeof block, &settings, &learner);
+  ABUSE(posigram_learner_set_noise, learner, 0.01f);
   ABUSE(posigram_learner_set_max_states, learner, 100);
   ABUSE(posigram_learner_feed_counted, learner, WORD, 2, 0);
   ABUSE(posigram_learner_feed, learner, WORD, 2);

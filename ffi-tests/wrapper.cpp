@@ -117,6 +117,15 @@ static void the_default_learner_takes_counts_and_a_bound() {
   CHECK(learner.model().value().states() <= 3 && learner.stats().bounded);
 }
 
+static void the_default_learner_sets_noise_aside() {
+  Learner learner = Learner::create(8192).value();
+  EXPECT(POSIGRAM_INVALID_SETTING, learner.set_noise(0.9f).status());
+  learner.set_noise().value();
+  for (const Word &trace : file_protocol().generate(500).value()) learner.feed(trace).value();
+  learner.feed({0, 0, 1, 2}).value();
+  CHECK(same(learner.model().value(), file_protocol()) && learner.stats().set_aside == 1);
+}
+
 static void denis_learns_from_a_lambda() {
   PosigramDenisSettings settings{};
   settings.max_states = 3, settings.alphabet = 3, settings.search = 1, settings.examples = 2000;
@@ -195,6 +204,7 @@ int main() {
   a_monitor_keeps_its_model();
   the_default_learner_learns_moves_and_resumes();
   the_default_learner_takes_counts_and_a_bound();
+  the_default_learner_sets_noise_aside();
   denis_learns_from_a_lambda();
   lambdas_teach_a_grammar();
   a_spent_budget_leaves_the_best_hypothesis();

@@ -509,6 +509,8 @@ typedef struct {
   uint32_t bounded;
   // About how many of the forgotten traces the latest model rejects.
   uint32_t lost;
+  // The events and ends that the latest model leaves out as noise.
+  uint64_t set_aside;
 } PosigramLearnerStats;
 
 // A departure from the model. A call that has one gives `POSIGRAM_REJECTED`, and describes it here
@@ -1201,6 +1203,13 @@ PosigramStatus posigram_learner_create(void *memory,
 // busiest are kept, and `bounded` in the learner's stats says so. Zero gives
 // `POSIGRAM_INVALID_SETTING`, and pending work `POSIGRAM_BUSY`.
 PosigramStatus posigram_learner_set_max_states(PosigramLearner *learner, size_t states);
+
+// From now on, rare edges that dropped, repeated, swapped or stray events explain are left out of
+// the model. `share` is the share of the events that is noise, from 1e-9 to 0.2, or zero to have it
+// estimated. Any other gives `POSIGRAM_INVALID_SETTING`, and pending work `POSIGRAM_BUSY`.
+//
+// Firmware without an operating system must call this again after `posigram_learner_restore`.
+PosigramStatus posigram_learner_set_noise(PosigramLearner *learner, float share);
 
 // Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
 PosigramStatus posigram_learner_feed(PosigramLearner *learner,

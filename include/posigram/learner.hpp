@@ -28,6 +28,10 @@ class Learner {
     return posigram_learner_set_max_states(handle_, states);
   }
 
+  // Leaves out what dropped, repeated, swapped or stray events explain. Without their `share` of
+  // all events, that is estimated. `stats().set_aside` counts them.
+  Result<> set_noise(float share = 0) { return posigram_learner_set_noise(handle_, share); }
+
   // Takes a good trace, or the rest of one.
   Result<> feed(const Trace &trace) {
     return posigram_learner_feed(handle_, trace.data(), trace.size());

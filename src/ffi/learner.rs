@@ -65,6 +65,8 @@ pub struct PosigramLearnerStats {
     pub bounded: u32,
     /// About how many of the forgotten traces the latest model rejects.
     pub lost: u32,
+    /// The events and ends that the latest model leaves out as noise.
+    pub set_aside: u64,
 }
 
 // SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
@@ -172,6 +174,21 @@ pub unsafe extern "C" fn posigram_learner_set_max_states(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe { change(learner, |learner| Ok(learner.set_max_states(states)?)) }
+}
+
+/// From now on, rare edges that dropped, repeated, swapped or stray events explain are left out of
+/// the model. `share` is the share of the events that is noise, from 1e-9 to 0.2, or zero to have it
+/// estimated. Any other gives `POSIGRAM_INVALID_SETTING`, and pending work `POSIGRAM_BUSY`.
+///
+/// Firmware without an operating system must call this again after `posigram_learner_restore`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_set_noise(
+    learner: *mut PosigramLearner,
+    share: f32,
+) -> Status {
+    let share = (share.to_bits() != 0).then_some(share);
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.set_noise(share)?)) }
 }
 
 /// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
@@ -429,6 +446,7 @@ pub unsafe extern "C" fn posigram_learner_stats(
                 snapshot_size: learner.snapshot_size(),
                 bounded: known.bounded.into(),
                 lost: known.lost,
+                set_aside: known.set_aside.into(),
             };
             write_report(stats, report)
         })

@@ -37,6 +37,8 @@ class Stats:
     """Whether `max_states` made the latest model merge states that differ."""
     lost: int
     """About how many of the forgotten traces the latest model rejects."""
+    set_aside: int
+    """The events and ends that the latest model leaves out as noise."""
 
 
 class Learner(Generic[S]):
@@ -44,7 +46,8 @@ class Learner(Generic[S]):
 
     With `open_ended`, where a trace stops says nothing. A lower `risk` merges more states.
     A model has at most `max_states` states. A `stream` has no start and no end, and each trace
-    that is fed is a recording of it.
+    that is fed is a recording of it. With `noise`, what dropped, repeated, swapped or stray events
+    explain is left out: pass their share of all events, or True to have it estimated.
     """
 
     def __init__(
@@ -55,12 +58,15 @@ class Learner(Generic[S]):
         risk: float | None = None,
         max_states: int | None = None,
         stream: bool = False,
+        noise: bool | float = False,
     ) -> None:
         settings = sized("PosigramLearnerSettings", open_ended=open_ended or stream, risk=risk)
         self._is_stream = stream
         self._start((), memory, lib.posigram_learner_create, settings)
         if max_states is not None:
             check(lib.posigram_learner_set_max_states(self._learner, max(max_states, 0)))
+        if noise:
+            check(lib.posigram_learner_set_noise(self._learner, 0 if noise is True else noise))
 
     @classmethod
     def restore(

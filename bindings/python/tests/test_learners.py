@@ -71,6 +71,17 @@ def test_trust_is_per_event_only_for_one_long_trace():
     assert not learn(["abc"] * 100).is_per_event
 
 
+@pytest.mark.parametrize("noise", [True, 0.001])
+def test_noise_is_set_aside_also_after_pickling(sessions, noise):
+    spoiled = [[*trace[:-1], trace[-1], trace[-1]] for trace in sessions[:3]]
+    learner = pickle.loads(pickle.dumps(Learner(noise=noise)))
+    learner.feed_many([*sessions, *spoiled])
+    assert learner.model() == learn(sessions) != learn([*sessions, *spoiled])
+    assert learner.stats.set_aside == 3
+    with pytest.raises(Error, match="setting"):
+        Learner(noise=0.9)
+
+
 def test_a_pickled_learner_goes_on_as_the_original(sessions):
     original = Learner(memory=8192)
     original.feed_many(sessions[:200])

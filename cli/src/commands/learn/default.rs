@@ -10,7 +10,7 @@ use posigram::learner::{Learner, Settings, Stats};
 use posigram::model::Mode;
 
 use super::contradictions::BadTraces;
-use super::{live, per, timing};
+use super::{live, noise, per, timing, values};
 use crate::console::{self, count};
 use crate::memory::{self, advise, show_size};
 use crate::model::{Model, Outputs};
@@ -24,6 +24,11 @@ pub struct Args {
     /// Where a trace stops says nothing: accept every start of an accepted trace
     #[arg(long)]
     open_ended: bool,
+
+    /// Some events are lost, repeated, swapped or stray: leave out what they explain. SHARE is how
+    /// many, such as 0.001 [default: estimated]
+    #[arg(long, value_name = "SHARE", require_equals = true, value_parser = noise::parse_share)]
+    noise: Option<Option<f32>>,
 
     /// Resume from FILE if it exists, and afterwards save there all that the learner knows
     #[arg(long, value_name = "FILE")]
@@ -44,7 +49,11 @@ pub struct Args {
 
 impl Args {
     pub fn any_given(&self) -> bool {
-        self.open_ended || self.state.is_some() || self.risk.is_some() || self.live.any_given()
+        self.open_ended
+            || self.state.is_some()
+            || self.risk.is_some()
+            || self.noise.is_some()
+            || self.live.any_given()
     }
 
     /// `base`, with what the flags say.
@@ -66,6 +75,7 @@ impl Args {
             ensure!(states > 0, "--max-states must be at least 1");
             learner.set_max_states(states)?;
         }
+        self.noise.map(|share| learner.set_noise(share)).transpose()?;
         Ok((learner, names))
     }
 
@@ -116,11 +126,17 @@ pub fn run(
         let (model, stats) = per::learn(traces, (field, is_stream), &mut block, |block| {
             Ok(args.prepare(block, is_stream)?.0)
         })?;
-        return outputs.write(&complete(args, model, (stats, 0), is_stream, traces)?);
+        return outputs.write(&complete(
+            args,
+            model,
+            (stats, 0),
+            (is_stream, args.noise.is_some()),
+            traces,
+        )?);
     }
     let (mut learner, names) = args.prepare(&mut block, is_stream)?;
     let is_stream = args.live.confirm(is_stream, &learner)?;
-    let has_names = names.is_some();
+    let (has_names, is_noisy) = (names.is_some(), learner.allows_for_noise());
     let mut symbols = names.unwrap_or_default();
 
     let numbers = (!has_names).then(Vec::new);
@@ -130,7 +146,7 @@ pub fn run(
         learner: &mut learner,
         numbers,
         whole: Vec::new(),
-        bad_traces: BadTraces::default(),
+        bad_traces: BadTraces::new(is_noisy),
         unknown: 0,
     };
     let readings = traces.for_each_piece(&mut symbols, |piece| feeder.take(piece))?;
@@ -140,13 +156,15 @@ pub fn run(
         learner.stats().symbols + learner.stats().traces > 0,
         "there is no good trace to learn from"
     );
-    bad_traces.check(traces, &mut symbols, learner.settings().open_ended)?;
+    for trace in bad_traces.check(traces, &mut symbols, learner.settings().open_ended)? {
+        learner.feed_bad(&trace).map_err(advise)?;
+    }
 
     let progress = console::spinner("learning");
     let model = Model::learned(learner.model().map_err(advise)?, symbols);
     let model = if has_names { model } else { model.named_by_number()? };
     drop(progress);
-    let model = complete(args, model, (learner.stats(), unknown), is_stream, traces)?;
+    let model = complete(args, model, (learner.stats(), unknown), (is_stream, is_noisy), traces)?;
 
     // A run that fails can be repeated without counting its traces twice, and a closed pipe, which
     // is no failure, loses nothing.
@@ -164,7 +182,7 @@ fn complete(
     args: &Args,
     mut model: Model,
     (stats, unknown): (Stats, u64),
-    is_stream: bool,
+    (is_stream, is_noisy): (bool, bool),
     traces: &mut Traces,
 ) -> Result<Model> {
     if args.open_ended {
@@ -172,6 +190,12 @@ fn complete(
     }
     args.live.complete(&mut model, is_stream, traces);
     report(&model, stats, unknown);
+    values::warn(&model);
+    if is_noisy {
+        noise::report(&model, stats, traces)?;
+    } else {
+        noise::hint(&model);
+    }
     if args.live.timing { timing::fit(model, traces) } else { Ok(model) }
 }
 
@@ -206,8 +230,8 @@ impl Feeder<'_, '_> {
                 if piece.last {
                     let symbols = for_learner(&mut self.numbers, &self.whole, piece.names)?;
                     if piece.label == Label::Bad {
-                        self.bad_traces.add(&self.whole, piece.place);
-                        self.learner.feed_bad(&symbols)
+                        let is_held = self.bad_traces.add(&self.whole, &symbols, piece.place);
+                        if is_held { Ok(()) } else { self.learner.feed_bad(&symbols) }
                     } else {
                         feed_counted(self.learner, &symbols, piece.count)
                     }

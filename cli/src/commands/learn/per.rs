@@ -121,6 +121,7 @@ fn add(mut totals: Stats, more: Stats) -> Stats {
     totals.symbols += more.symbols;
     totals.forgotten += more.forgotten;
     totals.lost = totals.lost.saturating_add(more.lost);
+    totals.set_aside = totals.set_aside.saturating_add(more.set_aside);
     totals.memory_used = totals.memory_used.max(more.memory_used);
     totals.crowded |= more.crowded;
     totals.bounded |= more.bounded;
