@@ -1,7 +1,7 @@
 //! Feeding: how traces get into the log.
 
 use super::Learner;
-use super::construction::schedule::Goal;
+use super::construction::brief::Goal;
 use super::construction::workspace::BAD_TRACES;
 use super::jobs::Job;
 use super::knowledge::Position;

@@ -10,9 +10,10 @@
 //! If there is noise, the graph is sifted and constructed in turns before it is counted.
 
 use super::compaction::{self, Compact};
+use super::construction::brief::{Brief, Goal, Outcome};
 use super::construction::exclude::Exclude;
 use super::construction::replay::{Findings, Replay, Selection};
-use super::construction::schedule::{Brief, Construct, Goal, Outcome};
+use super::construction::schedule::Construct;
 use super::construction::sweep::{Start, Sweep};
 use super::construction::weights::{Weigh, Weights};
 use super::export::{Census, Export};
@@ -22,7 +23,7 @@ use super::noise::{self, Sift, Sifted};
 use super::statistics::nats::surprise_of;
 use super::store::compress::Compress;
 use super::store::index::{Build, File};
-use super::store::log::Fill;
+use super::store::log::{Fill, Log};
 use super::trust::add_score;
 use super::work::{Fault, Meter};
 use crate::{Error, Result};
@@ -91,9 +92,8 @@ impl Agenda {
     pub fn advance(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
         match self.job {
             Job::Idle | Job::Ready(_) => Ok(()),
-            Job::Index(_) | Job::File(_) | Job::Compress(_) | Job::Weigh(_) => {
-                self.on_log(block, known)
-            }
+            Job::Weigh(_) => self.weigh(block, known),
+            Job::Index(_) | Job::File(_) | Job::Compress(_) => self.on_log(block, known),
             Job::Construct(_) | Job::Sweep(_) | Job::Exclude(_) | Job::Count(..) => {
                 self.on_graph(block, known)
             }
@@ -123,7 +123,6 @@ impl Agenda {
             }
             Job::File(file) => file.run(&mut known.index, (log, table, layout.places()), meter)?,
             Job::Compress(compress) => compress.run(log, table, meter)?,
-            Job::Weigh(weigh) => weigh.run(log, table, meter)?,
             _ => return Err(Error::Internal),
         };
         match &self.job {
@@ -131,19 +130,23 @@ impl Agenda {
             Job::Compress(_) if !known.has_room(layout.log() / 16) => {
                 self.job = Job::Weigh(Weigh::default());
             }
-            Job::Weigh(weigh) => {
-                self.weights = weigh.weights;
-                self.construct(block, known)?;
-            }
             _ => self.job = Job::Idle,
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn construct(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+    fn weigh(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
         let (graph, _, area) = &mut known.layout.divide(block, &mut known.sizes, known.fill)?;
-        self.job = Job::Construct(Construct::new(self.weights, area.text()?.len(), graph));
+        let (table, words) = area.words.split_at_mut_checked(area.scratch).ok_or(Fault)?;
+        let log = &mut Log { words, fill: &mut area.fill };
+        if let Job::Weigh(weigh) = &mut self.job
+            && weigh.run((log, graph), table, &mut self.meter)?
+        {
+            self.weights = weigh.weights;
+            self.meter.restart();
+            self.job = Job::Construct(Construct::new(self.weights, log.text()?.len(), graph));
+        }
         Ok(())
     }
 
@@ -166,6 +169,7 @@ impl Agenda {
                 if construct.run(work, &brief, meter)? {
                     self.outcome = construct.outcome;
                     self.job = match known.hooks.noise {
+                        _ if self.weights.are_provisional => Job::Weigh(Weigh::again(self.weights)),
                         Some(_) => Job::Sift(Sift::default()),
                         None => Job::Sweep(Sweep::new(Start::Past, &mut work.graph, 0)),
                     };

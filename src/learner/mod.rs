@@ -54,7 +54,7 @@ mod jobs;
 mod feeding;
 mod snapshot;
 
-use construction::schedule::Goal;
+use construction::brief::Goal;
 use jobs::{Agenda, Job};
 use knowledge::{Knowledge, Position, RESERVE};
 pub(crate) use layout::HANDLE;
@@ -286,6 +286,16 @@ impl<'a> Learner<'a> {
     /// Whether [`step`](Self::step) has work to do.
     pub fn is_busy(&self) -> bool {
         self.agenda.is_pending()
+    }
+
+    /// How far the pending work has come, in thousandths. It is a guide for a progress bar: its steps
+    /// are uneven, and it starts again when a draft has been made.
+    pub fn progress(&self) -> u32 {
+        match &self.agenda.job {
+            Job::Construct(construct) => construct.progress(),
+            Job::Index(_) | Job::File(_) | Job::Compress(_) | Job::Weigh(_) => 0,
+            _ => 1000,
+        }
     }
 
     /// What it has been given, and what it has kept.

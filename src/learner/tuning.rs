@@ -80,34 +80,35 @@ tuned! {
     RATES_BAR = -56, without -44;
     SUPPORT_BAR = -59, without -44;
     RATES_SAMPLE = 47, without 0;
-    BEAM = 60, without 10000;
+    BEAM = 120, without 10000;
     INDIRECT = 70, without 10000;
     TRUSTED = 10, without 1;
     WIDE = 32, without 60000;
     DEPTH = 8, without 64;
     RAREST = 100, without 1000;
-    RATES_ROUNDS = 6, without 1;
-    SUPPORT_ROUNDS = 4, without 1;
-    NEWS = 32, without 1000;
-    EFFORT = 300, without 100000;
+    ROUNDS = 5, without 1;
+    SATURATED = 4, without 255;
+    NEWS = 8, without 1000;
+    EFFORT = 60, without 100000;
     REPLAY_SLACK = 7, without 1000;
-    CONTEXT = 1, without 0;
     LEAD_IN = 8, without 1;
     FUTURE = 12, without 1;
     RETESTS = 2, without 1000;
-    FIRST_STAGE = 16, without 31;
+    FIRST_STAGE = 48, without 1 << 20;
     THICK = 128, without 0;
     /// The evidence that an edge needs if noise can explain it.
     NOISE_ODDS = 100, without 0;
     /// The estimate of noise starts at one event in so many.
     FIRST_GUESS = 400, without 1_000_000;
+    NOVELTY = 10, without 1000;
     X_SKEW = 1, without 0;
     X_FAIR = 1, without 0;
     X_WAIT = 1, without 0;
     X_LOOP = 1, without 0;
-    X_HOLD = 224, without 256;
     X_PAST = 1, without 0;
-    X_A = 0, without 1;
-    X_B = 0, without 1;
+    X_A = 2, without 1;
+    UNLIKELY = 30, without 1;
+    X_G = 1, without 1;
+    X_H = 2, without 1;
     X_C = 1, without 1;
 }

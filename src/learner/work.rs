@@ -46,7 +46,12 @@ pub(super) struct Meter {
 impl Meter {
     /// Allows so much work from now on.
     pub(super) fn allow(&mut self, work: i32) {
-        *self = Self { granted: self.spent() + work as u64, left: work };
+        *self = Self { granted: self.spent().wrapping_add(work as u64), left: work };
+    }
+
+    /// Counts from zero again.
+    pub(super) fn restart(&mut self) {
+        self.granted = self.left as u64;
     }
 
     #[inline(always)]

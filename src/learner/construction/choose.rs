@@ -1,28 +1,30 @@
 //! Choosing an edge's target: the likeliest state that what follows the edge does not refute.
 
-use super::compare::{Compare, Evidence, Question};
+use super::compare::{Compare, Evidence, Hope, Question};
 use super::distinguish::Distinguish;
 use super::screen::Screen;
 use super::tree::Gather;
 use super::workspace::{Hooks, Workspace};
+use crate::State;
 use crate::learner::statistics::nats::{Nats, ln};
-use crate::learner::statistics::support::{surprise, temper};
+use crate::learner::statistics::support::surprise;
 use crate::learner::statistics::{Criterion, Thresholds};
-use crate::learner::store::graph::{Edge, Graph, NOWHERE, ORIGIN, mark};
+use crate::learner::store::graph::{Edge, Graph, NOWHERE, ORIGIN, mark, signature};
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Meter};
-use crate::{State, Symbol};
+use crate::learner::work::{Checked, Meter, Table};
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::learner) struct Terms {
     pub criterion: Criterion,
     /// ln(1/δ), for the risk δ.
     pub surprise: Nats,
-    pub most_cells: usize,
+    pub most_cells: u16,
     /// The edge keeps its target, unless another state absorbs that.
     pub only_absorbs: bool,
     /// No new state can be made, so a refuted one must do.
     pub is_forced: bool,
+    /// The budget is spent, so once some state will do, only near perfect matches are tried.
+    pub is_hurried: bool,
 }
 
 /// A state as the edge's target. The greater is the better.
@@ -40,6 +42,17 @@ pub(in crate::learner) struct Candidate {
 
 const NONE: Candidate =
     Candidate { stands: false, absorbs: false, score: i64::MIN / 2, state: NOWHERE };
+
+/// A state with `enough` visits is hopeless unless it has these `symbols`, with which many of the
+/// suffixes begin.
+#[derive(Clone, Copy, Debug, Default)]
+struct Filter {
+    symbols: u32,
+    enough: u32,
+}
+
+/// The states that are looked at for a unit or two of work.
+const BATCH: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
@@ -63,9 +76,11 @@ pub(in crate::learner) struct Choose {
     favourite: State,
     /// The next state to try after that.
     next: usize,
-    /// The weight of the sample, and the count and symbol of its commonest start.
+    /// The weight of the sample.
     pub sample: u32,
-    commonest: (u16, Symbol),
+    /// The signatures of the symbols with which its suffixes begin.
+    starts: u32,
+    filter: Filter,
     /// The log likelihood under the reference.
     reference: i64,
     candidate: Candidate,
@@ -88,7 +103,8 @@ impl Choose {
             favourite: work.graph.edge(edge)?.source,
             next: 1,
             sample: 0,
-            commonest: (0, 0),
+            starts: 0,
+            filter: Filter::default(),
             reference: 0,
             candidate: NONE,
             best: NONE,
@@ -118,17 +134,17 @@ impl Choose {
                         .iter_mut()
                         .take(graph.sizes.states)
                         .skip(*next)
-                        .take(16)
+                        .take(BATCH)
                         .for_each(|node| node.note = 0);
-                    *next += 16;
+                    *next += BATCH;
                     meter.charge(2);
                 }
                 Step::Clear(_) => self.step = Step::Vote(1),
                 Step::Vote(next) if *next < graph.sizes.states => {
-                    let voter = *next as State;
-                    *next += 1;
-                    meter.charge(1);
-                    self.vote(voter, graph)?;
+                    let voters = *next..graph.sizes.states.min(*next + BATCH);
+                    *next = voters.end;
+                    meter.charge(4);
+                    voters.into_iter().try_for_each(|voter| self.vote(voter as State, graph))?;
                 }
                 Step::Vote(_) => {
                     let present = graph.edge(self.question.edge)?.target;
@@ -137,10 +153,8 @@ impl Choose {
                 }
                 Step::Next if self.next >= graph.sizes.states => return Ok(true),
                 Step::Next => {
-                    let state = self.next as State;
-                    self.next += 1;
                     meter.charge(2);
-                    if state != self.favourite && self.may_match(state, graph)? {
+                    if let Some(state) = self.next_candidate(graph)? {
                         self.consider(state, work)?;
                     }
                 }
@@ -153,10 +167,14 @@ impl Choose {
                     }
                 }
                 Step::Compare(compare) => {
-                    let is_done =
-                        compare.step(&mut self.question, evidence, (tree, pairs), meter)?;
-                    let compare = *compare;
-                    self.judge(&compare, is_done, evidence)?;
+                    match compare.step(&mut self.question, evidence, (tree, pairs), meter)? {
+                        Some(true) => {
+                            let compare = *compare;
+                            self.judge(&compare, evidence)?;
+                        }
+                        Some(false) => self.step = Step::Next,
+                        None => {}
+                    }
                 }
                 Step::Screen(screen) => {
                     let outcome = hooks
@@ -174,12 +192,23 @@ impl Choose {
 
     /// Takes what is needed from the first row of the tree.
     fn survey(&mut self, work: &Workspace) -> Checked {
-        let mut next = work.tree.cell(0)?.child;
+        let (root, mut rarest) = (work.tree.cell(0)?, u32::MAX);
+        let mut next = root.child;
         while next != 0 {
             let cell = work.tree.cell(next)?;
             self.sample += u32::from(cell.count);
-            (self.commonest, next) = (self.commonest.max((cell.count, cell.symbol)), cell.sibling);
+            self.starts |= signature(cell.symbol);
+            if cell.count > 2 + root.count / 32 && !self.terms.is_forced {
+                self.filter.symbols |= signature(cell.symbol);
+                rarest = rarest.min(cell.count.into());
+            }
+            next = cell.sibling;
         }
+        let hopeless = self.terms.surprise + BEAM.nats();
+        let mut visits = (1..24).map(|bits| 1 << bits);
+        let is_enough =
+            |&visits: &u32| surprise(rarest.min(self.sample), self.sample, visits) > hopeless;
+        self.filter.enough = visits.find(is_enough).unwrap_or(u32::MAX);
         let Terms { criterion, surprise, .. } = self.terms;
         self.thresholds =
             Thresholds::new(criterion, surprise, work.graph.sizes.edges as u32, self.sample);
@@ -189,8 +218,12 @@ impl Choose {
 
     /// The prior favours where the edge's symbol leads from other states. A state in which it loops
     /// votes for a loop.
+    #[inline]
     fn vote(&mut self, voter: State, graph: &mut Graph) -> Checked {
         let &Edge { source, symbol, .. } = graph.edge(self.question.edge)?;
+        if graph.node(voter)?.symbols & signature(symbol) == 0 && voter != source {
+            return Ok(());
+        }
         let votes = VOTES.count() as u16;
         let ballots = match graph.target(voter, symbol)? {
             _ if voter == source => [(voter, OWN_VOTES.count() as u16), (voter, 0)],
@@ -208,19 +241,21 @@ impl Choose {
         Ok(())
     }
 
-    /// A quick test that spares most comparisons: a state must not plainly lack the commonest start.
+    /// Finds the next state worth comparing, among a few. This spares most comparisons.
     #[inline]
-    fn may_match(&self, state: State, graph: &Graph) -> Checked<bool> {
-        let ((count, symbol), node) = (self.commonest, graph.node(state)?);
-        let is_hopeless = || {
-            temper(surprise(count.into(), self.sample, node.total()))
-                > self.terms.surprise + BEAM.nats()
-        };
-        Ok(node.degree > 0
-            && (count < 2
-                || self.terms.is_forced
-                || graph.live(state, symbol)?.is_some()
-                || !is_hopeless()))
+    fn next_candidate(&mut self, graph: &Graph) -> Checked<Option<State>> {
+        let Filter { symbols, enough } = self.filter;
+        for _ in 0..BATCH.min(graph.sizes.states - self.next) {
+            let (state, node) = (self.next as State, graph.nodes.item(self.next)?);
+            self.next += 1;
+            if (symbols & !node.symbols == 0 || node.total() < enough)
+                && node.degree > 0
+                && state != self.favourite
+            {
+                return Ok(Some(state));
+            }
+        }
+        Ok(None)
     }
 
     fn consider(&mut self, state: State, work: &mut Workspace) -> Checked {
@@ -248,48 +283,48 @@ impl Choose {
     }
 
     fn begin_comparing(&mut self, work: &mut Workspace) -> Checked {
-        let is_in_vain = (self.terms.only_absorbs || self.best.stands && self.best.absorbs)
-            && !self.candidate.absorbs;
-        self.step = match is_in_vain {
-            true => Step::Next,
-            false => Step::Compare(Compare::new(
-                self.candidate.state,
-                &mut self.question,
-                &mut work.tree,
-            )?),
+        let (candidate, best) = (self.candidate, self.best);
+        if (self.terms.only_absorbs || best.absorbs) && !candidate.absorbs {
+            self.step = Step::Next;
+            return Ok(());
+        }
+        // Without a reference the likelihood only falls. Beside one it seldom gains much.
+        let beam = if self.question.has_reference || !best.stands { BEAM.nats() } else { 0 };
+        let lead = best.score - candidate.score - self.reference - i64::from(beam);
+        let must_stand = !self.terms.is_forced || best.stands;
+        let hope = Hope {
+            likelihood: if candidate.absorbs && !best.absorbs {
+                Nats::MIN
+            } else {
+                lead.clamp(Nats::MIN.into(), 0) as Nats
+            },
+            evidence: if must_stand { self.thresholds.support + BEAM.nats() } else { Nats::MAX },
         };
+        self.step =
+            Step::Compare(Compare::new(candidate.state, hope, &mut self.question, &mut work.tree)?);
         Ok(())
     }
 
-    /// Drops the candidate as soon as it has no hope, and at the end sees whether it has won.
-    #[inline]
-    fn judge(&mut self, compare: &Compare, is_done: bool, evidence: Evidence) -> Checked {
-        let mut against = compare.support.evidence().saturating_sub(self.thresholds.support);
-        if is_done {
-            against = against.max(compare.rates.saturating_sub(self.thresholds.rates));
-        }
-        let stands = against <= if is_done { 0 } else { BEAM.nats() };
+    /// Sees whether a candidate that has been compared to the end has won.
+    fn judge(&mut self, compare: &Compare, evidence: Evidence) -> Checked {
+        let support = compare.support.evidence().max(compare.support.novelty());
+        let stands = support <= self.thresholds.support && compare.rates <= self.thresholds.rates;
         let score = self.candidate.score + self.reference + compare.likelihood;
-        // Without a reference the likelihood only falls. Beside one it seldom gains much.
-        let hope = if self.question.has_reference && !is_done { BEAM.nats().into() } else { 0 };
-        let absorbs = self.candidate.absorbs && stands;
-        let now = Candidate { stands, absorbs, score, ..self.candidate };
-        if (Candidate { score: score + hope, state: 0, ..now }) < self.best
-            || !stands && !self.terms.is_forced
-        {
-            self.step = Step::Next;
-        } else if is_done {
-            if stands && !self.question.has_reference {
-                (self.question.has_reference, self.reference) = (true, compare.likelihood);
-            }
-            self.candidate = now;
-            // A bad trace does not turn an edge with a past. The model leaves that trace out.
-            let edge = evidence.graph.edge(self.question.edge)?;
-            if edge.has(mark::BAD) && !(edge.past > 0 && edge.target == now.state) {
-                self.step = Step::Screen(Screen::new(self.question.edge, now.state, evidence)?);
-            } else {
-                self.conclude();
-            }
+        self.candidate = Candidate {
+            stands,
+            absorbs: self.candidate.absorbs && stands,
+            score,
+            ..self.candidate
+        };
+        if stands && !self.question.has_reference {
+            (self.question.has_reference, self.reference) = (true, compare.likelihood);
+        }
+        // A bad trace does not turn an edge with a past. The model leaves that trace out.
+        let (edge, now) = (evidence.graph.edge(self.question.edge)?, self.candidate);
+        if now > self.best && edge.has(mark::BAD) && !(edge.past > 0 && edge.target == now.state) {
+            self.step = Step::Screen(Screen::new(self.question.edge, now.state, evidence)?);
+        } else {
+            self.conclude();
         }
         Ok(())
     }
@@ -297,6 +332,9 @@ impl Choose {
     fn conclude(&mut self) {
         if self.candidate > self.best && (self.candidate.stands || self.terms.is_forced) {
             self.best = self.candidate;
+            if self.terms.is_hurried && self.best.stands {
+                self.filter = Filter { symbols: self.starts, enough: 0 };
+            }
         }
         self.step = Step::Next;
     }

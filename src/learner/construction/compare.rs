@@ -9,7 +9,7 @@
 use super::passages::Passages;
 use super::tree::{Cell, Tree, next_symbol};
 use crate::State;
-use crate::learner::statistics::likelihood::fit;
+use crate::learner::statistics::likelihood::{Fit, fit};
 use crate::learner::statistics::nats::{Nats, decay, ln};
 use crate::learner::statistics::support::EValues;
 use crate::learner::statistics::{Criterion, Pair, Row};
@@ -40,9 +40,17 @@ pub(in crate::learner) struct Question {
     pub has_waiting: bool,
 }
 
+/// A comparison is given up below this likelihood, or above this evidence.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::learner) struct Hope {
+    pub likelihood: Nats,
+    pub evidence: Nats,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Compare {
     candidate: State,
+    hope: Hope,
     /// The first and the last cell of the queue.
     cell: u16,
     last: u16,
@@ -58,16 +66,21 @@ pub(in crate::learner) struct Compare {
 }
 
 impl Compare {
-    pub fn new(candidate: State, question: &mut Question, tree: &mut Tree) -> Checked<Self> {
+    pub fn new(
+        candidate: State,
+        hope: Hope,
+        question: &mut Question,
+        tree: &mut Tree,
+    ) -> Checked<Self> {
         if core::mem::take(&mut question.has_waiting) {
             tree.cells.iter_mut().take(*tree.used).for_each(|cell| cell.waiting = 0);
         }
         let root = tree.cell_mut(0)?;
         (root.state, root.fair, root.queue) = (candidate, root.count, 0);
-        Ok(Self { candidate, ..Self::default() })
+        Ok(Self { candidate, hope, ..Self::default() })
     }
 
-    /// Does about one row, and says whether that was the last.
+    /// Does about one row. At the end it says whether the candidate kept within hope.
     #[inline]
     pub fn step(
         &mut self,
@@ -75,16 +88,18 @@ impl Compare {
         evidence: Evidence,
         (tree, pairs): (&mut Tree, &mut [Pair]),
         meter: &mut Meter,
-    ) -> Checked<bool> {
+    ) -> Checked<Option<bool>> {
         if self.waiting.is_some() || self.running.is_some() {
-            return self.run_down(evidence, tree, meter).map(|()| false);
+            return self.run_down(evidence, tree, meter).map(|()| None);
         }
         let graph = evidence.graph;
         let cell = *tree.cell(self.cell)?;
         let row = self.fill_row(&cell, question, graph, tree, pairs)?;
-        meter.charge(4 + PAIR_WORK * row.pairs.len());
-        self.support.add(&row);
-        let fit = fit(&row, question.criterion, ln(u32::from(graph.sizes.widest) * 2));
+        // A step that neither side could have taken otherwise says nothing.
+        let is_telling = !matches!(row.pairs, [Pair { theirs: 1.., .. }]) || row.unlisted > 0;
+        let alphabet = ln(u32::from(graph.sizes.widest) * 2);
+        let fit = if is_telling { fit(&row, question.criterion, alphabet) } else { Fit::default() };
+        meter.charge(4 + usize::from(is_telling) * PAIR_WORK * row.pairs.len());
         self.rates = self.rates.saturating_add(fit.rates);
         self.likelihood += i64::from(fit.likelihood);
         let cell = tree.cell_mut(self.cell)?;
@@ -93,9 +108,16 @@ impl Compare {
         } else {
             (cell.likelihood, cell.reference) = (fit.likelihood, cell.state);
         }
+        if self.likelihood < self.hope.likelihood.into() {
+            return Ok(Some(false));
+        } else if is_telling {
+            self.support.add(&row, self.hope.evidence);
+        }
         self.cell = cell.queue;
-        if self.cell == 0 {
-            return Ok(true);
+        if self.support.evidence() > self.hope.evidence {
+            return Ok(Some(false));
+        } else if self.cell == 0 {
+            return Ok(Some(true));
         }
         let &Cell { state, parent, symbol, .. } = tree.cell(self.cell)?;
         let above = tree.cell(parent)?.state;
@@ -108,7 +130,7 @@ impl Compare {
                 (evidence.passages.heads.get(edge)?, tree.suffixes.len() as u16);
             question.has_waiting = true;
         }
-        Ok(false)
+        Ok(None)
     }
 
     /// Counts one more symbol of a waiting trace in the tree below the present cell.

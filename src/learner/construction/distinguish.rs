@@ -61,10 +61,12 @@ impl Distinguish {
         meter.charge(4 + PAIR_WORK * length);
         let (pairs, mut values) = (pairs.get(..length).unwrap_or_default(), EValues::default());
         let totals = Pair { ours: ours.total(), theirs: theirs.total() };
-        values.add(&Row { pairs, totals, unlisted, depth: 0, fair: u32::MAX, is_sparse: false });
-
-        let differ =
-            values.evidence() > surprise + if self.done == 0 { 0 } else { INDIRECT.nats() };
+        let enough = surprise + if self.done == 0 { 0 } else { INDIRECT.nats() };
+        values.add(
+            &Row { pairs, totals, unlisted, depth: 0, fair: u32::MAX, is_sparse: false },
+            enough,
+        );
+        let differ = values.evidence() > enough;
         self.done += 1;
         Ok((differ || self.done == self.found).then_some(differ))
     }

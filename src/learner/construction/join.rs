@@ -5,23 +5,21 @@ use crate::learner::store::graph::{Graph, NOWHERE, ORIGIN};
 use crate::learner::store::text::{Text, Token};
 use crate::learner::work::{Checked, Meter};
 
-/// Some automata have no short synchronising word. After this many symbols any state will do that
-/// has read them all.
-const PATIENCE: u8 = 64;
+/// A careful join takes this many symbols at least, so that the runs hardly agree by chance.
+const CONFIRMATION: u8 = 4;
 
-/// The note of each state says where the run from it has come to.
+/// The notes of the first states list where the runs have come to.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Join {
     pub place: u32,
     /// The symbol that the runs are taking. None while they begin.
     symbol: Option<u16>,
     symbols: u8,
-    /// The runs must agree on this many symbols, so that they hardly do so by chance.
     least: u8,
-    next: usize,
-    /// Where the first run that is left has come to, and whether another has come elsewhere.
-    first: Option<State>,
-    is_split: bool,
+    /// The runs, the next to take the symbol, and those that have taken it.
+    runs: u16,
+    next: u16,
+    left: u16,
 }
 
 pub(in crate::learner) enum Joined {
@@ -38,11 +36,7 @@ impl Join {
 
     /// Joins with care, since the edges that the trace makes from there on will stay.
     pub fn carefully(place: u32) -> Self {
-        Self { place, least: 4, ..Self::default() }
-    }
-
-    fn afresh(&self) -> Self {
-        Self { place: self.place, least: self.least, ..Self::default() }
+        Self { place, least: CONFIRMATION, ..Self::default() }
     }
 
     #[inline(never)]
@@ -53,41 +47,37 @@ impl Join {
         meter: &mut Meter,
     ) -> Checked<Option<Joined>> {
         while meter.tick() {
-            if self.next < graph.sizes.states {
-                let (state, node) = (self.next as State, graph.node(self.next as State)?);
+            if self.next < self.symbol.map_or(graph.sizes.states as u16, |_| self.runs) {
+                let node = graph.node(self.next)?;
                 let reached = match self.symbol {
-                    None if state != ORIGIN && node.is_taken() => state,
-                    Some(symbol) if node.note != NOWHERE => match graph.find(node.note, symbol)? {
+                    None if self.next != ORIGIN && node.is_taken() => self.next,
+                    None => NOWHERE,
+                    Some(symbol) => match graph.find(node.note, symbol)? {
                         Some(edge) => graph.edge(edge)?.target,
                         None => NOWHERE,
                     },
-                    _ => NOWHERE,
                 };
-                graph.node_mut(state)?.note = reached;
-                self.is_split |=
-                    reached != NOWHERE && reached != *self.first.get_or_insert(reached);
-                self.next += 1;
-                continue;
-            }
-            match self.first {
-                Some(state)
-                    if !self.is_split && self.symbols >= self.least || self.symbols == PATIENCE =>
-                {
-                    return Ok(Some(Joined::At(state)));
+                if reached != NOWHERE && (self.left == 0 || graph.node(0)?.note != reached) {
+                    graph.node_mut(self.left)?.note = reached;
+                    self.left += 1;
                 }
-                None if self.symbol.is_some() => *self = self.afresh(),
-                _ => {
-                    let mut reader = text.reader(self.place);
-                    let token = reader.token()?;
-                    self.place = reader.place();
-                    match token {
-                        Token::Symbol(symbol) => {
-                            let symbols = self.symbols.saturating_add(1);
-                            *self = Self { symbol: Some(symbol), symbols, ..self.afresh() };
-                        }
-                        Token::End | Token::Cut => return Ok(Some(Joined::Never)),
-                        Token::Pause | Token::Resume => {}
+                self.next += 1;
+            } else if self.left == 1 && self.symbols >= self.least {
+                return Ok(Some(Joined::At(graph.node(0)?.note)));
+            } else if self.left == 0 && self.symbol.is_some() {
+                *self = Self { place: self.place, least: self.least, ..Self::default() };
+            } else {
+                let mut reader = text.reader(self.place);
+                let token = reader.token()?;
+                self.place = reader.place();
+                match token {
+                    Token::Symbol(symbol) => {
+                        (self.symbol, self.symbols) =
+                            (Some(symbol), self.symbols.saturating_add(1));
+                        (self.runs, self.next, self.left) = (self.left, 0, 0);
                     }
+                    Token::End | Token::Cut => return Ok(Some(Joined::Never)),
+                    Token::Pause | Token::Resume => {}
                 }
             }
         }

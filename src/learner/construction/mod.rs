@@ -2,10 +2,13 @@
 //!
 //! [`schedule`] says what is done when. The other modules are its tasks, and what those work on.
 
+mod audit;
+pub(super) mod brief;
 mod choose;
 mod compare;
 mod distinguish;
 pub(super) mod exclude;
+mod frontier;
 pub(super) mod join;
 pub(super) mod passages;
 pub(super) mod replay;

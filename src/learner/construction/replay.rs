@@ -15,9 +15,6 @@ use crate::{State, Symbol};
 /// A whole share of the traffic, in the units of [`Selection::share`].
 pub(in crate::learner) const ALL: u32 = 1 << 10;
 
-/// While long traces are rejoined, a released one runs on to the next multiple of this place.
-const STRETCH: u32 = 64;
-
 /// Which traffic is replayed, and how.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Selection {
@@ -27,12 +24,13 @@ pub(in crate::learner) struct Selection {
     pub share: u32,
     /// The traces are few and long.
     pub is_long: bool,
-    /// A trace that waits is also joined again further on, so that all of it is evidence.
-    pub rejoins: bool,
+    /// When a trace that waits is released, it runs on until its place has all of these bits. From
+    /// there it is joined again at once, so that all of a long trace is evidence.
+    pub stretch: u32,
 }
 
 impl Selection {
-    pub const COUNTS: Self = Self { weights: None, share: ALL, is_long: false, rejoins: false };
+    pub const COUNTS: Self = Self { weights: None, share: ALL, is_long: false, stretch: u32::MAX };
 
     /// The weight of the record at `place`. None if it is left out.
     #[inline]
@@ -263,8 +261,8 @@ impl Replay {
                     Some(Halt::Ended) => Step::Header,
                     Some(_) if self.walk.passage.place > limit => return Ok(true),
                     Some(_) if self.walk.passage.is_bad() => Step::Skip,
-                    Some(Halt::Waits) if !selection.rejoins => Step::Skip,
-                    Some(Halt::Waits) => Step::Leave(self.walk.passage.place | (STRETCH - 1)),
+                    Some(Halt::Waits) if selection.stretch == u32::MAX => Step::Skip,
+                    Some(Halt::Waits) => Step::Leave(self.walk.passage.place | selection.stretch),
                     // If noise has stopped it, the next symbol may be out of place too.
                     Some(_) => Step::Leave(self.walk.passage.place),
                 },
@@ -363,8 +361,7 @@ impl Release {
             }
             let entry = self.next.map(|entry| entry as u32);
             let Some(passage) = course.passages.read(&mut self.next)? else { return Ok(true) };
-            let limit =
-                if selection.rejoins { limit.min(passage.place | (STRETCH - 1)) } else { limit };
+            let limit = limit.min(passage.place | selection.stretch);
             self.walk = Some((Walk { passage, state, edge: Some(self.edge), entry }, limit));
         }
     }

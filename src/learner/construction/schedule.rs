@@ -1,76 +1,36 @@
 //! The order of construction.
 //!
 //! The graph *grows* by deciding the busiest undecided edge, until none is left. Early decisions
-//! rest on the few traces that had come that far, so in *audits* each edge is then decided again,
-//! first by rates and then by support alone. A large log is taken in *stages*: first a small share
-//! of it, and last the part that was held out for the trial.
+//! rest on the few traces that had come that far, so *audits* follow, first by rates and then by
+//! support alone. The log is taken in *stages*: of a large one first a small share, and last the
+//! part that was held out for the trial.
 //!
-//! It always ends. Growth releases waiting traces and makes none wait again at the same place, the
-//! audits are few, and they stop when the work outgrows the size of the log.
+//! It always ends. Each decision of the growth lets traces run further, an audit is repeated only
+//! if it turned an edge and only a few times, and the audits stop when they have used their budget.
 
-use super::choose::{Choose, Terms};
-use super::passages::shift_for;
+use super::audit::{Audit, Select, stamp};
+use super::brief::{Audits, Brief, Goal, Outcome};
+use super::choose::{Candidate, Choose, Terms};
+use super::frontier::{Found, Frontier};
 use super::replay::{ALL, Findings, Release, Replay, Selection};
 use super::sweep::{Start, Sweep};
-use super::trial::{Score, Trial};
+use super::trial::Trial;
 use super::weights::Weights;
-use super::workspace::{Hooks, Workspace};
+use super::workspace::Workspace;
 use crate::learner::statistics::Criterion;
-use crate::learner::statistics::nats::{NAT, Nats, ln};
-use crate::learner::store::graph::{END, Edge, Graph, NOWHERE, mark};
+use crate::learner::store::graph::{Edge, Graph, NOWHERE, mark};
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Meter, scatter};
+use crate::learner::work::{Checked, Meter};
 
-/// What the graph is for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::learner) enum Goal {
-    /// To compact the log. More traffic will follow.
-    #[default]
-    Room,
-    Model,
-}
+/// The share of the traffic that is not held out. Each stage before it has an eighth of the next.
+const TRAINING: u32 = ALL / 8 * 7;
 
-/// The audits that are made.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::learner) enum Audits {
-    #[default]
-    All,
-    /// Only those by rates. Noise gives every state every symbol, so support cannot be judged yet.
-    Rates,
-    Support,
-    None,
-}
-
-/// What construction is told.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::learner) struct Brief<'a> {
-    pub goal: Goal,
-    pub audits: Audits,
-    /// ln(1/δ), for the risk δ.
-    pub surprise: Nats,
-    pub most_states: u16,
-    /// How often the log has been compacted, and the passages of each edge that were retained.
-    pub compactions: u32,
-    pub quota: u32,
-    pub hooks: &'a Hooks,
-}
-
-/// What construction has found, beside the graph.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::learner) struct Outcome {
-    pub score: Score,
-    /// About how many traces, of the log or from before it, the graph rejects.
-    pub lost: u32,
-    /// There was no room for an edge.
-    pub has_overflowed: bool,
-    /// So many copies of a trace counted as one.
-    pub unit: u32,
-}
+/// The budget is never less than that for so many bytes of text, if the block is large.
+const LEAST_TEXT: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug)]
 enum Task {
-    /// Select the edges whose passages the next replay lists: the next to look at, and the room.
-    Select(usize, usize),
+    Select(Select),
     Sweep(Sweep),
     Trial(Trial),
     Replay(Replay),
@@ -80,60 +40,55 @@ enum Task {
     Audit,
 }
 
-/// Finds the undecided edges, roughly the busiest first, by scans with a falling bar.
-#[derive(Clone, Copy, Debug, Default)]
-struct Frontier {
-    next: u32,
-    bar: u32,
-    busiest: u32,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(in crate::learner) struct Construct {
     task: Task,
     selection: Selection,
-    criterion: Criterion,
-    /// The audits that are still allowed under this criterion, and the next edge of this one.
-    rounds: u8,
-    audited: u32,
-    /// This audit has changed an edge, and some audit has.
-    has_changed: bool,
-    has_ever_changed: bool,
-    /// The graph is that of the last compaction, and has not been tried yet.
-    is_untried: bool,
-    /// The weights are about to grow by this power of two.
-    growth: u8,
-    /// The work that had been done at the first change that the weights do not show.
-    stale_since: Option<u32>,
     frontier: Frontier,
     findings: Findings,
+    audit: Audit,
+    /// The audits that are still allowed under this criterion.
+    rounds: u8,
+    /// The work, in units of 256, that had been done when they began.
+    began: Option<u32>,
+    /// No edge in this audit has had less weight.
+    thinnest: u8,
+    /// The graph is that of the last compaction, and has not been tried yet.
+    is_untried: bool,
     pub outcome: Outcome,
 }
 
+/// It doubles with each replay that leaves traffic uncounted.
+fn first_stretch(is_long: bool) -> u32 {
+    if is_long { 63 } else { u32::MAX }
+}
+
 impl Construct {
+    /// Starts from the kept edges. `length` is that of the text.
     #[inline(always)]
     pub fn new(weights: Weights, length: u32, graph: &mut Graph) -> Self {
         let (is_warm, bytes) = (graph.sizes.kept > 0, length - weights.first);
-        let mean = bytes.checked_div(weights.records).unwrap_or(0);
-        let is_long = mean > weights.records.max(64);
-        let mut share = if is_warm { ALL } else { 4 * X_HOLD.count() };
-        while (8..ALL).contains(&share) && ((bytes >> 10) * (share / 8)) >> FIRST_STAGE.count() > 0
+        let is_long = bytes.checked_div(weights.records).unwrap_or(0) > weights.records.max(64);
+        let mut share = if is_warm { ALL } else { TRAINING };
+        while (8..ALL).contains(&share) && (bytes >> 10) * (share / 8) > 1024 * FIRST_STAGE.count()
         {
             share /= 8;
         }
         Self {
             task: Task::Sweep(Sweep::new(Start::Kept, graph, 0)),
-            selection: Selection { weights: Some(weights), share, is_long, rejoins: is_long },
-            criterion: Criterion::Rates,
-            rounds: RATES_ROUNDS.count() as u8,
-            audited: 0,
-            has_changed: false,
-            has_ever_changed: false,
-            is_untried: is_warm,
-            growth: 0,
-            stale_since: None,
+            selection: Selection {
+                weights: Some(weights),
+                share,
+                is_long,
+                stretch: first_stretch(is_long),
+            },
             frontier: Frontier::default(),
             findings: Findings::default(),
+            audit: Audit::default(),
+            rounds: if weights.are_provisional { 1 } else { ROUNDS.count() as u8 },
+            began: None,
+            thinnest: u8::MAX,
+            is_untried: is_warm,
             outcome: Outcome { unit: weights.unit, ..Outcome::default() },
         }
     }
@@ -143,10 +98,11 @@ impl Construct {
         let sizes = *work.graph.sizes;
         let first = Self::new(weights, work.text.len(), &mut work.graph);
         *work.graph.sizes = sizes;
+        let criterion = if audits == Audits::Rates { Criterion::Rates } else { Criterion::Support };
         Self {
             task: Task::Sweep(Sweep::new(Start::Present, &mut work.graph, 0)),
             selection: Selection { share: ALL, ..first.selection },
-            criterion: if audits == Audits::Rates { Criterion::Rates } else { Criterion::Support },
+            audit: Audit { criterion, ..first.audit },
             is_untried: false,
             outcome,
             ..first
@@ -156,13 +112,23 @@ impl Construct {
     #[inline(never)]
     pub fn run(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> Checked<bool> {
         while meter.is_running() {
+            // A stage with few passages of each edge is no good start for the next.
+            let is_thin = self.selection.share < TRAINING
+                && self.bytes(work) < THICK.count() * work.graph.sizes.edges as u32;
             match &mut self.task {
-                &mut Task::Select(next, room) => self.select(next, room, work, brief, meter)?,
+                Task::Select(select) => {
+                    if select.run(&self.audit, work, brief, meter)? {
+                        self.task = Task::Sweep(Sweep::new(
+                            Start::Present,
+                            &mut work.graph,
+                            self.audit.next as usize,
+                        ));
+                    }
+                }
                 Task::Sweep(sweep) => {
                     if sweep.run(&mut work.graph, &mut work.passages, meter)? {
-                        (self.audited, self.findings) =
-                            (sweep.bookmark as u32, Findings::default());
-                        (self.stale_since, self.growth) = (None, 0);
+                        (self.audit.next, self.audit.stale_since) = (sweep.bookmark as u32, None);
+                        self.findings = Findings::default();
                         self.task = if self.is_untried {
                             Task::Trial(Trial::default())
                         } else {
@@ -179,7 +145,7 @@ impl Construct {
                     )? {
                         match core::mem::take(&mut self.is_untried) {
                             true => self.task = Task::Replay(Replay::default()),
-                            false => self.enter_stage(ALL, brief),
+                            false => self.enter_stage(ALL),
                         }
                     }
                 }
@@ -189,16 +155,24 @@ impl Construct {
                         &self.selection,
                         meter,
                     )? {
-                        (self.frontier, self.task) =
-                            (Frontier { bar: u32::MAX, ..Frontier::default() }, Task::Grow);
+                        (self.frontier, self.task) = (Frontier::START, Task::Grow);
                     }
                 }
-                Task::Grow => self.grow(work, brief, meter)?,
+                Task::Grow if is_thin => {
+                    self.selection.share = next_share(self.selection.share);
+                    self.begin_audits(Criterion::Rates, self.most_rounds());
+                    self.task = Task::Sweep(Sweep::new(Start::Kept, &mut work.graph, 0));
+                }
+                Task::Grow => match self.frontier.run(&work.graph, &work.passages, meter)? {
+                    Some(Found::Edge(edge)) => self.choose(edge, work, brief, meter)?,
+                    Some(Found::Nothing) => self.end_growth(work, meter),
+                    None => {}
+                },
                 Task::Choose(choose) => {
                     if choose.run(work, brief.hooks, meter)? {
-                        let (edge, sample, best) =
-                            (choose.question.edge, choose.sample, choose.best);
-                        self.apply(edge, (best.state, best.stands, sample), work, brief, meter)?;
+                        let (edge, best, sample) =
+                            (choose.question.edge, choose.best, choose.sample);
+                        self.apply(edge, (best, sample), work, brief, meter)?;
                     }
                 }
                 Task::Release(release) => {
@@ -223,200 +197,114 @@ impl Construct {
         Ok(false)
     }
 
-    /// The work after which no audit goes on, up to the end of this stage.
-    pub fn budget(&self, work: &Workspace) -> u64 {
-        let bytes = (work.text.len() >> 10) * self.selection.share
-            + 64 * work.passages.pool.len().min(2048) as u32;
-        u64::from(bytes) * u64::from(EFFORT.count())
+    /// How far it has come, in thousandths. The steps are uneven, and some may be left out.
+    pub fn progress(&self) -> u32 {
+        let stage = match self.selection.share {
+            ALL => 3,
+            TRAINING => 2,
+            share => u32::from(share * 8 >= TRAINING),
+        };
+        let rounds = ROUNDS.count();
+        let done = rounds * (2 * stage + self.audit.criterion as u32 + 1)
+            - u32::from(self.rounds).min(rounds);
+        (1000 * done).checked_div(8 * rounds).unwrap_or(0)
     }
 
-    fn grow(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> Checked {
-        let Frontier { next, bar, busiest } = &mut self.frontier;
-        meter.charge(2);
-        for _ in 0..8 {
-            let index = *next as usize;
-            if index == work.graph.sizes.edges {
-                if *busiest > 0 {
-                    (*next, *bar, *busiest) = (0, *busiest - *busiest / 8, 0);
-                } else if self.findings.is_complete(meter.spent() > 2 * self.budget(work)) {
-                    self.task = Task::Audit;
-                } else {
-                    self.selection.rejoins &= meter.spent() < self.budget(work);
-                    self.task = Task::Select(0, 0);
-                }
-                break;
-            }
-            let edge = work.graph.edge(index)?;
-            *next += 1;
-            if edge.target == NOWHERE && edge.is_live() && work.passages.heads.get(index)?.is_some()
-            {
-                // The traces that a decision releases may add to edges that this scan has passed.
-                *busiest = edge.total().min(*bar).max(*busiest);
-                if edge.total() >= *bar {
-                    return self.choose(index, work, brief, meter);
-                }
-            }
+    /// The bytes of text in this stage.
+    fn bytes(&self, work: &Workspace) -> u32 {
+        ((work.text.len() >> 10) + 1) * self.selection.share
+    }
+
+    /// The work, in units of 256, that the audits under one criterion may take.
+    fn budget(&self, work: &Workspace) -> u32 {
+        let least = (128 * work.passages.pool.len().min(LEAST_TEXT / 128)) as u32;
+        (self.bytes(work).max(least) >> 8).saturating_mul(EFFORT.count())
+    }
+
+    fn end_growth(&mut self, work: &mut Workspace, meter: &Meter) {
+        let is_late = (meter.spent() >> 8) as u32 / 8 > self.budget(work);
+        let selection = &mut self.selection;
+        if !self.findings.is_complete(is_late) {
+            selection.stretch = selection.stretch << 1 | 1;
+            self.task = Task::Select(Select::new(0));
+        } else {
+            (selection.stretch, self.task) = (first_stretch(selection.is_long), Task::Audit);
         }
-        Ok(())
     }
 
-    /// Goes on with the audits, and says whether construction is over.
+    /// Goes on with the audit, and says whether construction is over.
     fn audit(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> Checked<bool> {
-        meter.charge(2);
-        let (index, budget) = (self.audited as usize, self.budget(work));
-        let allowed = if self.criterion == Criterion::Rates { budget / 2 } else { budget };
-        let is_spent = meter.spent() > allowed;
-        let has_ended = index >= work.graph.sizes.edges || is_spent;
+        meter.charge(3);
+        let (index, now) = (self.audit.next as usize, (meter.spent() >> 8) as u32);
+        let is_spent = now.wrapping_sub(*self.began.get_or_insert(now)) > self.budget(work);
         // After a change the weights are stale. The replay waits until the audit has done as much
         // work, so that replays take a bounded share of it.
-        let replay = (work.text.len() >> 10) * self.selection.share + 1024;
-        let is_stale =
-            |since: u32| has_ended || (meter.spent() as u32).wrapping_sub(since) > replay;
-        if self.selection.share < ALL / 2 && replay < THICK.count() * work.graph.sizes.edges as u32
-        {
-            // This stage has too few passages for each edge to be a good start for the next.
-            self.selection.share = (8 * self.selection.share).min(4 * X_HOLD.count());
-            self.task = Task::Sweep(Sweep::new(Start::Kept, &mut work.graph, 0));
-        } else if has_ended && (self.has_changed || self.stale_since.is_none()) {
-            if X_B.get() == 99 {
-                #[cfg(feature = "tuning")]
-                {
-                    extern crate std;
-                    std::eprintln!(
-                        "share {} {:?} rounds {} changed {} states {} edges {}/{} spent {}/{}",
-                        self.selection.share,
-                        self.criterion,
-                        self.rounds,
-                        self.has_changed,
-                        work.graph.sizes.taken,
-                        work.graph.sizes.edges,
-                        work.graph.edges.len(),
-                        meter.spent(),
-                        budget
-                    );
-                }
-            }
-            return Ok(self.end_round(is_spent, brief));
-        } else if self.stale_since.is_some_and(is_stale) {
-            self.task = Task::Select(0, work.passages.room_for_samples());
-        } else if !self.is_due(index, &work.graph, brief)? {
-            self.audited += 1;
-        } else if work.graph.edge(index)?.thinning == 0 {
-            self.task = Task::Select(0, work.passages.room_for_samples());
-        } else {
-            self.audited += 1;
+        let is_too_stale = |since: u32| {
+            index == 0
+                || (meter.spent() as u32).wrapping_sub(since) > X_G.count() * self.bytes(work)
+        };
+        if index >= work.graph.sizes.edges || is_spent {
+            return Ok(self.end_audit(is_spent, brief.audits));
+        }
+        let (edge, is_due) = (work.graph.edge(index)?, self.audit.is_due(index, work, brief)?);
+        if self.audit.stale_since.is_some_and(is_too_stale) || is_due && edge.thinning == 0 {
+            self.task = Task::Select(Select::new(0));
+            return Ok(false);
+        }
+        self.thinnest =
+            u32::from(self.thinnest).min(if edge.is_live() { edge.weight } else { u32::MAX }) as u8;
+        self.audit.next += 1;
+        if is_due {
             self.choose(index, work, brief, meter)?;
         }
         Ok(false)
     }
 
-    fn end_round(&mut self, is_spent: bool, brief: &Brief) -> bool {
-        let has_changed = core::mem::take(&mut self.has_changed);
-        (self.audited, self.rounds) = (0, self.rounds.saturating_sub(1));
+    /// Begins what comes after an audit. It says so if nothing does.
+    fn end_audit(&mut self, is_spent: bool, audits: Audits) -> bool {
         let share = self.selection.share;
-        let is_last = share > ALL / 2;
-        if self.stale_since.is_some() {
-            // The round after this one, if there is one, begins with a replay.
-            self.task = Task::Select(0, usize::MAX);
-            self.audited = if self.rounds == 0 { u32::MAX } else { 0 };
-        } else if has_changed && self.rounds > 0 && !is_spent {
-        } else if self.criterion == Criterion::Rates
-            && brief.audits == Audits::All
-            && (brief.goal == Goal::Model || X_C.get() & 1 == 1)
-            && (is_last || X_C.get() & 2 == 0)
-        {
-            (self.criterion, self.rounds) = (Criterion::Support, SUPPORT_ROUNDS.count() as u8);
+        if core::mem::take(&mut self.audit.has_turned) && self.rounds > 1 && !is_spent {
+            (self.rounds, self.audit.next, self.thinnest) = (self.rounds - 1, 0, u8::MAX);
+        } else if self.audit.stale_since.is_some() {
+            (self.audit.next, self.task) = (u32::MAX, Task::Select(Select::new(0)));
+        } else if self.selection.weights.is_some_and(|weights| weights.are_provisional) {
+            return true;
+        } else if self.audit.criterion == Criterion::Rates && audits == Audits::All {
+            self.begin_audits(Criterion::Support, ROUNDS.count());
         } else if share == ALL {
             return true;
-        } else if is_last {
+        } else if self.thinnest >= SATURATED.count() as u8 && !is_spent && share * 8 >= TRAINING {
+            // Even the rarest edge is common, so a trial would reject nothing.
+            self.enter_stage(ALL);
+        } else if share == TRAINING {
             self.task = Task::Trial(Trial::default());
         } else {
-            self.growth = 3;
-            self.enter_stage((8 * share).min(4 * X_HOLD.count()), brief);
+            self.enter_stage(next_share(share));
         }
         false
     }
 
-    fn enter_stage(&mut self, share: u32, _brief: &Brief) {
-        self.selection.share = share;
-        (self.criterion, self.rounds) = match share {
-            ALL if self.criterion == Criterion::Support => {
-                (Criterion::Support, SUPPORT_ROUNDS.count() as u8)
-            }
-            _ => (Criterion::Rates, RATES_ROUNDS.count() as u8),
-        };
-        (self.stale_since, self.task) = (Some(0), Task::Select(0, usize::MAX));
-    }
-
-    /// Whether the audit is to test an edge. That needs news since its last test.
-    fn is_due(&self, index: usize, graph: &Graph, brief: &Brief) -> Checked<bool> {
-        let edge = graph.edge(index)?;
-        if edge.target == NOWHERE || !edge.is_live() || edge.stamp == self.stamp(edge, graph)? {
-            return Ok(false);
-        } else if edge.is_entry() {
-            return Ok(self.has_ever_changed);
-        } else if edge.past == 0
-            || brief.goal == Goal::Model && self.criterion == Criterion::Support
-        {
-            return Ok(true);
+    fn most_rounds(&self) -> u32 {
+        if self.selection.weights.is_some_and(|weights| weights.are_provisional) {
+            1
+        } else {
+            ROUNDS.count()
         }
-        // The longer its past, the more seldom an edge is tested, unless its target has a new edge.
-        let luck = scatter(index as u32 ^ brief.compactions << 16) >> 16;
-        let is_turn = (u64::from(luck) * u64::from(edge.past)) >> 16
-            < u64::from(RETESTS.count()) * u64::from(edge.weight.max(1));
-        let has_grown =
-            graph.first_edge(edge.target)?.is_some_and(|newest| newest >= graph.sizes.kept);
-        Ok(edge.has(mark::FRESH) && (is_turn || has_grown))
     }
 
-    /// A byte that stands for the criterion and for the weights around an edge. It is never zero.
-    fn stamp(&self, edge: &Edge, graph: &Graph) -> Checked<u8> {
-        let level = |count| (ln(count) * NEWS.get()) as u32 / NAT as u32;
-        let mixed = 5 * level(edge.weight) + 2 * level(graph.node(edge.target)?.weight);
-        Ok((mixed as u8).wrapping_add(127 * self.criterion as u8).max(1))
+    fn begin_audits(&mut self, criterion: Criterion, rounds: u32) {
+        (self.audit.criterion, self.audit.next, self.rounds) = (criterion, 0, rounds as u8);
+        (self.began, self.thinnest) = (None, u8::MAX);
     }
 
-    /// Selects the next edges of the audit, as far as there is room for their samples.
-    fn select(
-        &mut self,
-        index: usize,
-        room: usize,
-        work: &mut Workspace,
-        brief: &Brief,
-        meter: &mut Meter,
-    ) -> Checked {
-        let (graph, all) = (&mut work.graph, work.passages.room_for_samples());
-        meter.charge(2);
-        if index == graph.sizes.edges {
-            self.task = Task::Sweep(Sweep::new(Start::Present, graph, self.audited as usize));
-            return Ok(());
-        }
-        let (edge, room) = (graph.edge(index)?, room.min(all));
-        let weight = edge.weight.saturating_mul(1 << self.growth);
-        let shift = shift_for(weight, work.tree.suffixes.len());
-        let needed = (weight >> shift).max(edge.past.min(brief.quota)).max(1) as usize;
-        let is_roomy = all >= work.text.len() as usize;
-        let is_wanted = is_roomy
-            || index >= self.audited as usize
-                && room > 0
-                && (self.stale_since.is_some() && edge.past == 0
-                    || self.is_due(index, graph, brief)?);
-        let is_selected =
-            is_wanted && edge.target != NOWHERE && (is_roomy || needed <= room || room == all);
-        graph.edge_mut(index)?.thinning = if is_selected { shift as u8 + 1 } else { 0 };
-        let is_full = is_wanted && !is_selected && graph.edge(index)?.symbol != END;
-        self.task = Task::Select(
-            index + 1,
-            if is_full { 0 } else { room.saturating_sub(usize::from(is_selected) * needed) },
+    fn enter_stage(&mut self, share: u32) {
+        let is_small_step = core::mem::replace(&mut self.selection.share, share) == TRAINING;
+        self.begin_audits(
+            Criterion::Rates,
+            if is_small_step { X_A.count() } else { ROUNDS.count() },
         );
-        Ok(())
-    }
-
-    /// Whether no further state can be made. The last of the room is kept for their edges.
-    fn is_crowded(graph: &Graph, brief: &Brief) -> bool {
-        let (sizes, room) = (&*graph.sizes, graph.edges.len());
-        sizes.edges + (room / 16).max(sizes.widest.into()) >= room
-            || sizes.taken >= graph.nodes.len().min(usize::from(brief.most_states) + 1)
+        (self.audit.stale_since, self.task) =
+            (Some(0), Task::Select(Select::new(if is_small_step { 0 } else { 3 })));
     }
 
     #[inline(never)]
@@ -432,13 +320,18 @@ impl Construct {
         let heeds_rates = (edge.past == 0 || X_C.get() & 4 != 0)
             && !edge.is_entry()
             && u32::from(sizes.widest) <= WIDE.count();
-        let per_edge = (self.budget(work) >> 8) as u32 / sizes.edges.max(1) as u32;
         let terms = Terms {
-            criterion: if heeds_rates { self.criterion } else { Criterion::Support },
+            criterion: if heeds_rates { self.audit.criterion } else { Criterion::Support },
             surprise: brief.surprise,
-            most_cells: per_edge.max(16) as usize,
+            most_cells: self
+                .budget(work)
+                .saturating_mul(X_H.count())
+                .checked_div(sizes.edges as u32)
+                .unwrap_or(0)
+                .clamp(16, u16::MAX.into()) as u16,
             only_absorbs: edge.is_entry() && edge.target != NOWHERE,
-            is_forced: Self::is_crowded(&work.graph, brief),
+            is_forced: brief.is_crowded(&work.graph),
+            is_hurried: (meter.spent() >> 7) as u32 > self.budget(work),
         };
         meter.charge(8 + work.tree.slots.len() / 64);
         self.task = Task::Choose(Choose::new(index, terms, work)?);
@@ -450,7 +343,7 @@ impl Construct {
     fn apply(
         &mut self,
         index: usize,
-        (best, stands, sample): (u16, bool, u32),
+        (best, sample): (Candidate, u32),
         work: &mut Workspace,
         brief: &Brief,
         meter: &Meter,
@@ -464,30 +357,32 @@ impl Construct {
             && (is_too_late
                 || edge.is_entry()
                 || edge.total() / 3 >= graph.node(edge.target)?.total() / 4);
-        let (target, is_forced) = match best {
-            _ if stands => (best, false),
-            _ if stays => (edge.target, false),
-            NOWHERE => (graph.new_state()?.unwrap_or(edge.source.max(1)), false),
-            _ => (best, true),
+        let (target, forced) = match best.state {
+            state if best.stands => (state, 0),
+            _ if stays => (edge.target, 0),
+            NOWHERE => (graph.new_state()?.unwrap_or(edge.source.max(1)), 0),
+            state => (state, mark::FORCED),
         };
-        let turned = Edge {
-            target,
-            marks: edge.marks & !mark::FORCED | (u8::from(is_forced) * mark::FORCED),
-            ..edge
-        };
-        *graph.edge_mut(index)? = Edge { stamp: self.stamp(&turned, graph)?, ..turned };
+        let turned = Edge { target, marks: edge.marks & !mark::FORCED | forced, ..edge };
+        *work.graph.edge_mut(index)? =
+            Edge { stamp: stamp(&turned, self.audit.criterion, work)?, ..turned };
         self.task = Task::Audit;
         if edge.target == NOWHERE {
             self.task = Task::Release(Release::new(index, &mut work.passages)?);
         } else if target != edge.target {
-            (self.has_changed, self.has_ever_changed) = (true, true);
-            self.stale_since.get_or_insert(meter.spent() as u32);
+            (self.audit.has_turned, self.audit.has_ever_turned) = (true, true);
+            self.audit.stale_since.get_or_insert(meter.spent() as u32);
             // Each forgotten passage is as likely to be unlike the sample as one more would be.
-            let unseen = edge.past.saturating_sub(sample);
-            if edge.target == edge.kept_target && unseen > 0 {
-                self.outcome.lost = self.outcome.lost.saturating_add(unseen.div_ceil(sample + 1));
+            if edge.target == edge.kept_target {
+                let unlike =
+                    edge.past.saturating_sub(sample).div_ceil(sample.saturating_add(1).max(1));
+                self.outcome.lost = self.outcome.lost.saturating_add(unlike);
             }
         }
         Ok(())
     }
+}
+
+fn next_share(share: u32) -> u32 {
+    if share < TRAINING / 64 { TRAINING / 64 } else { 8 * share }
 }

@@ -151,7 +151,7 @@ pub(in crate::learner) struct Gather {
 impl Gather {
     pub fn new(
         index: usize,
-        most_cells: usize,
+        most_cells: u16,
         (graph, passages): (&Graph, &Passages),
         tree: &mut Tree,
     ) -> Checked<Self> {
@@ -167,7 +167,7 @@ impl Gather {
             suffixes: 0,
             opened: 1,
             levels: 0,
-            most_cells: most_cells.min(tree.cells.len()) as u16,
+            most_cells: most_cells.min(tree.cells.len() as u16),
         })
     }
 
@@ -220,8 +220,8 @@ impl Gather {
                 Step::Read(_, going_on) => {
                     // Far down, fewer suffixes are read, so that the work stays near its usual size.
                     self.levels += 1;
-                    let most =
-                        2 * DEPTH.count() * tree.suffixes.len() as u32 / u32::from(self.levels);
+                    let most = 2 * DEPTH.count() * tree.suffixes.len() as u32
+                        / u32::from(self.levels).max(1);
                     (self.suffixes, self.step) =
                         (u32::from(*going_on).min(most) as u16, Step::Open);
                 }

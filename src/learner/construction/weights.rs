@@ -2,19 +2,24 @@
 //!
 //! A trace that is likely comes again by chance, and each copy is evidence. A script or a test
 //! suite also replays traces that are far too unlikely for that. Where the log shows such replay,
-//! a trace weighs no more than the copies that a bigram model expects of it.
+//! a trace weighs no more than the copies that chance would give it.
+//!
+//! A bigram model is the first judge of what is likely, since it is quick. If it sees replay, a
+//! draft of the graph is made with its weights, and that graph is the second judge.
 
+use crate::State;
 use crate::learner::statistics::nats::{LN_2, Nats, ln};
+use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN};
 use crate::learner::store::log::Log;
-use crate::learner::store::record::{Header, TOP_LEVEL, power};
+use crate::learner::store::record::{Header, Kind, TOP_LEVEL, power};
 use crate::learner::store::text::Token;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Meter, Table, scatter};
+use crate::learner::work::{Checked, Fault, Meter, Table, scatter};
 
 /// With fewer distinct traces, their copies are evidence of a fixed shape, and count in full.
 const FEW: u32 = 50;
 
-/// The bigram model is made from about this many bytes of the text.
+/// Replay is looked for in about this many bytes of the text.
 const SAMPLED: u32 = 1 << 16;
 
 /// What the log holds, and how its records are weighed.
@@ -26,7 +31,12 @@ pub(in crate::learner) struct Weights {
     pub first: u32,
     /// So many copies count as one: every record has at least as many.
     pub unit: u32,
-    is_replayed: bool,
+    /// The copies of all.
+    copies: u32,
+    /// If the traffic is replayed, how often on average, in quarters.
+    replays: Option<u32>,
+    /// They are only good for a draft of the graph.
+    pub are_provisional: bool,
 }
 
 impl Weights {
@@ -36,7 +46,27 @@ impl Weights {
             return header.count;
         }
         let copies = header.count.checked_div(self.unit).unwrap_or(0).max(1);
-        if self.is_replayed { copies.min(power(header.level)) } else { copies }
+        let fair = |replays: u32| {
+            (4 * copies).checked_div(replays).unwrap_or(0).clamp(1, power(header.level))
+        };
+        self.replays.map_or(copies, fair)
+    }
+}
+
+/// The sampled records that are too unlikely to come twice.
+#[derive(Clone, Copy, Debug, Default)]
+struct Unlikely {
+    records: u32,
+    /// Those that did, and the copies of all.
+    copied: u32,
+    copies: u32,
+}
+
+impl Unlikely {
+    /// Their mean copies, in quarters, if many of them have some.
+    fn replays(&self) -> Option<u32> {
+        let is_replayed = self.copied > 1 + self.records / 4;
+        self.copies.saturating_mul(4).checked_div(self.records).filter(|_| is_replayed)
     }
 }
 
@@ -55,49 +85,61 @@ enum Pass {
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Weigh {
     pub weights: Weights,
+    /// The draft of the graph is the judge.
+    has_draft: bool,
     pass: Pass,
     place: u32,
     most_copies: u32,
+    /// The records with no copy.
+    singles: u32,
     /// The record that is being read, its place, and whether its tokens matter.
     record: Option<(Header, u32, bool)>,
-    context: u32,
+    /// The last symbol, or the state of the draft.
+    context: State,
     surprise: Nats,
-    /// The unlikely records of the sample, and those of them that have copies.
-    unlikely: [u32; 2],
+    unlikely: Unlikely,
 }
 
 impl Weigh {
+    /// Weighs again, now that there is a draft.
+    pub fn again(weights: Weights) -> Self {
+        Self { weights, has_draft: true, ..Self::default() }
+    }
+
     #[inline(never)]
-    pub fn run(&mut self, log: &mut Log, table: &mut [u32], meter: &mut Meter) -> Checked<bool> {
+    pub fn run(
+        &mut self,
+        (log, graph): (&mut Log, &Graph),
+        table: &mut [u32],
+        meter: &mut Meter,
+    ) -> Checked<bool> {
         let len = log.text()?.len();
-        let slots = 1 << table.len().min(len.min(SAMPLED) as usize * 4).max(1).ilog2();
-        let table = table.get_mut(..slots).unwrap_or_default();
+        let bigrams = table.len().min(len.min(SAMPLED) as usize).max(1);
+        let table = table.get_mut(..1 << bigrams.ilog2()).ok_or(Fault)?;
         while meter.is_running() {
             if self.pass == Pass::Clear {
                 table.iter_mut().skip(self.place as usize).take(32).for_each(|slot| *slot = 0);
                 meter.charge(2);
                 self.place += 32;
-                if self.place as usize >= slots {
+                if self.has_draft {
+                    (self.pass, self.place) = (Pass::Detect, 0);
+                } else if self.place as usize >= table.len() {
                     (self.pass, self.place, self.weights.unit) = (Pass::Count, 0, u32::MAX);
                 }
             } else if self.place < len || self.record.is_some() {
-                if let Some((header, place)) = self.read(log, table, meter)? {
+                if let Some((header, place)) = self.read((log, graph), table, meter)? {
                     log.amend(place, &header)?;
                 }
             } else {
                 let weights = &mut self.weights;
-                if weights.records < FEW {
-                    weights.unit = 1;
-                }
-                let [unlikely, copied] = self.unlikely;
-                weights.is_replayed = copied > 2 + unlikely / X_A.count().max(4);
+                weights.unit = if weights.records < FEW { 1 } else { weights.unit };
+                weights.replays = self.unlikely.replays();
+                weights.are_provisional = weights.replays.is_some() && !self.has_draft;
+                let has_copies = (weights.records >= FEW || self.singles >= 6)
+                    && self.most_copies / 2 >= weights.unit;
                 (self.pass, self.place) = match self.pass {
-                    Pass::Count
-                        if weights.records >= FEW && self.most_copies / 2 >= weights.unit =>
-                    {
-                        (Pass::Detect, 0)
-                    }
-                    Pass::Detect if weights.is_replayed => (Pass::Cap, 0),
+                    Pass::Count if has_copies => (Pass::Detect, 0),
+                    Pass::Detect if weights.replays.is_some() => (Pass::Cap, 0),
                     _ => return Ok(true),
                 };
             }
@@ -108,75 +150,101 @@ impl Weigh {
     /// Reads on, and stops at a header that is to be replaced.
     fn read(
         &mut self,
-        log: &Log,
+        (log, graph): (&Log, &Graph),
         table: &mut [u32],
         meter: &mut Meter,
     ) -> Checked<Option<(Header, u32)>> {
         let text = log.text()?;
         let (mut reader, mut amended) = (text.reader(self.place), None);
-        let shift = (text.len() / SAMPLED + 1).ilog2();
         while amended.is_none()
             && (reader.place() < text.len() || self.record.is_some())
             && meter.tick()
         {
             meter.charge(text.toll());
-            let Some((header, place, is_read)) = self.record else {
-                let (place, header) = (reader.place(), Header::read(&mut reader)?);
-                let is_fresh = header.kind.is_good() && !header.is_retained;
-                if is_fresh && self.pass == Pass::Count {
-                    self.weights.first =
-                        if self.weights.records == 0 { place } else { self.weights.first };
-                    self.weights.records += 1;
-                    self.weights.unit = self.weights.unit.min(header.count);
-                    self.most_copies = self.most_copies.max(header.count);
+            match self.record {
+                None => {
+                    self.begin(reader.place(), Header::read(&mut reader)?, text.len(), graph)?
                 }
-                let is_read = match self.pass {
-                    Pass::Cap => header.count / 2 >= self.weights.unit,
-                    _ => scatter(place) >> 1 >> (31 - shift) == 0,
-                };
-                (self.record, self.context, self.surprise) =
-                    (Some((header, place, is_fresh && is_read)), 0, 0);
-                continue;
-            };
-            if !is_read {
-                self.record = self.record.filter(|_| !reader.skip().unwrap_or(true));
-                continue;
-            }
-            let token = reader.token()?;
-            self.learn_or_predict(token, table)?;
-            if let Token::End | Token::Cut = token {
-                // The logarithm of the copies that are expected.
-                let expected = ln(self.weights.records) - self.surprise;
-                if self.pass == Pass::Cap {
-                    let level = (expected + REPLAY_SLACK.nats()).max(0) / (LN_2 / 4);
-                    amended = Some((
-                        Header { level: level.min(TOP_LEVEL.into()) as u8, ..header },
-                        place,
-                    ));
-                } else if self.pass == Pass::Detect && expected < -ln(self.weights.records) {
-                    self.unlikely[0] += 1;
-                    self.unlikely[1] += u32::from(header.count / 2 >= self.weights.unit);
+                Some((_, _, false)) if reader.skip()? => self.record = None,
+                Some((_, _, false)) => {}
+                Some((header, place, true)) => {
+                    let token = reader.token()?;
+                    self.predict(token, graph, table)?;
+                    meter.charge(2);
+                    if let Token::End | Token::Cut = token {
+                        self.record = None;
+                        amended = self.conclude(header).map(|header| (header, place));
+                    }
                 }
-                self.record = None;
             }
         }
         self.place = reader.place();
         Ok(amended)
     }
 
-    fn learn_or_predict(&mut self, token: Token, table: &mut [u32]) -> Checked {
-        let code = if let Token::Symbol(symbol) = token { u32::from(symbol) + 2 } else { 1 };
-        let mut counts = [0; 2];
-        for (count, key) in counts.iter_mut().zip([self.context, scatter(self.context) ^ code]) {
-            let slot =
-                table.item_mut((scatter(key) >> 4) as usize & table.len().wrapping_sub(1))?;
-            *slot += u32::from(self.pass == Pass::Count);
-            *count = *slot;
+    fn begin(&mut self, place: u32, header: Header, length: u32, graph: &Graph) -> Checked {
+        let (weights, is_fresh) = (&mut self.weights, header.kind.is_good() && !header.is_retained);
+        if is_fresh && self.pass == Pass::Count {
+            weights.first = if weights.records == 0 { place } else { weights.first };
+            (weights.records, weights.unit) = (weights.records + 1, weights.unit.min(header.count));
+            self.singles += u32::from(header.count == 1);
+            weights.copies = weights.copies.saturating_add(header.count);
+            self.most_copies = self.most_copies.max(header.count);
         }
-        if self.pass != Pass::Count {
-            self.surprise = self.surprise.saturating_add((ln(counts[0]) - ln(counts[1])).max(0));
-        }
-        self.context = if CONTEXT.get() == 1 { code } else { self.context << 16 | code & 0xFFFF };
+        let is_read = match self.pass {
+            Pass::Cap => header.count / 2 >= weights.unit,
+            _ => scatter(place) >> 1 >> (31 - (length / SAMPLED + 1).ilog2()) == 0,
+        };
+        (self.record, self.surprise) = (Some((header, place, is_fresh && is_read)), 0);
+        let is_in_draft = self.has_draft && header.kind == Kind::Trace;
+        self.context = if is_in_draft { graph.target(ORIGIN, BEGIN)? } else { NOWHERE };
         Ok(())
+    }
+
+    /// Adds the surprise of a token. In the pass that counts, it also adds the bigram.
+    fn predict(&mut self, token: Token, graph: &Graph, table: &mut [u32]) -> Checked {
+        let symbol = match token {
+            Token::Symbol(symbol) => symbol,
+            Token::End => END,
+            _ => return Ok(()),
+        };
+        let mut counts = [0; 2];
+        if !self.has_draft {
+            let context = u32::from(core::mem::replace(&mut self.context, symbol)) << 16;
+            for (count, key) in counts.iter_mut().zip([BEGIN, symbol]) {
+                let slot = (scatter(context | u32::from(key)) >> 4) as usize & (table.len() - 1);
+                let slot = table.item_mut(slot)?;
+                *slot += u32::from(self.pass == Pass::Count);
+                *count = *slot;
+            }
+        } else if let Some(edge) = graph.live(self.context, symbol)? {
+            (counts, self.context) =
+                ([graph.node(self.context)?.total(), edge.total()], edge.target);
+        } else {
+            (counts, self.context) = ([self.weights.records, 1], NOWHERE);
+        }
+        self.surprise = self.surprise.saturating_add((ln(counts[0]) - ln(counts[1])).max(0));
+        Ok(())
+    }
+
+    /// Ranks the record that has been read, or gives its new header.
+    fn conclude(&mut self, header: Header) -> Option<Header> {
+        let Weights { copies, unit, replays, .. } = self.weights;
+        let traces = copies
+            .checked_div(unit.saturating_mul(replays.unwrap_or(4)))
+            .unwrap_or(0)
+            .saturating_mul(4);
+        // The logarithm of the copies that are expected.
+        let expected = ln(traces.max(self.weights.records)) - self.surprise;
+        if self.pass == Pass::Detect && self.surprise > ln(self.weights.records) + UNLIKELY.nats() {
+            let (unlikely, copies) =
+                (&mut self.unlikely, header.count.checked_div(unit).unwrap_or(0));
+            (unlikely.records, unlikely.copied) =
+                (unlikely.records + 1, unlikely.copied + u32::from(copies > 1));
+            unlikely.copies = unlikely.copies.saturating_add(copies);
+        }
+        let level =
+            ((expected + REPLAY_SLACK.nats()).max(0) / (LN_2 / 4)).min(TOP_LEVEL.into()) as u8;
+        (self.pass == Pass::Cap).then_some(Header { level, ..header })
     }
 }

@@ -13,8 +13,8 @@ mod verdict;
 
 use self::survey::Survey;
 use self::verdict::Verdicts;
+use super::construction::brief::Audits;
 use super::construction::replay::{Findings, Replay, Selection};
-use super::construction::schedule::Audits;
 use super::construction::sweep::{Start, Sweep};
 use super::construction::workspace::Workspace;
 use super::work::{Checked, Meter};

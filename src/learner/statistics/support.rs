@@ -10,23 +10,40 @@ use crate::learner::tuning::*;
 /// The logarithms of three e-values, which suit unrelated states, similar ones, and ones that
 /// differ in a single place.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::learner) struct EValues([Nats; 3]);
+pub(in crate::learner) struct EValues {
+    logs: [Nats; 3],
+    /// The greatest surprise that a state had never seen one of our symbols, and the rows so far.
+    novelty: Nats,
+    rows: u32,
+}
 
 impl EValues {
     /// The evidence that the continuations differ.
     pub fn evidence(&self) -> Nats {
-        self.0[0].max(self.0[1]).max(self.0[2])
+        self.logs[0].max(self.logs[1]).max(self.logs[2])
     }
 
-    pub fn add(&mut self, row: &Row) {
+    /// The evidence of the single most surprising symbol, which holds only once all rows are in.
+    pub fn novelty(&self) -> Nats {
+        self.novelty - ln(self.rows) - NOVELTY.nats()
+    }
+
+    /// Adds a row. It may stop as soon as the evidence is more than `enough`.
+    pub fn add(&mut self, row: &Row, enough: Nats) {
         let Pair { ours, theirs } = row.totals;
         if ours == 0 || theirs == 0 {
             return;
         }
+        self.rows += 1;
+        if !row.is_sparse && row.pairs.iter().any(|pair| pair.theirs == 0) {
+            self.novelty = self.novelty.max(ln(theirs) - ln(ours));
+        }
         let far = ODDS_PER_DEPTH.nats() * Nats::from(row.depth);
         let odds = [UNRELATED_ODDS.nats(), SIMILAR_ODDS.nats() - far, TWIN_ODDS.nats() - far];
         let symbols = (row.pairs.len() as u32 + row.unlisted.min(WIDE.count() / 2)) as Nats;
-        let mut gains = odds.map(|odds| -softplus(odds) * symbols);
+        for (log, odds) in self.logs.iter_mut().zip(&odds) {
+            *log = log.saturating_sub(softplus(*odds) * symbols);
+        }
         let mut sides = None;
         for pair in row.pairs.iter().filter(|pair| pair.ours == 0 || pair.theirs == 0) {
             let [our, their] = sides.get_or_insert_with(|| sides_of(row));
@@ -35,12 +52,12 @@ impl EValues {
                 _ => (pair.ours, ours, our),
             };
             let surprise = temper(surprise(count, visits, side.missed) + side.share);
-            for (gain, odds) in gains.iter_mut().zip(&odds) {
-                *gain += softplus(odds + surprise);
+            for (log, odds) in self.logs.iter_mut().zip(&odds) {
+                *log = log.saturating_add(softplus(odds + surprise));
             }
-        }
-        for (value, gain) in self.0.iter_mut().zip(&gains) {
-            *value = value.saturating_add(*gain);
+            if self.evidence() > enough {
+                return;
+            }
         }
     }
 }
@@ -124,7 +141,7 @@ mod tests {
 
     fn evidence(counts: &[(u32, u32)]) -> Nats {
         let mut values = EValues::default();
-        with_row(counts, |row| values.add(row));
+        with_row(counts, |row| values.add(row, Nats::MAX));
         values.evidence()
     }
 

@@ -1,7 +1,8 @@
 //! Compression: long repeats in the latest literals become back-references. It loses nothing.
 //!
-//! A hash table gives the first place of each string of [`WINDOW`] bytes. That place is never deep
-//! inside a repeat, so making the table takes time only for what is stored.
+//! For each string of [`WINDOW`] bytes, a hash table gives two sources to try: its first place, and
+//! the latest repeat that began with it. Neither is deep inside a repeat, so making the table takes
+//! time only for what is stored.
 
 use super::log::Log;
 use super::text::{CONTROL, DEEPEST, Repeat, Text};
@@ -29,6 +30,8 @@ pub(in crate::learner) struct Compress {
     floor: u32,
     /// A repeat that is being extended: its place, its source and its length so far.
     found: Option<[u32; 3]>,
+    /// The same for the other source. Its length is zero until it has been tried.
+    other: Option<[u32; 3]>,
     /// As [`Text::gap`].
     gap: [u32; 2],
 }
@@ -40,7 +43,7 @@ impl Compress {
 
     #[inline(never)]
     pub fn run(&mut self, log: &mut Log, table: &mut [u32], meter: &mut Meter) -> Checked<bool> {
-        let slots = 1 << table.len().min(log.fill.literals).max(1).ilog2();
+        let slots = 1 << table.len().min(2 * log.fill.literals).max(2).ilog2();
         let table = table.get_mut(..slots).ok_or(Fault)?;
         while meter.tick() {
             let text = Text { gap: self.gap, ..log.text()? };
@@ -67,7 +70,15 @@ impl Compress {
             } else if let Some(found) = self.found {
                 if !self.extend(&text, found)? {
                     self.found = None;
-                    self.take_out(log, found)?;
+                    match self.other.take() {
+                        Some(untried @ [.., 0]) if found[2] > 0 => {
+                            (self.found, self.other) = (Some(untried), Some(found))
+                        }
+                        Some(other) if other[2] > found[2] || found[2] == 0 => {
+                            self.take_out(log, other)?
+                        }
+                        _ => self.take_out(log, found)?,
+                    }
                 }
             } else if self.place < text.len() {
                 self.scan(&text, table)?;
@@ -91,11 +102,18 @@ impl Compress {
         }
     }
 
+    fn slot(&self, table: &[u32]) -> usize {
+        (scatter(self.hash) >> 4) as usize & table.len().wrapping_sub(2)
+    }
+
     /// Hashes one more byte, and looks the window up.
     fn scan(&mut self, text: &Text, table: &mut [u32]) -> Checked {
         let index = text.repeats.partition_point(|repeat| repeat.place + WINDOW > self.place);
         if let Some(repeat) = text.repeats.get(index) {
             let last = (repeat.place + repeat.saved - text.saved(index + 1)).saturating_sub(WINDOW);
+            if self.place == repeat.place + WINDOW && self.run >= WINDOW {
+                *table.item_mut(self.slot(table) | 1)? = repeat.place + 1;
+            }
             if self.place < last {
                 (self.place, self.run) = (last, 0);
             }
@@ -105,11 +123,15 @@ impl Compress {
         self.hash = (self.hash << (32 / WINDOW)).wrapping_add(scatter(byte.into()));
         self.run = if byte < CONTROL { self.run + 1 } else { 0 };
         if self.run >= WINDOW {
-            let slot = table.item_mut((scatter(self.hash) >> 4) as usize & (table.len() - 1))?;
-            let start = self.place - WINDOW;
+            let (start, latest) =
+                (self.place - WINDOW, table.item(self.slot(table) | 1)?.checked_sub(1));
+            let slot = table.item_mut(self.slot(table))?;
             match slot.checked_sub(1) {
                 None => *slot = start + 1,
-                Some(source) if start >= self.floor => self.found = Some([start, source, 0]),
+                Some(source) if start >= self.floor => {
+                    (self.found, self.other) =
+                        (Some([start, source, 0]), latest.map(|latest| [start, latest, 0]));
+                }
                 Some(_) => {}
             }
         }
@@ -142,7 +164,7 @@ impl Compress {
             *log.latest_repeat(is_new)? = Repeat { place, source, saved };
             self.gap[1] += gain;
         }
-        if is_new && self.place < end - WINDOW {
+        if self.is_trial && is_new && self.place < end - WINDOW {
             (self.place, self.run) = (end - WINDOW, 0);
         }
         (self.floor, self.gap[0]) = (end, end);

@@ -97,9 +97,17 @@ pub(in crate::learner) struct Node {
     pub weight: u32,
     /// Its newest edge plus two, one if it has no edge, and zero if the state's number is free.
     pub newest: u32,
+    /// The [`signature`]s of its symbols.
+    pub symbols: u32,
     pub degree: u16,
     /// For the use of the task at hand.
     pub note: u16,
+}
+
+/// One bit that stands for a symbol. A state whose symbols lack it has no edge for that symbol.
+#[inline(always)]
+pub(in crate::learner) fn signature(symbol: Symbol) -> u32 {
+    1 << (symbol % 32)
 }
 
 impl Node {
@@ -230,8 +238,9 @@ impl Graph<'_> {
     pub fn enliven(&mut self, index: usize) -> Checked {
         let edge = self.edge_mut(index)?;
         edge.marks |= mark::LIVE;
-        let Edge { source, past, .. } = *edge;
+        let Edge { source, symbol, past, .. } = *edge;
         let node = self.node_mut(source)?;
+        node.symbols |= signature(symbol);
         (node.past, node.degree) = (node.past.saturating_add(past), node.degree.saturating_add(1));
         let degree = if source == ORIGIN { 0 } else { node.degree };
         self.sizes.widest = self.sizes.widest.max(degree);
