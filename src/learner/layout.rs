@@ -21,7 +21,7 @@ use crate::limits::{MAX_LEARNED_EDGES, MAX_LEARNER_BYTES, MAX_SYMBOL};
 use crate::memory::Arena;
 
 /// The bytes at the head of the block that are set aside for the C handle, in every language.
-pub(crate) const HANDLE: usize = 704;
+pub(crate) const HANDLE: usize = 768;
 
 /// The least that a learner works in, behind its handle.
 pub(super) const SMALLEST: usize = 2048 - HANDLE;
