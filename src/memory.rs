@@ -74,6 +74,7 @@ impl<'a> Arena<'a> {
 
     /// The same, where they are known to fit. With no `Result` to unpack, a struct of such slices
     /// is built in place, which spares a small device flash and stack.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn carve<T: Pod>(&mut self, count: usize) -> &'a mut [T] {
         let bytes = self.carve_bytes(count.wrapping_mul(size_of::<T>()));
         const { assert!(align_of::<T>() <= 4 && size_of::<T>() > 0) };

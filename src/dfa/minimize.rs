@@ -146,6 +146,7 @@ impl<'a> Work<'a> {
     }
 
     /// Does a little work, and says how much beyond the least.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn advance(&mut self) -> Result<usize> {
         match self.cursor.phase {
             Phase::Survey => match self.survey.advance() {
@@ -230,6 +231,7 @@ impl<'a> Work<'a> {
         Some((self.survey.dfa.is_accepting(member), self.survey.dfa.edges(member)))
     }
 
+    #[inline(never)]
     fn number_successors(&mut self) -> Result<usize> {
         let Some((_, edges)) = self.next_row() else {
             let mut builder = Builder::new(self.survey.incoming, self.cursor.numbered.max(1))?;
@@ -245,6 +247,7 @@ impl<'a> Work<'a> {
         Ok(work)
     }
 
+    #[inline(never)]
     fn write_row(&mut self) -> Result<usize> {
         let Some((accepting, edges)) = self.next_row() else {
             self.cursor.phase = Phase::Done;

@@ -74,7 +74,8 @@ impl<'a> Survey<'a> {
     ///
     /// While the rows are made, the index entry after a state's own counts its edges, and then
     /// points at its next free word. It so ends up at the start of the following row.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn advance(&mut self) -> Option<usize> {
         let (dfa, at) = (self.dfa, *self.at);
         let state = at as State;

@@ -83,9 +83,11 @@ impl Export {
             |error| if error == Error::Internal { error } else { Error::AutomatonDoesNotFit };
         while meter.is_running() {
             if let Step::Start | Step::Write { .. } = self.step {
-                let (graph, _, area) = layout.divide(block, sizes, fill)?;
+                let Ok((graph, _, area)) = &mut layout.divide(block, sizes, fill) else {
+                    return Err(Error::Internal);
+                };
                 let scratch = area.words.get_mut(..area.scratch).ok_or(Fault)?;
-                if let Some(bytes) = self.write(&graph, scratch, meter).map_err(too_large)? {
+                if let Some(bytes) = self.write(graph, scratch, meter).map_err(too_large)? {
                     self.step = Step::Move(Move { from: layout.starts()[0], to: 0, bytes });
                 }
                 continue;
@@ -126,6 +128,7 @@ impl Export {
     }
 
     /// Writes on, and gives the bytes of the table once it is whole.
+    #[inline(never)]
     fn write(
         &mut self,
         graph: &Graph,
@@ -166,6 +169,7 @@ impl Export {
         Ok(None)
     }
 
+    #[inline(never)]
     fn count(&mut self, edge: &Edge, has_forgotten: bool, tables: &mut [u32], counts: &mut [u32]) {
         if !edge.is_live() || edge.source == ORIGIN {
             return;

@@ -8,8 +8,8 @@ use super::knowledge::Position;
 use super::layout::Layout;
 use super::store::index::{Build, File, extend};
 use super::store::record::{Header, Kind};
-use super::store::text::Token;
-use super::work::Checked;
+use super::store::text::{Token, Writer};
+use super::work::{Checked, Fault};
 use crate::limits::check_symbol;
 use crate::{Error, Result, Symbol};
 
@@ -180,7 +180,7 @@ impl Learner<'_> {
         self.insist(|learner| learner.make_room(bytes))?;
         let known = &mut self.known;
         let (log, _) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
-        header.write(|byte| log.push(byte))?;
+        header.write(&mut log.writer())?;
         for symbol in symbols {
             log.append(Token::Symbol(symbol))?;
         }
@@ -228,7 +228,7 @@ impl Learner<'_> {
         } else if known.has_room(bytes) {
             self.agenda.job = Job::Index(Build::default());
         } else {
-            let length = known.layout.log_and_table(self.block, &mut known.fill)?.0.text()?.len();
+            let length = known.layout.log_and_table(self.block, &mut known.fill)?.0.len();
             let is_compressible =
                 length as usize <= known.layout.longest_text() && bytes < known.layout.log() / 16;
             self.agenda.begin(Goal::Room, known, is_compressible);
@@ -249,26 +249,22 @@ impl Learner<'_> {
     pub(super) fn begin_record(&mut self, kind: Kind, count: u32) -> Checked {
         let known = &mut self.known;
         let (log, _) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
-        (known.index.last, known.index.hash) = (log.text()?.len(), 0);
+        (known.index.last, known.index.hash) = (log.len(), 0);
         (known.position, known.symbols_in_record) = (Position::Inside, 0);
-        Header { kind, count, ..Header::default() }.write(|byte| log.push(byte))
+        Header { kind, count, ..Header::default() }.write(&mut log.writer())
     }
 
     #[inline(always)]
     pub(super) fn append(&mut self, symbols: &[Symbol]) -> Checked {
         let known = &mut self.known;
-        let (mut end, mut hash) =
-            (known.layout.starts()[1] + known.fill.literals, known.index.hash);
-        let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(self.block);
-        for token in symbols.iter().map(|&symbol| Token::Symbol(symbol)) {
-            hash = extend(hash, token);
-            token.write(|byte| {
-                *super::work::Table::item_mut(bytes, end)? = byte;
-                end += 1;
-                Ok(())
-            })?;
+        let (mut len, mut hash) = (known.fill.literals, known.index.hash);
+        let words = self.block.get_mut(known.layout.starts()[1] / 4..).ok_or(Fault)?;
+        let writer = &mut Writer { bytes: bytemuck::must_cast_slice_mut(words), len: &mut len };
+        for &symbol in symbols {
+            hash = extend(hash, Token::Symbol(symbol));
+            Token::Symbol(symbol).write(writer)?;
         }
-        (known.fill.literals, known.index.hash) = (end - known.layout.starts()[1], hash);
+        (known.fill.literals, known.index.hash) = (len, hash);
         Ok(())
     }
 

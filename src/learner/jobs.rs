@@ -137,7 +137,10 @@ impl Agenda {
 
     #[inline(never)]
     fn weigh(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        let (graph, _, area) = &mut known.layout.divide(block, &mut known.sizes, known.fill)?;
+        let Ok((graph, _, area)) = &mut known.layout.divide(block, &mut known.sizes, known.fill)
+        else {
+            return Err(Error::Internal);
+        };
         let (table, words) = area.words.split_at_mut_checked(area.scratch).ok_or(Fault)?;
         let log = &mut Log { words, fill: &mut area.fill };
         if let Job::Weigh(weigh) = &mut self.job
@@ -145,15 +148,18 @@ impl Agenda {
         {
             self.weights = weigh.weights;
             self.meter.restart();
-            self.job = Job::Construct(Construct::new(self.weights, log.text()?.len(), graph));
+            self.job = Job::Construct(Construct::new(self.weights, log.len(), graph));
         }
         Ok(())
     }
 
     #[inline(never)]
     fn on_graph(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        let work =
-            &mut known.layout.workspace(block, &mut known.sizes, known.fill, &mut self.used)?;
+        let Ok(work) =
+            &mut known.layout.workspace(block, &mut known.sizes, known.fill, &mut self.used)
+        else {
+            return Err(Error::Internal);
+        };
         let (meter, bad) = (&mut self.meter, known.hooks.bad.filter(|_| self.goal == Goal::Model));
         match &mut self.job {
             Job::Construct(construct) => {
@@ -211,7 +217,9 @@ impl Agenda {
     /// Sets noise aside, and has construction go on if that is due.
     fn sift(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
         let Knowledge { layout, sizes, fill, totals, settings, .. } = known;
-        let work = &mut layout.workspace(block, sizes, *fill, &mut self.used)?;
+        let Ok(work) = &mut layout.workspace(block, sizes, *fill, &mut self.used) else {
+            return Err(Error::Internal);
+        };
         let terms = noise::Terms {
             share: known.hooks.noise.unwrap_or(0.),
             events: totals.symbols + if settings.open_ended { 0 } else { totals.traces },
@@ -252,7 +260,9 @@ impl Agenda {
             seed: totals.compactions,
             is_open: known.position == Position::Inside,
         };
-        let (graph, _, area) = &mut layout.divide(block, &mut known.sizes, known.fill)?;
+        let Ok((graph, _, area)) = &mut layout.divide(block, &mut known.sizes, known.fill) else {
+            return Err(Error::Internal);
+        };
         if compact.run(area, graph, &terms, &mut self.meter)? {
             totals.score = add_score(totals.score, self.outcome.score, totals.compactions);
             totals.lost = totals.lost.saturating_add(self.outcome.lost);

@@ -15,7 +15,7 @@ use super::statistics::Pair;
 use super::store::graph::{Edge, Graph, Node, Sizes};
 use super::store::links::Links;
 use super::store::log::{self, Fill, Log};
-use super::work::{Checked, Fault};
+use super::work::{Checked, Fault, floor_power};
 use crate::State;
 use crate::limits::{MAX_LEARNED_EDGES, MAX_LEARNER_BYTES, MAX_SYMBOL};
 use crate::memory::Arena;
@@ -143,7 +143,7 @@ impl Layout {
     }
 
     fn buckets(&self) -> usize {
-        1 << self.edges.min(4096).max(self.edges / 8).max(1).ilog2()
+        floor_power(self.edges.min(4096).max(self.edges / 8))
     }
 
     fn cells(&self) -> usize {
@@ -165,7 +165,7 @@ impl Layout {
     }
 
     fn slots(&self) -> usize {
-        2 << (self.cells() + self.cells() / 4).ilog2()
+        2 * floor_power(self.cells() + self.cells() / 4)
     }
 
     fn tree_bytes(&self) -> usize {
@@ -222,7 +222,7 @@ impl Layout {
     }
 
     /// The graph, the heads of the lists of passages, and the scratch with the log behind it.
-    #[inline(always)]
+    #[inline(never)]
     pub fn divide<'a>(
         &self,
         block: &'a mut [u32],
@@ -233,7 +233,7 @@ impl Layout {
         let (front, words) = front.split_at_mut_checked(self.scratch_start).ok_or(Fault)?;
         let (arena, width) = (&mut Arena::new(front), self.width());
         // A short log needs few buckets, and they are cleared often.
-        let buckets = self.buckets().min(16 << (sizes.kept + fill.bytes() / 16 + 1).ilog2());
+        let buckets = self.buckets().min(16 * floor_power(sizes.kept + fill.bytes() / 16 + 1));
         let heads = Links::carve(arena, self.edges, width);
         let graph = Graph {
             edges: bytemuck::try_cast_slice_mut(edges).or(Err(Fault))?,
@@ -245,7 +245,7 @@ impl Layout {
         Ok((graph, heads, Area { words, scratch: self.log_start - self.scratch_start, fill }))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn workspace<'a>(
         &self,
         block: &'a mut [u32],

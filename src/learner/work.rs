@@ -1,4 +1,7 @@
 //! What all jobs share: work is metered, and an index that is out of range is an error.
+//!
+//! On a device, the body of a job's loop is kept out of line, and so are small functions with many
+//! callers. Otherwise the compiler copies the job's fields to the stack, which costs flash too.
 
 use crate::Error;
 
@@ -77,8 +80,15 @@ impl Meter {
     }
 }
 
+/// The greatest power of two that is at most `size`, or else one.
+#[cfg_attr(target_os = "none", inline(never))]
+pub(super) fn floor_power(size: usize) -> usize {
+    1 << (size | 1).ilog2()
+}
+
 /// Scatters the bits of `seed`. It stands in for random numbers, so that models can be reproduced.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline)]
+#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn scatter(seed: u32) -> u32 {
     let mixed = (seed ^ seed >> 16 ^ 0x5BD1).wrapping_mul(0x9E37_79B1);
     (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B)

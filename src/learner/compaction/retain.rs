@@ -9,11 +9,11 @@ use super::stretch::{Checkpoint, LONGEST_LEAD_IN, LONGEST_PIECE, Piece, Stretch}
 use crate::State;
 use crate::learner::construction::join::{Join, Joined};
 use crate::learner::construction::weights::Weights;
-use crate::learner::statistics::nats::{LN_2, ln};
+use crate::learner::statistics::nats::ln;
 use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN, mark};
 use crate::learner::store::log::{self, Fill};
-use crate::learner::store::record::{Header, Kind, TOP_LEVEL, power};
-use crate::learner::store::text::{Text, Token};
+use crate::learner::store::record::{Header, Kind, level_of, power};
+use crate::learner::store::text::{Text, Token, Writer};
 use crate::learner::tuning::*;
 use crate::learner::work::{Checked, Fault, Meter, scatter};
 
@@ -118,17 +118,15 @@ impl Retain {
             meter.charge(piece.bytes().len());
             if !self.is_trial {
                 let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(area.words);
-                bytes
-                    .iter_mut()
-                    .skip(self.output.bytes)
-                    .zip(piece.bytes())
-                    .for_each(|(to, from)| *to = *from);
+                let writer = &mut Writer { bytes, len: &mut { self.output.bytes } };
+                piece.bytes().iter().try_for_each(|&byte| writer.push(byte))?;
             }
             self.output.bytes += piece.bytes().len();
         }
         Ok(is_done)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn advance(
         &mut self,
         (text, graph): (&Text, &mut Graph),
@@ -227,7 +225,7 @@ impl Retain {
         if !self.header.is_retained {
             let rarity = ln(u32::MAX) - ln(scatter(scatter(terms.seed) ^ self.place))
                 + ln(self.header.count);
-            self.header.level = (rarity / (LN_2 / 4)).clamp(0, TOP_LEVEL.into()) as u8;
+            self.header.level = level_of(rarity);
         }
     }
 
@@ -319,6 +317,7 @@ impl Retain {
     }
 
     /// Begins the record in which the trace that has not ended goes on.
+    #[inline(never)]
     fn reopen(&mut self, text: &Text, piece: &mut Piece) -> Checked {
         let header = Header { is_paused: true, is_retained: false, level: 0, ..self.header };
         let Step::Walk(..) = self.step else {

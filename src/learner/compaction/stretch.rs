@@ -7,8 +7,8 @@
 use crate::State;
 use crate::learner::store::graph::ORIGIN;
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::{Text, Token};
-use crate::learner::work::{Checked, Fault};
+use crate::learner::store::text::{Text, Token, Writer};
+use crate::learner::work::Checked;
 
 /// The most symbols in a lead-in.
 pub(super) const LONGEST_LEAD_IN: usize = 24;
@@ -36,20 +36,14 @@ impl Piece {
         self.len = 0;
     }
 
-    fn push(&mut self, byte: u8) -> Checked {
-        *self.bytes.get_mut(self.len).ok_or(Fault)? = byte;
-        self.len += 1;
-        Ok(())
-    }
-
     #[inline(never)]
     pub fn token(&mut self, token: Token) -> Checked {
-        token.write(|byte| self.push(byte))
+        token.write(&mut Writer { bytes: &mut self.bytes, len: &mut self.len })
     }
 
     #[inline(never)]
     pub fn header(&mut self, header: &Header) -> Checked {
-        header.write(|byte| self.push(byte))
+        header.write(&mut Writer { bytes: &mut self.bytes, len: &mut self.len })
     }
 }
 

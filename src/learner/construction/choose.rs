@@ -191,6 +191,7 @@ impl Choose {
     }
 
     /// Takes what is needed from the first row of the tree.
+    #[inline(never)]
     fn survey(&mut self, work: &Workspace) -> Checked {
         let (root, mut rarest) = (work.tree.cell(0)?, u32::MAX);
         let mut next = root.child;
@@ -218,7 +219,8 @@ impl Choose {
 
     /// The prior favours where the edge's symbol leads from other states. A state in which it loops
     /// votes for a loop.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn vote(&mut self, voter: State, graph: &mut Graph) -> Checked {
         let &Edge { source, symbol, .. } = graph.edge(self.question.edge)?;
         if graph.node(voter)?.symbols & signature(symbol) == 0 && voter != source {
@@ -242,7 +244,8 @@ impl Choose {
     }
 
     /// Finds the next state worth comparing, among a few. This spares most comparisons.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn next_candidate(&mut self, graph: &Graph) -> Checked<Option<State>> {
         let Filter { symbols, enough } = self.filter;
         for _ in 0..BATCH.min(graph.sizes.states - self.next) {
@@ -306,6 +309,7 @@ impl Choose {
     }
 
     /// Sees whether a candidate that has been compared to the end has won.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn judge(&mut self, compare: &Compare, evidence: Evidence) -> Checked {
         let support = compare.support.evidence().max(compare.support.novelty());
         let stands = support <= self.thresholds.support && compare.rates <= self.thresholds.rates;

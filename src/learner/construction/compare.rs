@@ -81,7 +81,8 @@ impl Compare {
     }
 
     /// Does about one row. At the end it says whether the candidate kept within hope.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(
         &mut self,
         question: &mut Question,
@@ -161,7 +162,8 @@ impl Compare {
     }
 
     /// Sets the children of `cell` beside the edges of its state, and queues those that go on.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn fill_row<'p>(
         &mut self,
         cell: &Cell,

@@ -71,6 +71,7 @@ impl Distinguish {
         Ok((differ || self.done == self.found).then_some(differ))
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn add(&mut self, pair: [State; 2], queue: &mut [[State; 2]]) {
         let mut known = queue.iter().take(self.found.into());
         let is_known = known.any(|&known| known == pair || known == [pair[1], pair[0]]);

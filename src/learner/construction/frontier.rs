@@ -21,6 +21,7 @@ pub(in crate::learner) enum Found {
 impl Frontier {
     pub const START: Self = Self { next: 0, bar: u32::MAX, busiest: 0 };
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn run(
         &mut self,
         graph: &Graph,

@@ -140,7 +140,8 @@ impl Walk {
         Ok(None)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn take(&mut self, symbol: Symbol, course: &mut Course) -> Checked<Option<Halt>> {
         let found = course.graph.find(self.state, symbol)?;
         let Some(index) = found.map_or_else(|| self.make(symbol, course), |edge| Ok(Some(edge)))?
@@ -208,7 +209,8 @@ impl Walk {
         Ok(Halt::Waits)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn sample(&self, edge: usize, thinning: u8, course: &mut Course) -> Checked {
         if thinning > 0 && self.passage.thinned(u32::from(thinning) - 1) > 0 {
             let passages = &mut *course.passages;
@@ -303,7 +305,8 @@ impl Replay {
         Ok(false)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn begin(
         &mut self,
         mut reader: Reader,

@@ -221,6 +221,7 @@ impl Construct {
         (self.bytes(work).max(least) >> 8).saturating_mul(EFFORT.count())
     }
 
+    #[inline(never)]
     fn end_growth(&mut self, work: &mut Workspace, meter: &Meter) {
         let is_late = (meter.spent() >> 8) as u32 / 8 > self.budget(work);
         let selection = &mut self.selection;
@@ -233,6 +234,7 @@ impl Construct {
     }
 
     /// Goes on with the audit, and says whether construction is over.
+    #[inline(never)]
     fn audit(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> Checked<bool> {
         meter.charge(3);
         let (index, now) = (self.audit.next as usize, (meter.spent() >> 8) as u32);
@@ -261,6 +263,7 @@ impl Construct {
     }
 
     /// Begins what comes after an audit. It says so if nothing does.
+    #[inline(never)]
     fn end_audit(&mut self, is_spent: bool, audits: Audits) -> bool {
         let share = self.selection.share;
         if core::mem::take(&mut self.audit.has_turned) && self.rounds > 1 && !is_spent {

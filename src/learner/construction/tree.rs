@@ -220,8 +220,8 @@ impl Gather {
                 Step::Read(_, going_on) => {
                     // Far down, fewer suffixes are read, so that the work stays near its usual size.
                     self.levels += 1;
-                    let most = 2 * DEPTH.count() * tree.suffixes.len() as u32
-                        / u32::from(self.levels).max(1);
+                    let usual = 2 * DEPTH.count() * tree.suffixes.len() as u32;
+                    let most = usual.checked_div(self.levels.into()).unwrap_or(usual);
                     (self.suffixes, self.step) =
                         (u32::from(*going_on).min(most) as u16, Step::Open);
                 }
@@ -242,6 +242,7 @@ impl Gather {
         Ok(false)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn open(&mut self, edge: (State, Symbol), graph: &Graph, tree: &mut Tree) -> Checked {
         let Cell { symbol, count, parent, sibling, .. } = *tree.cell(self.opened)?;
         let above = tree.cell(parent)?;

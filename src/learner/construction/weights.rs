@@ -8,13 +8,13 @@
 //! draft of the graph is made with its weights, and that graph is the second judge.
 
 use crate::State;
-use crate::learner::statistics::nats::{LN_2, Nats, ln};
+use crate::learner::statistics::nats::{Nats, ln};
 use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN};
 use crate::learner::store::log::Log;
-use crate::learner::store::record::{Header, Kind, TOP_LEVEL, power};
+use crate::learner::store::record::{Header, Kind, level_of, power};
 use crate::learner::store::text::Token;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Fault, Meter, Table, scatter};
+use crate::learner::work::{Checked, Fault, Meter, Table, floor_power, scatter};
 
 /// With fewer distinct traces, their copies are evidence of a fixed shape, and count in full.
 const FEW: u32 = 50;
@@ -47,7 +47,7 @@ impl Weights {
         }
         let copies = header.count.checked_div(self.unit).unwrap_or(0).max(1);
         let fair = |replays: u32| {
-            (4 * copies).checked_div(replays).unwrap_or(0).clamp(1, power(header.level))
+            (4 * copies).checked_div(replays).unwrap_or(0).min(power(header.level)).max(1)
         };
         self.replays.map_or(copies, fair)
     }
@@ -113,9 +113,9 @@ impl Weigh {
         table: &mut [u32],
         meter: &mut Meter,
     ) -> Checked<bool> {
-        let len = log.text()?.len();
-        let bigrams = table.len().min(len.min(SAMPLED) as usize).max(1);
-        let table = table.get_mut(..1 << bigrams.ilog2()).ok_or(Fault)?;
+        let len = log.len();
+        let bigrams = floor_power(table.len().min(len.min(SAMPLED) as usize));
+        let table = table.get_mut(..bigrams).ok_or(Fault)?;
         while meter.is_running() {
             if self.pass == Pass::Clear {
                 table.iter_mut().skip(self.place as usize).take(32).for_each(|slot| *slot = 0);
@@ -148,13 +148,14 @@ impl Weigh {
     }
 
     /// Reads on, and stops at a header that is to be replaced.
+    #[inline(never)]
     fn read(
         &mut self,
         (log, graph): (&Log, &Graph),
         table: &mut [u32],
         meter: &mut Meter,
     ) -> Checked<Option<(Header, u32)>> {
-        let text = log.text()?;
+        let Ok(text) = &log.text() else { return Err(Fault) };
         let (mut reader, mut amended) = (text.reader(self.place), None);
         while amended.is_none()
             && (reader.place() < text.len() || self.record.is_some())
@@ -182,6 +183,7 @@ impl Weigh {
         Ok(amended)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn begin(&mut self, place: u32, header: Header, length: u32, graph: &Graph) -> Checked {
         let (weights, is_fresh) = (&mut self.weights, header.kind.is_good() && !header.is_retained);
         if is_fresh && self.pass == Pass::Count {
@@ -202,6 +204,7 @@ impl Weigh {
     }
 
     /// Adds the surprise of a token. In the pass that counts, it also adds the bigram.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn predict(&mut self, token: Token, graph: &Graph, table: &mut [u32]) -> Checked {
         let symbol = match token {
             Token::Symbol(symbol) => symbol,
@@ -228,6 +231,7 @@ impl Weigh {
     }
 
     /// Ranks the record that has been read, or gives its new header.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn conclude(&mut self, header: Header) -> Option<Header> {
         let Weights { copies, unit, replays, .. } = self.weights;
         let traces = copies
@@ -243,8 +247,7 @@ impl Weigh {
                 (unlikely.records + 1, unlikely.copied + u32::from(copies > 1));
             unlikely.copies = unlikely.copies.saturating_add(copies);
         }
-        let level =
-            ((expected + REPLAY_SLACK.nats()).max(0) / (LN_2 / 4)).min(TOP_LEVEL.into()) as u8;
+        let level = level_of(expected + REPLAY_SLACK.nats());
         (self.pass == Pass::Cap).then_some(Header { level, ..header })
     }
 }

@@ -4,7 +4,7 @@ use super::frame::{Item, decode};
 use crate::learner::knowledge::Position;
 use crate::learner::store::graph::{BEGIN, END, NOWHERE, ORIGIN};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::{Repeat, Text, Token};
+use crate::learner::store::text::{Repeat, Text, Token, Writer};
 use crate::learner::work::{Checked, Fault};
 use crate::limits::MAX_SYMBOL;
 
@@ -53,11 +53,10 @@ pub(super) fn text(text: &Text, open_ended: bool) -> Checked<Contents> {
     let (mut contents, mut reader) = (Contents::default(), text.reader(0));
     while reader.place() < text.len() {
         let (start, header) = (reader.place(), Header::read(&mut reader)?);
-        let (mut written, mut stored) = (0, text.reader(start));
-        header.write(|byte| {
-            written += 1;
-            require(stored.byte()? == byte)
-        })?;
+        let (mut bytes, mut len, mut stored) = ([0; Header::LONGEST], 0, text.reader(start));
+        header.write(&mut Writer { bytes: &mut bytes, len: &mut len })?;
+        bytes.iter().take(len).try_for_each(|&byte| require(stored.byte()? == byte))?;
+        let written = len as u32;
         is_literal(start, written)?;
         let is_good = header.kind.is_good();
         require(

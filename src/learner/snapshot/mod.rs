@@ -259,7 +259,7 @@ impl<'a> Learner<'a> {
 
         let known = &mut self.known;
         let (log, _) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
-        frame.log.iter().try_for_each(|&byte| log.push(byte))?;
+        frame.log.iter().try_for_each(|&byte| log.writer().push(byte))?;
         repeats
             .iter()
             .try_for_each(|item| log.latest_repeat(true).map(|place| *place = repeat(item)))?;

@@ -16,6 +16,7 @@ pub(in crate::learner) struct Fit {
 }
 
 /// `alphabet` is the logarithm of the number of symbols.
+#[cfg_attr(target_os = "none", inline(never))]
 pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -> Fit {
     let symbols = (row.pairs.len() as u32 + row.unlisted).min(4096);
     let padded = row.totals.theirs.saturating_add(symbols * PAD.count() / WHOLE).max(1);
@@ -48,7 +49,8 @@ pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -
 }
 
 /// The log probability of drawing our side from an urn whose weights follow their side.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline)]
+#[cfg_attr(target_os = "none", inline(never))]
 fn urn(row: &Row, total: u32, weight: &impl Fn(u32) -> Weight) -> i64 {
     let draw = |weight: Weight, n: u32| i64::from(weight.log) + rising(weight.value, n - 1);
     let (mut sum, mut draws) = (0, 0);

@@ -19,6 +19,7 @@ pub(in crate::learner) struct EValues {
 
 impl EValues {
     /// The evidence that the continuations differ.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn evidence(&self) -> Nats {
         self.logs[0].max(self.logs[1]).max(self.logs[2])
     }
@@ -72,6 +73,7 @@ struct Side {
 }
 
 /// Our side, and theirs.
+#[cfg_attr(target_os = "none", inline(never))]
 fn sides_of(row: &Row) -> [Side; 2] {
     let mut alone = Pair { ours: 0, theirs: if row.is_sparse { row.unlisted } else { 0 } };
     for pair in row.pairs {

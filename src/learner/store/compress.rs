@@ -6,7 +6,7 @@
 
 use super::log::Log;
 use super::text::{CONTROL, DEEPEST, Repeat, Text};
-use crate::learner::work::{Checked, Fault, Meter, Table, scatter};
+use crate::learner::work::{Checked, Fault, Meter, Table, floor_power, scatter};
 
 /// The bytes that the rolling hash covers.
 const WINDOW: u32 = 16;
@@ -43,7 +43,7 @@ impl Compress {
 
     #[inline(never)]
     pub fn run(&mut self, log: &mut Log, table: &mut [u32], meter: &mut Meter) -> Checked<bool> {
-        let slots = 1 << table.len().min(2 * log.fill.literals).max(2).ilog2();
+        let slots = floor_power(table.len().min(2 * log.fill.literals).max(2));
         let table = table.get_mut(..slots).ok_or(Fault)?;
         while meter.tick() {
             let text = Text { gap: self.gap, ..log.text()? };
@@ -107,6 +107,7 @@ impl Compress {
     }
 
     /// Hashes one more byte, and looks the window up.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn scan(&mut self, text: &Text, table: &mut [u32]) -> Checked {
         let index = text.repeats.partition_point(|repeat| repeat.place + WINDOW > self.place);
         if let Some(repeat) = text.repeats.get(index) {
@@ -139,6 +140,7 @@ impl Compress {
     }
 
     /// Makes the repeat one byte longer, if it can be.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn extend(&mut self, text: &Text, [place, source, length]: [u32; 3]) -> Checked<bool> {
         let earlier = source + length.checked_rem(place.wrapping_sub(source)).ok_or(Fault)?;
         let (run, byte) = (text.locate(earlier)?, text.reader(place + length).byte()?);
@@ -157,10 +159,10 @@ impl Compress {
         if self.is_trial {
             self.wanted = self.wanted.saturating_sub(gain as usize - entry);
         } else if log.fill.bytes() + entry > size_of_val(log.words) {
-            (self.was_cramped, self.place) = (true, log.text()?.len() - self.gap[1]);
+            (self.was_cramped, self.place) = (true, log.len() - self.gap[1]);
             return Ok(());
         } else {
-            let saved = log.text()?.saved(0) + gain;
+            let saved = log.len() - log.fill.literals as u32 + gain;
             *log.latest_repeat(is_new)? = Repeat { place, source, saved };
             self.gap[1] += gain;
         }

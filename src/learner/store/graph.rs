@@ -79,6 +79,7 @@ impl Edge {
     }
 
     /// All the evidence of it. A live edge has some.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn total(&self) -> u32 {
         self.weight.saturating_add(self.past).max(1)
     }
@@ -115,6 +116,7 @@ impl Node {
         self.newest > 0
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn total(&self) -> u32 {
         self.weight.saturating_add(self.past)
     }

@@ -5,7 +5,7 @@
 use super::log::Log;
 use super::record::Header;
 use super::text::Token;
-use crate::learner::work::{Checked, Meter, Table, scatter};
+use crate::learner::work::{Checked, Fault, Meter, Table, floor_power, scatter};
 
 /// A search gives up after this many slots. Two equal records then cost room, and no more.
 const MOST_PROBES: u32 = 16;
@@ -47,7 +47,7 @@ impl Index {
         while slots / 2 <= records as usize && slots <= room {
             slots *= 8;
         }
-        slots.min(1 << room.max(1).ilog2())
+        slots.min(floor_power(room))
     }
 
     fn slot(&self, probe: u32) -> usize {
@@ -82,7 +82,7 @@ impl Build {
             table.iter_mut().take(slots).skip(self.cleared).take(16).for_each(|slot| *slot = 0);
             self.cleared += 16;
         }
-        let text = log.text()?;
+        let Ok(text) = &log.text() else { return Err(Fault) };
         let mut reader = text.reader(self.place);
         index.slots = slots;
         while self.cleared >= slots && reader.place() < text.len() && meter.tick() {
@@ -149,6 +149,7 @@ impl File {
 
     /// Whether the record at `new` is a copy of that at `old`, and has now become a count there.
     /// None if the meter ran out.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn merge(
         &mut self,
         old: u32,
@@ -157,16 +158,17 @@ impl File {
         meter: &mut Meter,
     ) -> Checked<Option<bool>> {
         const HEADER: u32 = Header::LONGEST as u32;
-        let text = log.text()?;
-        let [first, copy] = [old, new].map(|place| Header::read(&mut text.reader(place)));
-        let (first, copy) = (first?, copy?);
+        let Ok(text) = &log.text() else { return Err(Fault) };
+        let first = Header::read(&mut text.reader(old))?;
+        let copy = Header::read(&mut text.reader(new))?;
         let count = first.count + copy.count;
         if (first.kind, first.is_paused) != (copy.kind, copy.is_paused)
             || count > Header::MOST_COUNT
         {
             return Ok(Some(false));
         }
-        let [mut theirs, mut ours] = [old, new].map(|at| text.reader(at + HEADER + self.equal));
+        let mut theirs = text.reader(old + HEADER + self.equal);
+        let mut ours = text.reader(new + HEADER + self.equal);
         while ours.place() < text.len() {
             // Four bytes of a plain text take about a unit of work.
             if (self.equal.is_multiple_of(4) || text.toll() > 0) && !meter.tick() {

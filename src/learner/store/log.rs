@@ -2,8 +2,8 @@
 //! table of repeats from the back.
 
 use super::record::Header;
-use super::text::{Repeat, Text, Token};
-use crate::learner::work::{Checked, Fault, Table};
+use super::text::{Repeat, Text, Token, Writer};
+use crate::learner::work::{Checked, Fault};
 
 /// How much of the log is in use.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,28 +45,36 @@ impl Log<'_> {
         bytemuck::must_cast_slice_mut(self.words)
     }
 
+    /// Appends to the literals.
     #[inline(always)]
-    pub fn push(&mut self, byte: u8) -> Checked {
-        let at = self.fill.literals;
-        self.fill.literals += 1;
-        self.bytes().item_mut(at).map(|place| *place = byte)
+    pub fn writer(&mut self) -> Writer<'_> {
+        Writer { bytes: bytemuck::must_cast_slice_mut(self.words), len: &mut self.fill.literals }
     }
 
     #[inline(always)]
     pub fn append(&mut self, token: Token) -> Checked {
-        token.write(|byte| self.push(byte))
+        token.write(&mut self.writer())
+    }
+
+    /// The place after the last byte.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn len(&self) -> u32 {
+        let latest = self.words.len().wrapping_sub(self.fill.repeats * (size_of::<Repeat>() / 4));
+        let words = self.words.get(latest..).and_then(<[_]>::first_chunk::<3>);
+        let saved = words.map_or(0, |words| bytemuck::must_cast_ref::<_, Repeat>(words).saved);
+        self.fill.literals as u32 + saved
     }
 
     /// Replaces the header at `place` with one of the same length.
     pub fn amend(&mut self, place: u32, header: &Header) -> Checked {
-        let offset = self.text()?.locate(place)?.offset;
-        let mut bytes = self.bytes().iter_mut().skip(offset);
-        header.write(|byte| bytes.next().map(|place| *place = byte).ok_or(Fault))
+        let Ok(text) = &self.text() else { return Err(Fault) };
+        let len = &mut text.locate(place)?.offset;
+        header.write(&mut Writer { bytes: self.bytes(), len })
     }
 
     /// Removes the text from `place` on, where a record begins.
     pub fn truncate(&mut self, place: u32) -> Checked {
-        let text = self.text()?;
+        let Ok(text) = &self.text() else { return Err(Fault) };
         let later = text.repeats.partition_point(|repeat| repeat.place > place);
         *self.fill =
             Fill { literals: text.locate(place)?.offset, repeats: text.repeats.len() - later };

@@ -1,6 +1,7 @@
 //! Records: the text is a row of them. Each is a header, and then tokens up to an end or a cut.
 
-use super::text::{CONTROL, Reader};
+use super::text::{CONTROL, Reader, Writer};
+use crate::learner::statistics::nats::{LN_2, Nats};
 use crate::learner::work::{Checked, Fault};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,16 +52,17 @@ impl Header {
     pub const SHORTEST: usize = 2;
     pub const MOST_COUNT: u32 = (1 << 21) - 1;
 
-    /// Hands the header's bytes to `put`. A retained record of weight one needs no count.
-    pub fn write(&self, mut put: impl FnMut(u8) -> Checked) -> Checked {
+    /// A retained record of weight one needs no count.
+    pub fn write(&self, writer: &mut Writer) -> Checked {
         let is_counted = !self.is_retained || self.count > 1;
         let flags = u8::from(self.is_paused) * PAUSED
             + u8::from(self.is_retained) * RETAINED
             + u8::from(is_counted) * COUNTED;
-        put(CONTROL | flags | self.kind as u8)?;
-        put(CONTROL | self.level)?;
+        writer.push(CONTROL | flags | self.kind as u8)?;
+        writer.push(CONTROL | self.level)?;
         if is_counted {
-            [0, 7, 14].iter().try_for_each(|shift| put(CONTROL | (self.count >> shift) as u8))?;
+            (0..3)
+                .try_for_each(|digit| writer.push(CONTROL | (self.count >> (7 * digit)) as u8))?;
         }
         Ok(())
     }
@@ -83,8 +85,13 @@ impl Header {
     }
 }
 
+/// The highest [`power`] that is at most exp(`log`), as far as a header can hold it.
+pub(in crate::learner) fn level_of(log: Nats) -> u8 {
+    (log.max(0) as u32 / (LN_2 as u32 / 4)).min(TOP_LEVEL.into()) as u8
+}
+
 /// The highest level that a header can hold.
-pub(in crate::learner) const TOP_LEVEL: u8 = 127;
+const TOP_LEVEL: u8 = 127;
 
 /// Two to the power of a quarter of `level`, rounded down.
 pub(in crate::learner) fn power(level: u8) -> u32 {

@@ -44,18 +44,17 @@ impl Token {
         }
     }
 
-    /// Hands the token's bytes to `put`.
     #[inline]
-    pub fn write(self, mut put: impl FnMut(u8) -> Checked) -> Checked {
+    pub fn write(self, writer: &mut Writer) -> Checked {
         let last = match self {
             Self::Symbol(symbol @ ..96) => symbol as u8,
             Self::Symbol(symbol) => {
                 // This divides by 96 without the routine that a Cortex-M0 would need.
                 let high = (u32::from(symbol) * 43_691) >> 22;
                 if high >= 32 {
-                    put(LEADING + (high >> 5) as u8)?;
+                    writer.push(LEADING + (high >> 5) as u8)?;
                 }
-                put(LEADING + (high & 31) as u8)?;
+                writer.push(LEADING + (high & 31) as u8)?;
                 (u32::from(symbol) - 96 * high) as u8
             }
             Self::End => END,
@@ -63,7 +62,22 @@ impl Token {
             Self::Pause => PAUSE,
             Self::Resume => RESUME,
         };
-        put(last)
+        writer.push(last)
+    }
+}
+
+/// Room for bytes, of which the first `len` have been written.
+pub(in crate::learner) struct Writer<'a> {
+    pub bytes: &'a mut [u8],
+    pub len: &'a mut usize,
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub fn push(&mut self, byte: u8) -> Checked {
+        *self.bytes.item_mut(*self.len)? = byte;
+        *self.len += 1;
+        Ok(())
     }
 }
 
@@ -100,6 +114,7 @@ pub(in crate::learner) struct Run {
 
 impl<'a> Text<'a> {
     /// The place after the last byte.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn len(&self) -> u32 {
         (self.literals.len() as u32).wrapping_add(self.saved(0)).wrapping_sub(self.gap[1])
     }
@@ -213,10 +228,10 @@ mod tests {
     fn every_token_reads_back_at_its_stated_length() {
         let controls = [Token::End, Token::Cut, Token::Pause, Token::Resume];
         for token in (0..=u16::MAX).map(Token::Symbol).chain(controls) {
-            let mut bytes = heapless::Vec::<u8, { Token::LONGEST }>::new();
-            token.write(|byte| bytes.push(byte).or(Err(Fault))).unwrap();
-            let text = Text { literals: &bytes, repeats: &[], gap: [0; 2] };
-            assert_eq!((text.reader(0).token(), bytes.len()), (Ok(token), token.len()));
+            let (mut bytes, mut len) = ([0; Token::LONGEST], 0);
+            token.write(&mut Writer { bytes: &mut bytes, len: &mut len }).unwrap();
+            let text = Text { literals: &bytes[..len], repeats: &[], gap: [0; 2] };
+            assert_eq!((text.reader(0).token(), len), (Ok(token), token.len()));
         }
     }
 
