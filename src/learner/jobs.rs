@@ -22,6 +22,7 @@ use super::layout::{Move, Used};
 use super::noise::{self, Sift, Sifted};
 use super::statistics::nats::surprise_of;
 use super::store::compress::Compress;
+use super::store::graph::Graph;
 use super::store::index::{Build, File};
 use super::store::log::{Fill, Log};
 use super::trust::add_score;
@@ -99,18 +100,18 @@ impl Agenda {
             }
             Job::Sift(_) => self.sift.ok_or(Fault)?(self, block, known),
             Job::Compact(_) | Job::Move(_) => self.compact(block, known),
-            Job::Export(ref mut export) => {
-                if export.run(
-                    block,
-                    &known.layout,
-                    (&mut known.sizes, known.fill),
-                    &mut self.meter,
-                )? {
-                    self.job = Job::Ready(export.census);
-                }
-                Ok(())
-            }
+            Job::Export(_) => self.export(block, known),
         }
+    }
+
+    #[inline(never)]
+    fn export(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        if let Job::Export(export) = &mut self.job
+            && export.run(block, &known.layout, (&mut known.sizes, known.fill), &mut self.meter)?
+        {
+            self.job = Job::Ready(export.census);
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -147,10 +148,15 @@ impl Agenda {
             && weigh.run((log, graph), table, &mut self.meter)?
         {
             self.weights = weigh.weights;
-            self.meter.restart();
-            self.job = Job::Construct(Construct::new(self.weights, log.len(), graph));
+            self.begin_constructing(log.len(), graph);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn begin_constructing(&mut self, length: u32, graph: &mut Graph) {
+        self.meter.restart();
+        self.job = Job::Construct(Construct::new(self.weights, length, graph));
     }
 
     #[inline(never)]
@@ -160,8 +166,8 @@ impl Agenda {
         else {
             return Err(Error::Internal);
         };
-        let (meter, bad) = (&mut self.meter, known.hooks.bad.filter(|_| self.goal == Goal::Model));
-        match &mut self.job {
+        let meter = &mut self.meter;
+        let is_done = match &mut self.job {
             Job::Construct(construct) => {
                 let brief = Brief {
                     goal: self.goal,
@@ -172,44 +178,53 @@ impl Agenda {
                     quota: known.totals.quota,
                     hooks: &known.hooks,
                 };
-                if construct.run(work, &brief, meter)? {
-                    self.outcome = construct.outcome;
-                    self.job = match known.hooks.noise {
-                        _ if self.weights.are_provisional => Job::Weigh(Weigh::again(self.weights)),
-                        Some(_) => Job::Sift(Sift::default()),
-                        None => Job::Sweep(Sweep::new(Start::Past, &mut work.graph, 0)),
-                    };
-                }
+                meter.repeat(|meter| construct.step(work, &brief, meter))?
             }
-            Job::Sweep(sweep) => {
-                if sweep.run(&mut work.graph, &mut work.passages, meter)? {
-                    self.job = bad
-                        .map_or(Job::Count(Replay::default(), Findings::default()), |_| {
-                            Job::Exclude(Exclude::default())
-                        });
-                }
-            }
-            Job::Exclude(exclude) => {
-                if (bad.ok_or(Fault)?.exclude)(exclude, &work.text, &mut work.graph, meter)? {
-                    self.job = Job::Count(Replay::default(), Findings::default());
-                }
-            }
+            Job::Sweep(sweep) => sweep.run(&mut work.graph, &mut work.passages, meter)?,
+            Job::Exclude(exclude) => (known.hooks.bad.ok_or(Fault)?.exclude)(
+                exclude,
+                &work.text,
+                &mut work.graph,
+                meter,
+            )?,
             Job::Count(replay, findings) => {
-                if replay.run(&mut work.course(findings, false), &Selection::COUNTS, meter)? {
-                    self.job = match self.goal {
-                        Goal::Room => Job::Compact(Compact::new(known.totals.quota)),
-                        _ if findings.is_contradicted && known.hooks.noise.is_none() => {
-                            return Err(Error::ConflictingLabels);
-                        }
-                        // While nothing is forgotten, a model accepts every good trace.
-                        _ if self.outcome.has_overflowed && known.totals.forgotten == 0 => {
-                            return Err(Error::AutomatonDoesNotFit);
-                        }
-                        _ => Job::Export(Export::new(known.settings.open_ended, self.outcome.unit)),
-                    };
-                }
+                replay.run(&mut work.course(findings, false), &Selection::COUNTS, meter)?
             }
             _ => return Err(Error::Internal),
+        };
+        if is_done { self.follow(known) } else { Ok(()) }
+    }
+
+    /// Begins the job that follows one on the graph.
+    #[inline(never)]
+    fn follow(&mut self, known: &mut Knowledge) -> Result<()> {
+        match &self.job {
+            Job::Construct(construct) => {
+                self.outcome = construct.outcome;
+                if self.weights.are_provisional {
+                    self.job = Job::Weigh(Weigh::again(self.weights));
+                } else if known.hooks.noise.is_some() {
+                    self.job = Job::Sift(Sift::default());
+                } else {
+                    self.job = Job::Sweep(Sweep::new(Start::Past, &mut known.sizes, 0));
+                }
+            }
+            Job::Sweep(_) if known.hooks.bad.is_some() && self.goal == Goal::Model => {
+                self.job = Job::Exclude(Exclude::default());
+            }
+            Job::Count(..) if self.goal == Goal::Room => {
+                self.job = Job::Compact(Compact::new(known.totals.quota));
+            }
+            Job::Count(_, findings) => {
+                if findings.is_contradicted && known.hooks.noise.is_none() {
+                    return Err(Error::ConflictingLabels);
+                } else if self.outcome.has_overflowed && known.totals.forgotten == 0 {
+                    // While nothing is forgotten, a model accepts every good trace.
+                    return Err(Error::AutomatonDoesNotFit);
+                }
+                self.job = Job::Export(Export::new(known.settings.open_ended, self.outcome.unit));
+            }
+            _ => self.job = Job::Count(Replay::default(), Findings::default()),
         }
         Ok(())
     }
@@ -234,14 +249,14 @@ impl Agenda {
             self.meter = Meter::default();
             Job::Construct(Construct::again(self.weights, self.outcome, self.sifted.audits, work))
         } else {
-            Job::Sweep(Sweep::new(Start::Past, &mut work.graph, 0))
+            Job::Sweep(Sweep::new(Start::Past, work.graph.sizes, 0))
         };
         Ok(())
     }
 
     #[inline(never)]
     fn compact(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        let (layout, totals) = (known.layout, &mut known.totals);
+        let (layout, totals) = (&known.layout, &known.totals);
         let compact = match &mut self.job {
             Job::Compact(compact) => compact,
             Job::Move(shift) => {
@@ -252,9 +267,9 @@ impl Agenda {
             }
             _ => return Err(Error::Internal),
         };
-        let next = layout.holding(known.sizes.edges, known.sizes.states, 0).unwrap_or(layout);
+        let log = known.next_layout().log();
         let terms = compaction::Terms {
-            room: next.log() - next.log() / 4,
+            room: log - log / 4,
             permanent: totals.permanent_bytes as usize,
             weights: self.weights,
             seed: totals.compactions,
@@ -263,27 +278,32 @@ impl Agenda {
         let Ok((graph, _, area)) = &mut layout.divide(block, &mut known.sizes, known.fill) else {
             return Err(Error::Internal);
         };
-        if compact.run(area, graph, &terms, &mut self.meter)? {
-            totals.score = add_score(totals.score, self.outcome.score, totals.compactions);
-            totals.lost = totals.lost.saturating_add(self.outcome.lost);
-            totals.set_aside =
-                totals.set_aside.saturating_add(core::mem::take(&mut self.sifted).set_aside);
-            totals.was_crowded |= self.outcome.has_overflowed;
-            let ends = if known.settings.open_ended { 0 } else { totals.traces };
-            totals.forgotten = (totals.symbols + ends)
-                .saturating_sub(compact.passages.into())
-                .max(totals.forgotten)
-                .max(1);
-            (totals.quota, totals.compactions) =
-                (compact.quota, totals.compactions.saturating_add(1));
-            (known.layout, known.fill) = (next, Fill { literals: compact.bytes, repeats: 0 });
-            (known.index.records, known.symbols_in_record) = (0, 0);
-            self.job = Job::Move(Move {
-                from: layout.starts()[0],
-                to: next.starts()[1],
-                bytes: compact.bytes,
-            });
+        if self.meter.repeat(|meter| compact.step(area, graph, &terms, meter))? {
+            self.end_compaction(known);
         }
         Ok(())
+    }
+
+    /// Adds up what is forgotten, and begins to move the new text to its place in the new layout.
+    #[inline(never)]
+    fn end_compaction(&mut self, known: &mut Knowledge) {
+        let Job::Compact(compact) = &self.job else { return };
+        let from = known.layout.starts()[0];
+        known.layout = known.next_layout();
+        let totals = &mut known.totals;
+        totals.score = add_score(totals.score, self.outcome.score, totals.compactions);
+        totals.lost = totals.lost.saturating_add(self.outcome.lost);
+        totals.set_aside =
+            totals.set_aside.saturating_add(core::mem::take(&mut self.sifted).set_aside);
+        totals.was_crowded |= self.outcome.has_overflowed;
+        let ends = if known.settings.open_ended { 0 } else { totals.traces };
+        totals.forgotten = (totals.symbols + ends)
+            .saturating_sub(compact.passages.into())
+            .max(totals.forgotten)
+            .max(1);
+        (totals.quota, totals.compactions) = (compact.quota, totals.compactions.saturating_add(1));
+        known.fill = Fill { literals: compact.bytes, repeats: 0 };
+        (known.index.records, known.symbols_in_record) = (0, 0);
+        self.job = Job::Move(Move { from, to: known.layout.starts()[1], bytes: compact.bytes });
     }
 }

@@ -63,6 +63,12 @@ pub(super) struct Knowledge {
 pub(super) const RESERVE: usize = Header::LONGEST + Token::LONGEST + 1 + 2 * size_of::<Repeat>();
 
 impl Knowledge {
+    /// The layout that suits the present graph.
+    #[inline(never)]
+    pub fn next_layout(&self) -> Layout {
+        self.layout.holding(self.sizes.edges, self.sizes.states, 0).unwrap_or(self.layout)
+    }
+
     #[inline(always)]
     pub fn has_room(&self, bytes: usize) -> bool {
         self.fill.bytes() + bytes + RESERVE <= self.layout.log()

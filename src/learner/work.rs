@@ -75,6 +75,20 @@ impl Meter {
         self.left > 0
     }
 
+    /// Takes the steps of a job until one says that it is done, or the meter runs out.
+    #[inline(always)]
+    pub(super) fn repeat(
+        &mut self,
+        mut step: impl FnMut(&mut Self) -> Checked<bool>,
+    ) -> Checked<bool> {
+        while self.is_running() {
+            if step(self)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub(super) fn spent(&self) -> u64 {
         self.granted.wrapping_sub(self.left as u64)
     }

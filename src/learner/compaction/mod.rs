@@ -51,61 +51,58 @@ impl Compact {
     /// The weight of each edge is the count of all its passages. The new text is left at the front
     /// of the area.
     #[inline(never)]
-    pub fn run(
+    pub fn step(
         &mut self,
         area: &mut Area,
         graph: &mut Graph,
         terms: &Terms,
         meter: &mut Meter,
     ) -> Checked<bool> {
-        while meter.is_running() {
-            match &mut self.step {
-                Step::Clear(next) if *next < graph.sizes.edges => {
-                    graph.edge_mut(*next)?.marks &= !mark::WITNESSED;
-                    *next += 1;
-                    meter.charge(1);
+        match &mut self.step {
+            Step::Clear(next) if *next < graph.sizes.edges => {
+                graph.edge_mut(*next)?.marks &= !mark::WITNESSED;
+                *next += 1;
+                meter.charge(1);
+            }
+            Step::Clear(_) => {
+                self.step = Step::Retain(Retain::new(self.quota, self.is_trial, terms))
+            }
+            Step::Retain(retain) => {
+                let is_done = retain.run(area, graph, terms, meter)?;
+                if self.is_trial && self.quota > 0 && retain.output.is_short {
+                    (self.quota, self.step) = (self.quota - self.quota / 6 - 1, Step::Clear(0));
+                } else if is_done && self.is_trial {
+                    (self.is_trial, self.step) = (false, Step::Clear(0));
+                } else if is_done {
+                    (self.bytes, self.passages) = (retain.output.bytes, retain.output.passages);
+                    self.step = Step::Keep(0, 0);
                 }
-                Step::Clear(_) => {
-                    self.step = Step::Retain(Retain::new(self.quota, self.is_trial, terms))
+            }
+            Step::Keep(next, kept) if *next < graph.sizes.edges => {
+                let edge = *graph.edge(*next)?;
+                if edge.is_live()
+                    && !edge.is_entry()
+                    && (edge.target != NOWHERE || edge.symbol == END)
+                {
+                    let pinned = if edge.has(mark::WITNESSED) { 0 } else { mark::PINNED };
+                    let kept_marks = edge.marks & mark::FORCED | pinned;
+                    *graph.edge_mut(*kept)? = Edge {
+                        kept_target: edge.target,
+                        past: edge.weight.max(1),
+                        kept_marks,
+                        ..edge
+                    };
+                    *kept += 1;
+                    self.states = self.states.max(
+                        edge.source.max(edge.target.wrapping_add(1).saturating_sub(1)) as usize + 1,
+                    );
                 }
-                Step::Retain(retain) => {
-                    let is_done = retain.run(area, graph, terms, meter)?;
-                    if self.is_trial && self.quota > 0 && retain.output.is_short {
-                        (self.quota, self.step) = (self.quota - self.quota / 6 - 1, Step::Clear(0));
-                    } else if is_done && self.is_trial {
-                        (self.is_trial, self.step) = (false, Step::Clear(0));
-                    } else if is_done {
-                        (self.bytes, self.passages) = (retain.output.bytes, retain.output.passages);
-                        self.step = Step::Keep(0, 0);
-                    }
-                }
-                Step::Keep(next, kept) if *next < graph.sizes.edges => {
-                    let edge = *graph.edge(*next)?;
-                    if edge.is_live()
-                        && !edge.is_entry()
-                        && (edge.target != NOWHERE || edge.symbol == END)
-                    {
-                        let pinned = if edge.has(mark::WITNESSED) { 0 } else { mark::PINNED };
-                        let kept_marks = edge.marks & mark::FORCED | pinned;
-                        *graph.edge_mut(*kept)? = Edge {
-                            kept_target: edge.target,
-                            past: edge.weight.max(1),
-                            kept_marks,
-                            ..edge
-                        };
-                        *kept += 1;
-                        self.states = self.states.max(
-                            edge.source.max(edge.target.wrapping_add(1).saturating_sub(1)) as usize
-                                + 1,
-                        );
-                    }
-                    *next += 1;
-                    meter.charge(2);
-                }
-                &mut Step::Keep(_, kept) => {
-                    graph.sizes.kept = kept;
-                    return Ok(true);
-                }
+                *next += 1;
+                meter.charge(2);
+            }
+            &mut Step::Keep(_, kept) => {
+                graph.sizes.kept = kept;
+                return Ok(true);
             }
         }
         Ok(false)

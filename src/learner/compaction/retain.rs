@@ -55,6 +55,16 @@ pub(super) struct Output {
     reserved: usize,
 }
 
+/// What one step reads, and where it writes.
+struct Scene<'s, 'a> {
+    text: &'s Text<'s>,
+    graph: &'s mut Graph<'a>,
+    terms: &'s Terms,
+    /// The most bytes that the new text can have so far.
+    room: usize,
+    piece: &'s mut Piece,
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Step {
     Header,
@@ -109,12 +119,12 @@ impl Retain {
             && meter.is_running()
             && !(self.is_trial && self.quota > 0 && self.output.is_short)
         {
-            let text = &area.text()?;
+            let Ok(text) = &area.text() else { return Err(Fault) };
             // A text with repeats is needed until the end. A plain one is free up to the lead-in.
             let read = if area.fill.repeats == 0 { self.checkpoints[0].place as usize } else { 0 };
             let room = terms.room.min(4 * area.scratch + read);
             piece.clear();
-            is_done = self.advance((text, graph), (terms, room), piece, meter)?;
+            is_done = self.advance(&mut Scene { text, graph, terms, room, piece }, meter)?;
             meter.charge(piece.bytes().len());
             if !self.is_trial {
                 let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(area.words);
@@ -127,59 +137,51 @@ impl Retain {
     }
 
     #[cfg_attr(target_os = "none", inline(never))]
-    fn advance(
-        &mut self,
-        (text, graph): (&Text, &mut Graph),
-        (terms, room): (&Terms, usize),
-        piece: &mut Piece,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let mut reader = text.reader(self.place);
-        if self.place == text.len() && !matches!(self.step, Step::Join(_)) {
-            self.close(piece)?;
-            if terms.is_open {
-                self.reopen(text, piece)?;
+    fn advance(&mut self, scene: &mut Scene, meter: &mut Meter) -> Checked<bool> {
+        let mut reader = scene.text.reader(self.place);
+        if self.place == scene.text.len() && !matches!(self.step, Step::Join(_)) {
+            self.close(scene.piece)?;
+            if scene.terms.is_open {
+                self.reopen(scene.text, scene.piece)?;
             }
             return Ok(true);
         }
-        meter.charge(if let Step::Join(_) = self.step { 0 } else { 3 + text.toll() });
+        meter.charge(if let Step::Join(_) = self.step { 0 } else { 3 + scene.text.toll() });
         match &mut self.step {
             Step::Header => {
                 let header = Header::read(&mut reader)?;
                 (self.header, self.place) = (header, reader.place());
-                self.set_out(ORIGIN, terms);
+                self.set_out(ORIGIN, scene.terms);
                 match header.kind {
-                    Kind::Trace => self.pass(BEGIN, (text, graph), (terms, room), piece)?,
+                    Kind::Trace => self.pass(BEGIN, scene)?,
                     Kind::Fragment => {
                         let Token::Symbol(entry) = reader.token()? else { return Err(Fault) };
                         self.place = reader.place();
-                        self.set_out(graph.target(ORIGIN, entry)?, terms);
+                        self.set_out(scene.graph.target(ORIGIN, entry)?, scene.terms);
                     }
                     Kind::AfterGap => self.step = Step::Join(Join::carefully(self.place)),
                     Kind::Bad | Kind::Request => {
-                        piece.header(&header)?;
+                        scene.piece.header(&header)?;
                         self.output.reserved =
-                            self.output.reserved.saturating_sub(piece.bytes().len());
+                            self.output.reserved.saturating_sub(scene.piece.bytes().len());
                         self.step = Step::Copy;
                     }
                 }
             }
             Step::Copy => {
                 let token = reader.token()?;
-                piece.token(token)?;
+                scene.piece.token(token)?;
                 self.output.reserved = self.output.reserved.saturating_sub(token.len());
                 self.place = reader.place();
-                self.set_out(ORIGIN, terms);
+                self.set_out(ORIGIN, scene.terms);
                 self.step = if let Token::Symbol(_) = token { Step::Copy } else { Step::Header };
             }
             &mut Step::Walk(_, edge) => {
                 let token = reader.token()?;
                 self.place = reader.place();
                 match token {
-                    Token::Symbol(symbol) => {
-                        self.pass(symbol, (text, graph), (terms, room), piece)?
-                    }
-                    Token::End => self.pass(END, (text, graph), (terms, room), piece)?,
+                    Token::Symbol(symbol) => self.pass(symbol, scene)?,
+                    Token::End => self.pass(END, scene)?,
                     Token::Cut => {}
                     Token::Pause => {
                         self.header.is_paused = true;
@@ -187,21 +189,21 @@ impl Retain {
                     }
                     Token::Resume => {
                         self.header.is_paused = false;
-                        edge.map_or(Ok(()), |edge| {
-                            self.offer(edge as usize, (text, graph), (terms, room), piece)
-                        })?;
+                        edge.map_or(Ok(()), |edge| self.offer(edge as usize, scene))?;
                     }
                 }
                 if let Token::End | Token::Cut = token {
-                    self.close(piece)?;
+                    self.close(scene.piece)?;
                     self.step = Step::Header;
                 }
             }
             Step::Join(join) => {
-                let Some(joined) = join.run(text, graph, meter)? else { return Ok(false) };
+                let Some(joined) = join.run(scene.text, scene.graph, meter)? else {
+                    return Ok(false);
+                };
                 self.place = join.place;
                 match joined {
-                    Joined::At(state) => self.set_out(state, terms),
+                    Joined::At(state) => self.set_out(state, scene.terms),
                     Joined::Never => self.step = Step::Header,
                 }
             }
@@ -230,48 +232,36 @@ impl Retain {
     }
 
     /// Takes the edge of the symbol that has just been read.
-    fn pass(
-        &mut self,
-        symbol: u16,
-        (text, graph): (&Text, &mut Graph),
-        (terms, room): (&Terms, usize),
-        piece: &mut Piece,
-    ) -> Checked {
+    fn pass(&mut self, symbol: u16, scene: &mut Scene) -> Checked {
         let Step::Walk(state, _) = self.step else { return Err(Fault) };
-        let is_noise = graph.is_noise(state, symbol)?;
-        let Some(index) = graph.find(state, symbol)?.filter(|_| !is_noise) else {
-            self.set_out(NOWHERE, terms);
-            return self.close(piece);
+        let is_noise = scene.graph.is_noise(state, symbol)?;
+        let Some(index) = scene.graph.find(state, symbol)?.filter(|_| !is_noise) else {
+            self.set_out(NOWHERE, scene.terms);
+            return self.close(scene.piece);
         };
-        self.offer(index, (text, graph), (terms, room), piece)?;
-        let state = graph.edge(index)?.target;
+        self.offer(index, scene)?;
+        let state = scene.graph.edge(index)?.target;
         if state == NOWHERE {
-            self.set_out(NOWHERE, terms);
-            return self.close(piece);
+            self.set_out(NOWHERE, scene.terms);
+            return self.close(scene.piece);
         }
         (self.step, self.since) = (Step::Walk(state, Some(index as u32)), self.since + 1);
         if u32::from(self.since) > LEAD_IN.count().min(LONGEST_LEAD_IN as u32 / 2 - 1) {
             (self.checkpoints, self.since) =
                 ([self.checkpoints[1], Checkpoint { place: self.place, state }], 0);
             if self.stretch.is_some_and(|stretch| stretch.copied < self.checkpoints[0].place) {
-                self.close(piece)?;
+                self.close(scene.piece)?;
             }
             if self.stretch.is_none() && self.checkpoints[0].state != ORIGIN {
-                self.draw_level(terms);
+                self.draw_level(scene.terms);
             }
         }
         Ok(())
     }
 
     /// Retains the passage that has just been made if it is owed, wanted or a witness.
-    fn offer(
-        &mut self,
-        index: usize,
-        (text, graph): (&Text, &mut Graph),
-        (terms, room): (&Terms, usize),
-        piece: &mut Piece,
-    ) -> Checked {
-        let edge = graph.edge_mut(index)?;
+    fn offer(&mut self, index: usize, scene: &mut Scene) -> Checked {
+        let edge = scene.graph.edge_mut(index)?;
         let is_wanted = !self.header.is_paused
             && edge.symbol != END
             && edge.weight <= self.quota.saturating_mul(power(self.header.level));
@@ -285,26 +275,26 @@ impl Retain {
             None => {
                 // A trace with many copies stands for as many as the sample would have drawn.
                 let (weight, rate) =
-                    (terms.weights.of(&self.header), edge.weight / self.quota.max(1));
+                    (scene.terms.weights.of(&self.header), edge.weight / self.quota.max(1));
                 let count =
                     if self.header.is_retained { weight } else { (weight / rate.max(1)).max(1) };
                 let is_paused = !is_wanted || from.place < self.place;
                 Stretch::begin(
                     from,
                     Header { is_paused, is_retained: true, count, ..self.header },
-                    piece,
+                    scene.piece,
                 )?
             }
         };
-        let has_ended = stretch.copy(text, self.place, piece)?;
+        let has_ended = stretch.copy(scene.text, self.place, scene.piece)?;
         if is_wanted {
-            stretch.resume(FUTURE.count() as u8, piece)?;
+            stretch.resume(FUTURE.count() as u8, scene.piece)?;
         }
-        let reserved = self.output.reserved + if terms.is_open { LONGEST_PIECE } else { 1 };
-        if self.output.bytes + piece.bytes().len() + reserved > room {
+        let reserved = self.output.reserved + if scene.terms.is_open { LONGEST_PIECE } else { 1 };
+        if self.output.bytes + scene.piece.bytes().len() + reserved > scene.room {
             self.output.is_short = true;
-            piece.clear();
-            return self.close(piece);
+            scene.piece.clear();
+            return self.close(scene.piece);
         }
         edge.marks |= mark::WITNESSED;
         self.output.passages += u32::from(is_owed);

@@ -11,7 +11,7 @@ use crate::learner::statistics::support::surprise;
 use crate::learner::statistics::{Criterion, Thresholds};
 use crate::learner::store::graph::{Edge, Graph, NOWHERE, ORIGIN, mark, signature};
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Meter, Table};
+use crate::learner::work::{Checked, Fault, Meter, Table};
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::learner) struct Terms {
@@ -117,73 +117,69 @@ impl Choose {
         })
     }
 
-    #[inline(never)]
-    pub fn run(&mut self, work: &mut Workspace, hooks: &Hooks, meter: &mut Meter) -> Checked<bool> {
-        while meter.is_running() {
-            let Workspace { text, graph, passages, tree, pairs, queue } = work;
-            let evidence = Evidence { text, graph, passages };
-            match &mut self.step {
-                Step::Gather(gather) => {
-                    if gather.run(self.question.edge, (text, graph, passages), tree, meter)? {
-                        self.survey(work)?;
-                    }
+    /// Does a little, and says whether the choice is made.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn step(
+        &mut self,
+        work: &mut Workspace,
+        hooks: &Hooks,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
+        let Workspace { text, graph, passages, tree, pairs, queue } = work;
+        let evidence = Evidence { text, graph, passages };
+        match &mut self.step {
+            Step::Gather(gather) => {
+                if gather.run(self.question.edge, (text, graph, passages), tree, meter)? {
+                    self.survey(work)?;
                 }
-                Step::Clear(next) if *next < graph.sizes.states => {
-                    graph
-                        .nodes
-                        .iter_mut()
-                        .take(graph.sizes.states)
-                        .skip(*next)
-                        .take(BATCH)
-                        .for_each(|node| node.note = 0);
-                    *next += BATCH;
-                    meter.charge(2);
+            }
+            Step::Clear(next) if *next < graph.sizes.states => {
+                let batch = graph.nodes.get_mut(*next..graph.sizes.states.min(*next + BATCH));
+                batch.ok_or(Fault)?.iter_mut().for_each(|node| node.note = 0);
+                *next += BATCH;
+                meter.charge(2);
+            }
+            Step::Clear(_) => self.step = Step::Vote(1),
+            Step::Vote(next) if *next < graph.sizes.states => {
+                let voters = *next..graph.sizes.states.min(*next + BATCH);
+                *next = voters.end;
+                meter.charge(4);
+                voters.into_iter().try_for_each(|voter| self.vote(voter as State, graph))?;
+            }
+            Step::Vote(_) => {
+                let present = graph.edge(self.question.edge)?.target;
+                self.favourite = if present == NOWHERE { self.favourite } else { present };
+                self.consider(self.favourite, work)?;
+            }
+            Step::Next if self.next >= graph.sizes.states => return Ok(true),
+            Step::Next => {
+                meter.charge(2);
+                if let Some(state) = self.next_candidate(graph)? {
+                    self.consider(state, work)?;
                 }
-                Step::Clear(_) => self.step = Step::Vote(1),
-                Step::Vote(next) if *next < graph.sizes.states => {
-                    let voters = *next..graph.sizes.states.min(*next + BATCH);
-                    *next = voters.end;
-                    meter.charge(4);
-                    voters.into_iter().try_for_each(|voter| self.vote(voter as State, graph))?;
+            }
+            Step::Distinguish(search) => {
+                if let Some(differ) =
+                    search.step((graph, self.terms.surprise), (queue, pairs), meter)?
+                {
+                    self.candidate.absorbs = !differ;
+                    self.begin_comparing(work)?;
                 }
-                Step::Vote(_) => {
-                    let present = graph.edge(self.question.edge)?.target;
-                    self.favourite = if present == NOWHERE { self.favourite } else { present };
-                    self.consider(self.favourite, work)?;
+            }
+            Step::Compare(compare) => {
+                match compare.step(&mut self.question, evidence, (tree, pairs), meter)? {
+                    Some(true) => self.judge(evidence)?,
+                    Some(false) => self.step = Step::Next,
+                    None => {}
                 }
-                Step::Next if self.next >= graph.sizes.states => return Ok(true),
-                Step::Next => {
-                    meter.charge(2);
-                    if let Some(state) = self.next_candidate(graph)? {
-                        self.consider(state, work)?;
-                    }
-                }
-                Step::Distinguish(search) => {
-                    if let Some(differ) =
-                        search.step((graph, self.terms.surprise), (queue, pairs), meter)?
-                    {
-                        self.candidate.absorbs = !differ;
-                        self.begin_comparing(work)?;
-                    }
-                }
-                Step::Compare(compare) => {
-                    match compare.step(&mut self.question, evidence, (tree, pairs), meter)? {
-                        Some(true) => {
-                            let compare = *compare;
-                            self.judge(&compare, evidence)?;
-                        }
-                        Some(false) => self.step = Step::Next,
-                        None => {}
-                    }
-                }
-                Step::Screen(screen) => {
-                    let outcome = hooks
-                        .bad
-                        .map_or(Ok(Some(false)), |bad| (bad.screen)(screen, evidence, meter))?;
-                    if let Some(lets_through) = outcome {
-                        self.candidate.stands &= !lets_through;
-                        self.conclude();
-                    }
+            }
+            Step::Screen(screen) => {
+                let outcome = hooks
+                    .bad
+                    .map_or(Ok(Some(false)), |bad| (bad.screen)(screen, evidence, meter))?;
+                if let Some(lets_through) = outcome {
+                    self.candidate.stands &= !lets_through;
+                    self.conclude();
                 }
             }
         }
@@ -310,7 +306,8 @@ impl Choose {
 
     /// Sees whether a candidate that has been compared to the end has won.
     #[cfg_attr(target_os = "none", inline(never))]
-    fn judge(&mut self, compare: &Compare, evidence: Evidence) -> Checked {
+    fn judge(&mut self, evidence: Evidence) -> Checked {
+        let Step::Compare(compare) = &self.step else { return Err(Fault) };
         let support = compare.support.evidence().max(compare.support.novelty());
         let stands = support <= self.thresholds.support && compare.rates <= self.thresholds.rates;
         let score = self.candidate.score + self.reference + compare.likelihood;

@@ -248,60 +248,69 @@ impl Replay {
         selection: &Selection,
         meter: &mut Meter,
     ) -> Checked<bool> {
+        let limit = selection.limit(course.text);
+        meter.repeat(|meter| self.step(course, selection, limit, meter))
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn step(
+        &mut self,
+        course: &mut Course,
+        selection: &Selection,
+        limit: u32,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
         let text = course.text;
-        let limit = selection.limit(text);
-        while meter.is_running() {
-            let place = self.walk.passage.place;
-            self.step = match &mut self.step {
-                Step::Header if place >= text.len().min(limit) => return Ok(true),
-                Step::Header => {
-                    meter.charge(2 + 2 * text.toll());
-                    self.begin(text.reader(place), course, selection)?
+        let place = self.walk.passage.place;
+        self.step = match &mut self.step {
+            Step::Header if place >= text.len().min(limit) => return Ok(true),
+            Step::Header => {
+                meter.charge(2 + 2 * text.toll());
+                self.begin(text.reader(place), course, selection)?
+            }
+            Step::Walk => match self.walk.run(course, limit, meter)? {
+                None => Step::Walk,
+                Some(Halt::Ended) => Step::Header,
+                Some(_) if self.walk.passage.place > limit => return Ok(true),
+                Some(_) if self.walk.passage.is_bad() => Step::Skip,
+                Some(Halt::Waits) if selection.stretch == u32::MAX => Step::Skip,
+                Some(Halt::Waits) => Step::Leave(self.walk.passage.place | selection.stretch),
+                // If noise has stopped it, the next symbol may be out of place too.
+                Some(_) => Step::Leave(self.walk.passage.place),
+            },
+            &mut Step::Leave(until) => {
+                meter.charge(1 + text.toll());
+                let mut reader = text.reader(place);
+                let token = reader.token()?;
+                self.walk.passage.place = reader.place();
+                match token {
+                    Token::End | Token::Cut => Step::Header,
+                    _ if reader.place() > limit => return Ok(true),
+                    _ if reader.place() > until => Step::Join(Join::quickly(reader.place())),
+                    _ => Step::Leave(until),
                 }
-                Step::Walk => match self.walk.run(course, limit, meter)? {
-                    None => Step::Walk,
-                    Some(Halt::Ended) => Step::Header,
-                    Some(_) if self.walk.passage.place > limit => return Ok(true),
-                    Some(_) if self.walk.passage.is_bad() => Step::Skip,
-                    Some(Halt::Waits) if selection.stretch == u32::MAX => Step::Skip,
-                    Some(Halt::Waits) => Step::Leave(self.walk.passage.place | selection.stretch),
-                    // If noise has stopped it, the next symbol may be out of place too.
-                    Some(_) => Step::Leave(self.walk.passage.place),
-                },
-                &mut Step::Leave(until) => {
-                    meter.charge(1 + text.toll());
-                    let mut reader = text.reader(place);
-                    let token = reader.token()?;
-                    self.walk.passage.place = reader.place();
-                    match token {
-                        Token::End | Token::Cut => Step::Header,
-                        _ if reader.place() > limit => return Ok(true),
-                        _ if reader.place() > until => Step::Join(Join::quickly(reader.place())),
-                        _ => Step::Leave(until),
-                    }
+            }
+            Step::Skip => {
+                let (mut reader, mut is_past) = (text.reader(place), false);
+                while !is_past && meter.tick() {
+                    meter.charge(text.toll());
+                    is_past = reader.skip()?;
                 }
-                Step::Skip => {
-                    let (mut reader, mut is_past) = (text.reader(place), false);
-                    while !is_past && meter.tick() {
-                        meter.charge(text.toll());
-                        is_past = reader.skip()?;
-                    }
-                    self.walk.passage.place = reader.place();
-                    if is_past { Step::Header } else { Step::Skip }
-                }
-                Step::Join(join) => {
-                    course.findings.has_joined = true;
-                    let Some(joined) = join.run(text, course.graph, meter)? else { break };
-                    self.walk.passage.place = join.place;
-                    let Joined::At(state) = joined else {
-                        self.step = Step::Header;
-                        continue;
-                    };
-                    (self.walk.state, self.walk.edge) = (state, None);
-                    Step::Walk
-                }
-            };
-        }
+                self.walk.passage.place = reader.place();
+                if is_past { Step::Header } else { Step::Skip }
+            }
+            Step::Join(join) => {
+                course.findings.has_joined = true;
+                let Some(joined) = join.run(text, course.graph, meter)? else { return Ok(false) };
+                self.walk.passage.place = join.place;
+                let Joined::At(state) = joined else {
+                    self.step = Step::Header;
+                    return Ok(false);
+                };
+                (self.walk.state, self.walk.edge) = (state, None);
+                Step::Walk
+            }
+        };
         Ok(false)
     }
 

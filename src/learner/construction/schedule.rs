@@ -18,7 +18,7 @@ use super::trial::Trial;
 use super::weights::Weights;
 use super::workspace::Workspace;
 use crate::learner::statistics::Criterion;
-use crate::learner::store::graph::{Edge, Graph, NOWHERE, mark};
+use crate::learner::store::graph::{Graph, NOWHERE, mark};
 use crate::learner::tuning::*;
 use crate::learner::work::{Checked, Meter};
 
@@ -75,7 +75,7 @@ impl Construct {
             share /= 8;
         }
         Self {
-            task: Task::Sweep(Sweep::new(Start::Kept, graph, 0)),
+            task: Task::Sweep(Sweep::new(Start::Kept, graph.sizes, 0)),
             selection: Selection {
                 weights: Some(weights),
                 share,
@@ -100,7 +100,7 @@ impl Construct {
         *work.graph.sizes = sizes;
         let criterion = if audits == Audits::Rates { Criterion::Rates } else { Criterion::Support };
         Self {
-            task: Task::Sweep(Sweep::new(Start::Present, &mut work.graph, 0)),
+            task: Task::Sweep(Sweep::new(Start::Present, work.graph.sizes, 0)),
             selection: Selection { share: ALL, ..first.selection },
             audit: Audit { criterion, ..first.audit },
             is_untried: false,
@@ -109,88 +109,83 @@ impl Construct {
         }
     }
 
-    #[inline(never)]
-    pub fn run(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> Checked<bool> {
-        while meter.is_running() {
-            // A stage with few passages of each edge is no good start for the next.
-            let is_thin = self.selection.share < TRAINING
-                && self.bytes(work) < THICK.count() * work.graph.sizes.edges as u32;
-            match &mut self.task {
-                Task::Select(select) => {
-                    if select.run(&self.audit, work, brief, meter)? {
-                        self.task = Task::Sweep(Sweep::new(
-                            Start::Present,
-                            &mut work.graph,
-                            self.audit.next as usize,
-                        ));
+    /// Works on the present task, and says whether construction is over.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn step(
+        &mut self,
+        work: &mut Workspace,
+        brief: &Brief,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
+        match &mut self.task {
+            Task::Select(select) => {
+                if select.run(&self.audit, work, brief, meter)? {
+                    self.task = Task::Sweep(Sweep::new(
+                        Start::Present,
+                        work.graph.sizes,
+                        self.audit.next as usize,
+                    ));
+                }
+            }
+            Task::Sweep(sweep) => {
+                if sweep.run(&mut work.graph, &mut work.passages, meter)? {
+                    (self.audit.next, self.audit.stale_since) = (sweep.bookmark as u32, None);
+                    self.findings = Findings::default();
+                    self.task = if self.is_untried {
+                        Task::Trial(Trial::default())
+                    } else {
+                        Task::Replay(Replay::default())
+                    };
+                }
+            }
+            Task::Trial(trial) => {
+                if trial.run(
+                    (&work.text, &mut work.graph),
+                    &self.selection,
+                    &mut self.outcome.score,
+                    meter,
+                )? {
+                    match core::mem::take(&mut self.is_untried) {
+                        true => self.task = Task::Replay(Replay::default()),
+                        false => self.enter_stage(ALL),
                     }
                 }
-                Task::Sweep(sweep) => {
-                    if sweep.run(&mut work.graph, &mut work.passages, meter)? {
-                        (self.audit.next, self.audit.stale_since) = (sweep.bookmark as u32, None);
-                        self.findings = Findings::default();
-                        self.task = if self.is_untried {
-                            Task::Trial(Trial::default())
-                        } else {
-                            Task::Replay(Replay::default())
-                        };
-                    }
+            }
+            Task::Replay(replay) => {
+                if replay.run(&mut work.course(&mut self.findings, true), &self.selection, meter)? {
+                    (self.frontier, self.task) = (Frontier::START, Task::Grow);
                 }
-                Task::Trial(trial) => {
-                    if trial.run(
-                        (&work.text, &mut work.graph),
-                        &self.selection,
-                        &mut self.outcome.score,
-                        meter,
-                    )? {
-                        match core::mem::take(&mut self.is_untried) {
-                            true => self.task = Task::Replay(Replay::default()),
-                            false => self.enter_stage(ALL),
-                        }
-                    }
+            }
+            Task::Grow if is_thin(&self.selection, work) => {
+                self.selection.share = next_share(self.selection.share);
+                self.begin_audits(Criterion::Rates, self.most_rounds());
+                self.task = Task::Sweep(Sweep::new(Start::Kept, work.graph.sizes, 0));
+            }
+            Task::Grow => match self.frontier.run(&work.graph, &work.passages, meter)? {
+                Some(Found::Edge(edge)) => self.choose(edge, work, brief, meter)?,
+                Some(Found::Nothing) => self.end_growth(work, meter),
+                None => {}
+            },
+            Task::Choose(choose) => {
+                if choose.step(work, brief.hooks, meter)? {
+                    let (edge, best, sample) = (choose.question.edge, choose.best, choose.sample);
+                    self.apply(edge, (best, sample), work, brief, meter)?;
                 }
-                Task::Replay(replay) => {
-                    if replay.run(
-                        &mut work.course(&mut self.findings, true),
-                        &self.selection,
-                        meter,
-                    )? {
-                        (self.frontier, self.task) = (Frontier::START, Task::Grow);
-                    }
+            }
+            Task::Release(release) => {
+                if release.run(
+                    &mut work.course(&mut self.findings, true),
+                    &self.selection,
+                    meter,
+                )? {
+                    self.task = Task::Grow;
                 }
-                Task::Grow if is_thin => {
-                    self.selection.share = next_share(self.selection.share);
-                    self.begin_audits(Criterion::Rates, self.most_rounds());
-                    self.task = Task::Sweep(Sweep::new(Start::Kept, &mut work.graph, 0));
-                }
-                Task::Grow => match self.frontier.run(&work.graph, &work.passages, meter)? {
-                    Some(Found::Edge(edge)) => self.choose(edge, work, brief, meter)?,
-                    Some(Found::Nothing) => self.end_growth(work, meter),
-                    None => {}
-                },
-                Task::Choose(choose) => {
-                    if choose.run(work, brief.hooks, meter)? {
-                        let (edge, best, sample) =
-                            (choose.question.edge, choose.best, choose.sample);
-                        self.apply(edge, (best, sample), work, brief, meter)?;
-                    }
-                }
-                Task::Release(release) => {
-                    if release.run(
-                        &mut work.course(&mut self.findings, true),
-                        &self.selection,
-                        meter,
-                    )? {
-                        self.task = Task::Grow;
-                    }
-                }
-                Task::Audit => {
-                    if brief.audits == Audits::None || self.audit(work, brief, meter)? {
-                        self.outcome.has_overflowed = self.findings.unplaced > 0;
-                        self.outcome.lost =
-                            self.outcome.lost.saturating_add(self.findings.unplaced);
-                        return Ok(true);
-                    }
+            }
+            Task::Audit => {
+                if brief.audits == Audits::None || self.audit(work, brief, meter)? {
+                    self.outcome.has_overflowed = self.findings.unplaced > 0;
+                    self.outcome.lost = self.outcome.lost.saturating_add(self.findings.unplaced);
+                    return Ok(true);
                 }
             }
         }
@@ -210,15 +205,10 @@ impl Construct {
         (1000 * done).checked_div(8 * rounds).unwrap_or(0)
     }
 
-    /// The bytes of text in this stage.
-    fn bytes(&self, work: &Workspace) -> u32 {
-        ((work.text.len() >> 10) + 1) * self.selection.share
-    }
-
     /// The work, in units of 256, that the audits under one criterion may take.
     fn budget(&self, work: &Workspace) -> u32 {
         let least = (128 * work.passages.pool.len().min(LEAST_TEXT / 128)) as u32;
-        (self.bytes(work).max(least) >> 8).saturating_mul(EFFORT.count())
+        (bytes(&self.selection, work).max(least) >> 8).saturating_mul(EFFORT.count())
     }
 
     #[inline(never)]
@@ -243,7 +233,8 @@ impl Construct {
         // work, so that replays take a bounded share of it.
         let is_too_stale = |since: u32| {
             index == 0
-                || (meter.spent() as u32).wrapping_sub(since) > X_G.count() * self.bytes(work)
+                || (meter.spent() as u32).wrapping_sub(since)
+                    > X_G.count() * bytes(&self.selection, work)
         };
         if index >= work.graph.sizes.edges || is_spent {
             return Ok(self.end_audit(is_spent, brief.audits));
@@ -366,9 +357,10 @@ impl Construct {
             NOWHERE => (graph.new_state()?.unwrap_or(edge.source.max(1)), 0),
             state => (state, mark::FORCED),
         };
-        let turned = Edge { target, marks: edge.marks & !mark::FORCED | forced, ..edge };
-        *work.graph.edge_mut(index)? =
-            Edge { stamp: stamp(&turned, self.audit.criterion, work)?, ..turned };
+        let turned = work.graph.edge_mut(index)?;
+        (turned.target, turned.marks) = (target, edge.marks & !mark::FORCED | forced);
+        work.graph.edge_mut(index)?.stamp =
+            stamp(work.graph.edge(index)?, self.audit.criterion, work)?;
         self.task = Task::Audit;
         if edge.target == NOWHERE {
             self.task = Task::Release(Release::new(index, &mut work.passages)?);
@@ -384,6 +376,17 @@ impl Construct {
         }
         Ok(())
     }
+}
+
+/// The bytes of text in a stage.
+fn bytes(selection: &Selection, work: &Workspace) -> u32 {
+    ((work.text.len() >> 10) + 1) * selection.share
+}
+
+/// A stage with few passages of each edge is no good start for the next.
+fn is_thin(selection: &Selection, work: &Workspace) -> bool {
+    selection.share < TRAINING
+        && bytes(selection, work) < THICK.count() * work.graph.sizes.edges as u32
 }
 
 fn next_share(share: u32) -> u32 {

@@ -179,65 +179,70 @@ impl Gather {
         tree: &mut Tree,
         meter: &mut Meter,
     ) -> Checked<bool> {
-        while meter.tick() {
-            match &mut self.step {
-                Step::Sample(next, shift) => {
-                    let Some(passage) = passages.read(next)? else {
-                        self.step = Step::Read(0, 0);
-                        continue;
-                    };
-                    let room = 2 * tree.suffixes.len() as u32 - u32::from(tree.cell(0)?.count);
-                    let weight = passage.thinned(*shift).min(room) as u16;
-                    if let Some(suffix) = tree.suffixes.get_mut(usize::from(self.suffixes))
-                        && weight > 0
-                        && !passage.is_bad()
-                    {
-                        *suffix = Suffix { place: passage.place, weight, cell: 0 };
-                        tree.cell_mut(0)?.count += weight;
-                        self.suffixes += 1;
-                    }
+        meter.repeat(|meter| self.step(index, (text, graph, passages), tree, meter))
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn step(
+        &mut self,
+        index: usize,
+        (text, graph, passages): (&Text, &Graph, &Passages),
+        tree: &mut Tree,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
+        meter.charge(1);
+        match &mut self.step {
+            Step::Sample(next, shift) => {
+                let Some(passage) = passages.read(next)? else {
+                    self.step = Step::Read(0, 0);
+                    return Ok(false);
+                };
+                let room = 2 * tree.suffixes.len() as u32 - u32::from(tree.cell(0)?.count);
+                let weight = passage.thinned(*shift).min(room) as u16;
+                if let Some(suffix) = tree.suffixes.get_mut(usize::from(self.suffixes))
+                    && weight > 0
+                    && !passage.is_bad()
+                {
+                    *suffix = Suffix { place: passage.place, weight, cell: 0 };
+                    tree.cell_mut(0)?.count += weight;
+                    self.suffixes += 1;
                 }
-                Step::Read(next, going_on) if *next < self.suffixes => {
-                    let suffix = *tree.suffixes.item((*next).into())?;
-                    *next += 1;
-                    let cell = tree.cell(suffix.cell)?;
-                    if cell.room == 0 && cell.child == 0 {
-                        continue;
-                    }
-                    meter.charge(1 + text.toll());
-                    let mut reader = text.reader(suffix.place);
-                    let Some(symbol) = next_symbol(&mut reader)? else { continue };
-                    if graph.is_noise(cell.present, symbol)? {
-                    } else if let Some(cell) = tree.reach(suffix.cell, symbol)? {
-                        tree.cell_mut(cell)?.count += suffix.weight;
-                        *tree.suffixes.item_mut((*going_on).into())? =
-                            Suffix { place: reader.place(), cell, ..suffix };
-                        *going_on += 1;
-                    } else {
-                        tree.cell_mut(suffix.cell)?.room = 0;
-                    }
-                }
-                Step::Read(_, going_on) => {
-                    // Far down, fewer suffixes are read, so that the work stays near its usual size.
-                    self.levels += 1;
-                    let usual = 2 * DEPTH.count() * tree.suffixes.len() as u32;
-                    let most = usual.checked_div(self.levels.into()).unwrap_or(usual);
-                    (self.suffixes, self.step) =
-                        (u32::from(*going_on).min(most) as u16, Step::Open);
-                }
-                Step::Open if usize::from(self.opened) < *tree.used => {
-                    self.open(
-                        graph.edge(index).map(|edge| (edge.source, edge.symbol))?,
-                        graph,
-                        tree,
-                    )?;
-                    meter.charge(1);
-                }
-                Step::Open if self.suffixes == 0 || *tree.used >= self.most_cells.into() => {
-                    return Ok(true);
-                }
-                Step::Open => self.step = Step::Read(0, 0),
             }
+            Step::Read(next, going_on) if *next < self.suffixes => {
+                let suffix = *tree.suffixes.item((*next).into())?;
+                *next += 1;
+                let cell = tree.cell(suffix.cell)?;
+                if cell.room == 0 && cell.child == 0 {
+                    return Ok(false);
+                }
+                meter.charge(1 + text.toll());
+                let mut reader = text.reader(suffix.place);
+                let Some(symbol) = next_symbol(&mut reader)? else { return Ok(false) };
+                if graph.is_noise(cell.present, symbol)? {
+                } else if let Some(cell) = tree.reach(suffix.cell, symbol)? {
+                    tree.cell_mut(cell)?.count += suffix.weight;
+                    *tree.suffixes.item_mut((*going_on).into())? =
+                        Suffix { place: reader.place(), cell, ..suffix };
+                    *going_on += 1;
+                } else {
+                    tree.cell_mut(suffix.cell)?.room = 0;
+                }
+            }
+            Step::Read(_, going_on) => {
+                // Far down, fewer suffixes are read, so that the work stays near its usual size.
+                self.levels += 1;
+                let usual = 2 * DEPTH.count() * tree.suffixes.len() as u32;
+                let most = usual.checked_div(self.levels.into()).unwrap_or(usual);
+                (self.suffixes, self.step) = (u32::from(*going_on).min(most) as u16, Step::Open);
+            }
+            Step::Open if usize::from(self.opened) < *tree.used => {
+                self.open(graph.edge(index).map(|edge| (edge.source, edge.symbol))?, graph, tree)?;
+                meter.charge(1);
+            }
+            Step::Open if self.suffixes == 0 || *tree.used >= self.most_cells.into() => {
+                return Ok(true);
+            }
+            Step::Open => self.step = Step::Read(0, 0),
         }
         Ok(false)
     }

@@ -7,7 +7,7 @@ use super::replay::{ALL, Selection};
 use crate::State;
 use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::{Text, Token};
+use crate::learner::store::text::{Reader, Text, Token};
 use crate::learner::work::{Checked, Meter};
 
 /// What was tried, and how much of it was rejected.
@@ -47,67 +47,78 @@ impl Trial {
         score: &mut Score,
         meter: &mut Meter,
     ) -> Checked<bool> {
-        let is_part = selection.share < ALL;
+        let mut reader = text.reader(self.place);
+        let is_done = meter.repeat(|meter| self.step(&mut reader, graph, selection, score, meter));
+        self.place = reader.place();
+        is_done
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn step(
+        &mut self,
+        reader: &mut Reader,
+        graph: &mut Graph,
+        selection: &Selection,
+        score: &mut Score,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
+        let (text, is_part) = (reader.text, selection.share < ALL);
         let from = if is_part && selection.is_long { selection.limit(text) } else { 0 };
         let add = |total: &mut u32, more: u32| *total = total.saturating_add(more);
-        let mut reader = text.reader(self.place);
-        while meter.is_running() {
-            meter.charge(if let Step::Join(_) = self.step { 0 } else { 1 + text.toll() });
-            let is_tried = reader.place() >= from;
-            self.step = match &mut self.step {
-                Step::Header if reader.place() >= text.len() => return Ok(true),
-                Step::Header => {
-                    let (place, header) = (reader.place(), Header::read(&mut reader)?);
-                    let whole = Selection { share: ALL, ..*selection }.weight(&header, place);
-                    let learned = selection.weight(&header, place).filter(|_| is_part && from == 0);
-                    (self.weight, self.is_rejected) =
-                        (whole.unwrap_or(0) - learned.unwrap_or(0), false);
-                    let is_fresh = header.kind.is_good() && !header.is_retained;
-                    add(&mut score.traces[0], if is_fresh && is_tried { self.weight } else { 0 });
-                    match header.kind {
-                        _ if !is_fresh || learned.is_some() => Step::Skip,
-                        Kind::AfterGap => Step::Join(Join::carefully(reader.place())),
-                        Kind::Fragment => match reader.token()? {
-                            Token::Symbol(state) => Step::Walk(state),
-                            _ => Step::Header,
-                        },
-                        _ => Step::Walk(follow(graph, ORIGIN, BEGIN)?.unwrap_or(NOWHERE)),
-                    }
+        meter.charge(if let Step::Join(_) = self.step { 0 } else { 1 + text.toll() });
+        let is_tried = reader.place() >= from;
+        self.step = match &mut self.step {
+            Step::Header if reader.place() >= text.len() => return Ok(true),
+            Step::Header => {
+                let (place, header) = (reader.place(), Header::read(reader)?);
+                let whole = Selection { share: ALL, ..*selection }.weight(&header, place);
+                let learned = selection.weight(&header, place).filter(|_| is_part && from == 0);
+                (self.weight, self.is_rejected) =
+                    (whole.unwrap_or(0) - learned.unwrap_or(0), false);
+                let is_fresh = header.kind.is_good() && !header.is_retained;
+                add(&mut score.traces[0], if is_fresh && is_tried { self.weight } else { 0 });
+                match header.kind {
+                    _ if !is_fresh || learned.is_some() => Step::Skip,
+                    Kind::AfterGap => Step::Join(Join::carefully(reader.place())),
+                    Kind::Fragment => match reader.token()? {
+                        Token::Symbol(state) => Step::Walk(state),
+                        _ => Step::Header,
+                    },
+                    _ => Step::Walk(follow(graph, ORIGIN, BEGIN)?.unwrap_or(NOWHERE)),
                 }
-                &mut Step::Walk(state) => {
-                    let symbol = match reader.token()? {
-                        Token::Symbol(symbol) => symbol,
-                        Token::End => END,
-                        Token::Cut => {
-                            self.step = Step::Header;
-                            continue;
-                        }
-                        Token::Pause | Token::Resume => continue,
-                    };
-                    let target = follow(graph, state, symbol)?;
-                    if is_tried {
-                        add(&mut score.events[0], self.weight);
-                        add(&mut score.events[1], target.is_none().into());
-                        add(&mut score.traces[1], (target.is_none() && !self.is_rejected).into());
-                        self.is_rejected |= target.is_none();
+            }
+            &mut Step::Walk(state) => {
+                let symbol = match reader.token()? {
+                    Token::Symbol(symbol) => symbol,
+                    Token::End => END,
+                    Token::Cut => {
+                        self.step = Step::Header;
+                        return Ok(false);
                     }
-                    match target {
-                        _ if symbol == END => Step::Header,
-                        Some(target) => Step::Walk(target),
-                        None if selection.is_long => Step::Join(Join::quickly(reader.place())),
-                        None => Step::Skip,
-                    }
+                    Token::Pause | Token::Resume => return Ok(false),
+                };
+                let target = follow(graph, state, symbol)?;
+                if is_tried {
+                    add(&mut score.events[0], self.weight);
+                    add(&mut score.events[1], target.is_none().into());
+                    add(&mut score.traces[1], (target.is_none() && !self.is_rejected).into());
+                    self.is_rejected |= target.is_none();
                 }
-                Step::Skip if reader.skip()? => Step::Header,
-                Step::Skip => Step::Skip,
-                Step::Join(join) => {
-                    let Some(joined) = join.run(text, graph, meter)? else { break };
-                    reader = text.reader(join.place);
-                    if let Joined::At(state) = joined { Step::Walk(state) } else { Step::Header }
+                match target {
+                    _ if symbol == END => Step::Header,
+                    Some(target) => Step::Walk(target),
+                    None if selection.is_long => Step::Join(Join::quickly(reader.place())),
+                    None => Step::Skip,
                 }
-            };
-        }
-        self.place = reader.place();
+            }
+            Step::Skip if reader.skip()? => Step::Header,
+            Step::Skip => Step::Skip,
+            Step::Join(join) => {
+                let Some(joined) = join.run(text, graph, meter)? else { return Ok(false) };
+                *reader = text.reader(join.place);
+                if let Joined::At(state) = joined { Step::Walk(state) } else { Step::Header }
+            }
+        };
         Ok(false)
     }
 }

@@ -88,7 +88,7 @@ impl Sift {
     ) -> Checked<Option<bool>> {
         while meter.is_running() {
             match self {
-                Self::Begin => *self = Self::Sweep(Sweep::new(Start::Past, &mut work.graph, 0)),
+                Self::Begin => *self = Self::Sweep(Sweep::new(Start::Past, work.graph.sizes, 0)),
                 Self::Sweep(sweep) => {
                     if sweep.run(&mut work.graph, &mut work.passages, meter)? {
                         *self = Self::Count(Replay::default(), Findings::default());

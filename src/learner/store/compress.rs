@@ -45,50 +45,53 @@ impl Compress {
     pub fn run(&mut self, log: &mut Log, table: &mut [u32], meter: &mut Meter) -> Checked<bool> {
         let slots = floor_power(table.len().min(2 * log.fill.literals).max(2));
         let table = table.get_mut(..slots).ok_or(Fault)?;
-        while meter.tick() {
-            let text = Text { gap: self.gap, ..log.text()? };
-            meter.charge(2 + text.toll());
-            if self.cleared < slots {
-                if self.cleared == 0 {
-                    let latest = text.repeats.first().copied().unwrap_or_default();
-                    self.floor = latest.place + latest.saved - text.saved(1);
-                    (self.gap[0], self.place, self.run) = (self.floor, 0, 0);
-                    // The latest repeat may go on in the new literals.
-                    let so_far = [latest.place, latest.source, self.floor - latest.place];
-                    self.found = Some(so_far).filter(|_| self.floor > 0);
-                }
-                table.iter_mut().skip(self.cleared).take(32).for_each(|slot| *slot = 0);
-                self.cleared += 32;
-            } else if self.is_trial && self.wanted == 0 {
-                *self = Self::default();
-            } else if self.gap[0] < self.settled(&text) {
-                // Literals that no repeat can take any more close up.
-                let offset = (self.gap[0] - text.saved(0)) as usize;
-                let byte = *log.bytes().item(offset + self.gap[1] as usize)?;
-                *log.bytes().item_mut(offset)? = byte;
-                self.gap[0] += 1;
-            } else if let Some(found) = self.found {
-                if !self.extend(&text, found)? {
-                    self.found = None;
-                    match self.other.take() {
-                        Some(untried @ [.., 0]) if found[2] > 0 => {
-                            (self.found, self.other) = (Some(untried), Some(found))
-                        }
-                        Some(other) if other[2] > found[2] || found[2] == 0 => {
-                            self.take_out(log, other)?
-                        }
-                        _ => self.take_out(log, found)?,
-                    }
-                }
-            } else if self.place < text.len() {
-                self.scan(&text, table)?;
-            } else {
-                log.fill.literals -= self.gap[1] as usize;
-                if !self.was_cramped || self.gap[1] == 0 {
-                    return Ok(true);
-                }
-                *self = Self::default();
+        meter.repeat(|meter| self.step(log, table, meter))
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn step(&mut self, log: &mut Log, table: &mut [u32], meter: &mut Meter) -> Checked<bool> {
+        let text = Text { gap: self.gap, ..log.text()? };
+        meter.charge(3 + text.toll());
+        if self.cleared < table.len() {
+            if self.cleared == 0 {
+                let latest = text.repeats.first().copied().unwrap_or_default();
+                self.floor = latest.place + latest.saved - text.saved(1);
+                (self.gap[0], self.place, self.run) = (self.floor, 0, 0);
+                // The latest repeat may go on in the new literals.
+                let so_far = [latest.place, latest.source, self.floor - latest.place];
+                self.found = Some(so_far).filter(|_| self.floor > 0);
             }
+            table.iter_mut().skip(self.cleared).take(32).for_each(|slot| *slot = 0);
+            self.cleared += 32;
+        } else if self.is_trial && self.wanted == 0 {
+            *self = Self::default();
+        } else if self.gap[0] < self.settled(&text) {
+            // Literals that no repeat can take any more close up.
+            let offset = (self.gap[0] - text.saved(0)) as usize;
+            let byte = *log.bytes().item(offset + self.gap[1] as usize)?;
+            *log.bytes().item_mut(offset)? = byte;
+            self.gap[0] += 1;
+        } else if let Some(found) = self.found {
+            if !self.extend(&text, found)? {
+                self.found = None;
+                match self.other.take() {
+                    Some(untried @ [.., 0]) if found[2] > 0 => {
+                        (self.found, self.other) = (Some(untried), Some(found))
+                    }
+                    Some(other) if other[2] > found[2] || found[2] == 0 => {
+                        self.take_out(log, other)?
+                    }
+                    _ => self.take_out(log, found)?,
+                }
+            }
+        } else if self.place < text.len() {
+            self.scan(&text, table)?;
+        } else {
+            log.fill.literals -= self.gap[1] as usize;
+            if !self.was_cramped || self.gap[1] == 0 {
+                return Ok(true);
+            }
+            *self = Self::default();
         }
         Ok(false)
     }

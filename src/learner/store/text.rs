@@ -134,7 +134,7 @@ impl<'a> Text<'a> {
     /// Finds the bytes from `place` on, as far as they lie together.
     pub fn locate(&self, mut place: u32) -> Checked<Run> {
         let mut len = self.len().checked_sub(place).ok_or(Fault)?;
-        for depth in 0..=DEEPEST {
+        for depth in 0..DEEPEST + 1 {
             let index = self.repeats.partition_point(|repeat| repeat.place > place);
             let repeat = self.repeats.get(index).copied().unwrap_or_default();
             let into = place - repeat.place;
@@ -172,7 +172,7 @@ impl<'a> Text<'a> {
 }
 
 pub(in crate::learner) struct Reader<'t, 'a> {
-    text: &'t Text<'a>,
+    pub text: &'t Text<'a>,
     run: &'a [u8],
     run_end: u32,
 }
