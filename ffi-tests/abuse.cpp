@@ -168,6 +168,7 @@ static void learners() {
   ABUSE_OPTIONAL(2, posigram_learner_create, block, sizeof block, &settings, &learner);
   ABUSE(posigram_learner_set_noise, learner, 0.01f);
   ABUSE(posigram_learner_set_max_states, learner, 100);
+  ABUSE(posigram_learner_set_request, learner, 0, 0);
   ABUSE(posigram_learner_feed_counted, learner, WORD, 2, 0);
   ABUSE(posigram_learner_feed, learner, WORD, 2);
   ABUSE(posigram_learner_feed_many, learner, WORD, 2);

@@ -126,6 +126,15 @@ static void the_default_learner_sets_noise_aside() {
   CHECK(same(learner.model().value(), file_protocol()) && learner.stats().set_aside == 1);
 }
 
+static void a_request_has_one_response() {
+  Learner learner = Learner::create(8192).value();
+  for (Symbol symbol : {0, 1}) learner.set_request(symbol, 0).value();
+  learner.feed({0, 1, 0, 1, 0}).value();
+  CHECK(!learner.model().value().accepts({1}) && learner.stats().mealy_symbols == 2);
+  learner.feed({0, 0}).value();
+  EXPECT(POSIGRAM_CONFLICTING_RESPONSES, learner.model().status());
+}
+
 static void denis_learns_from_a_lambda() {
   PosigramDenisSettings settings{};
   settings.max_states = 3, settings.alphabet = 3, settings.search = 1, settings.examples = 2000;
@@ -204,6 +213,7 @@ int main() {
   a_monitor_keeps_its_model();
   the_default_learner_learns_moves_and_resumes();
   the_default_learner_takes_counts_and_a_bound();
+  a_request_has_one_response();
   the_default_learner_sets_noise_aside();
   denis_learns_from_a_lambda();
   lambdas_teach_a_grammar();

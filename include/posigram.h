@@ -509,6 +509,8 @@ typedef struct {
   uint32_t bounded;
   // About how many of the forgotten traces the latest model rejects.
   uint32_t lost;
+  // One more than the highest symbol that has been given a request, or else zero.
+  size_t mealy_symbols;
   // The events and ends that the latest model leaves out as noise.
   uint64_t set_aside;
 } PosigramLearnerStats;
@@ -1234,6 +1236,16 @@ PosigramStatus posigram_learner_feed_many(PosigramLearner *learner,
 PosigramStatus posigram_learner_feed_bad(PosigramLearner *learner,
                                          const PosigramSymbol *trace,
                                          size_t length);
+
+// Says that `symbol` stands for a response to the request with this number, which makes the model
+// a Mealy machine: no state has two symbols of one request. Call it once for each symbol, best
+// before that is fed, and number the symbols densely. It fails as `posigram_learner_feed_bad` does.
+//
+// If two good traces have the same requests and different responses, `posigram_learner_model`
+// gives `POSIGRAM_CONFLICTING_RESPONSES`.
+PosigramStatus posigram_learner_set_request(PosigramLearner *learner,
+                                            PosigramSymbol symbol,
+                                            PosigramSymbol request);
 
 // Takes the next symbol of a good trace, after doing whatever work is due.
 PosigramStatus posigram_learner_push(PosigramLearner *learner, PosigramSymbol symbol);

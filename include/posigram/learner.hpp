@@ -47,6 +47,11 @@ class Learner {
     return posigram_learner_feed_bad(handle_, trace.data(), trace.size());
   }
 
+  // Says that `symbol` is a response to `request`. No state will have two responses to a request.
+  Result<> set_request(Symbol symbol, Symbol request) {
+    return posigram_learner_set_request(handle_, symbol, request);
+  }
+
   // Takes a good trace a symbol at a time.
   Result<> push(Symbol symbol) { return posigram_learner_push(handle_, symbol); }
   Result<> end() { return posigram_learner_end(handle_); }

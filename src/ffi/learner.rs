@@ -65,6 +65,8 @@ pub struct PosigramLearnerStats {
     pub bounded: u32,
     /// About how many of the forgotten traces the latest model rejects.
     pub lost: u32,
+    /// One more than the highest symbol that has been given a request, or else zero.
+    pub mealy_symbols: usize,
     /// The events and ends that the latest model leaves out as noise.
     pub set_aside: u64,
 }
@@ -248,6 +250,24 @@ pub unsafe extern "C" fn posigram_learner_feed_bad(
     status(|| unsafe {
         let trace = array(trace, length)?;
         handle::change_noting_need(learner, 0, |this| this.0.feed_bad(trace))
+    })
+}
+
+/// Says that `symbol` stands for a response to the request with this number, which makes the model
+/// a Mealy machine: no state has two symbols of one request. Call it once for each symbol, best
+/// before that is fed, and number the symbols densely. It fails as `posigram_learner_feed_bad` does.
+///
+/// If two good traces have the same requests and different responses, `posigram_learner_model`
+/// gives `POSIGRAM_CONFLICTING_RESPONSES`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_set_request(
+    learner: *mut PosigramLearner,
+    symbol: Symbol,
+    request: Symbol,
+) -> Status {
+    // SAFETY: the caller vouches for the pointer.
+    status(|| unsafe {
+        handle::change_noting_need(learner, 0, |this| this.0.set_request(symbol, request))
     })
 }
 
@@ -446,6 +466,7 @@ pub unsafe extern "C" fn posigram_learner_stats(
                 snapshot_size: learner.snapshot_size(),
                 bounded: known.bounded.into(),
                 lost: known.lost,
+                mealy_symbols: known.mealy_symbols,
                 set_aside: known.set_aside.into(),
             };
             write_report(stats, report)

@@ -2,7 +2,6 @@
 
 use super::Learner;
 use super::construction::brief::Goal;
-use super::construction::workspace::BAD_TRACES;
 use super::jobs::Job;
 use super::knowledge::Position;
 use super::layout::Layout;
@@ -148,7 +147,42 @@ impl Learner<'_> {
         }
         self.keep_for_ever(Kind::Bad, trace)?;
         self.known.totals.bad_traces += 1;
-        self.known.hooks.bad = Some(&BAD_TRACES);
+        self.agenda.heed_constraints(&mut self.known);
+        Ok(())
+    }
+
+    /// Says that `symbol` stands for a response to the request with this number, which makes the
+    /// model a Mealy machine: no state has two symbols of one request. Do it once for each symbol,
+    /// best before it is fed.
+    ///
+    /// It fails as [`feed_bad`](Self::feed_bad) does. The room that it needs grows with the highest
+    /// symbol, so number them densely. If two good traces have the same requests and different
+    /// responses, [`model`](Self::model) fails with [`Error::ConflictingResponses`].
+    ///
+    /// ```
+    /// # use posigram::learner::{Learner, Settings};
+    /// let (login, read) = (0, 1);
+    /// let (login_ok, read_denied, read_data) = (0, 1, 2);
+    /// let mut block = [0; 1024];
+    /// let mut learner = Learner::new(&mut block, Settings::default())?;
+    /// for (symbol, request) in [(login_ok, login), (read_denied, read), (read_data, read)] {
+    ///     learner.set_request(symbol, request)?;
+    /// }
+    /// learner.feed(&[read_denied, read_denied, login_ok, read_data, read_data])?;
+    /// assert!(!learner.model()?.dfa().accepts(&[read_data]));
+    /// # Ok::<(), posigram::Error>(())
+    /// ```
+    pub fn set_request(&mut self, symbol: Symbol, request: Symbol) -> Result<()> {
+        check_symbol(symbol.max(request))?;
+        let fits = |layout: Layout| layout.room_for_requests() > symbol.into();
+        if self.known.position == Position::Inside {
+            return Err(Error::WrongOrder);
+        } else if !fits(self.known.layout) {
+            return Err(Error::BlockTooSmall { needed: Layout::smallest(&fits) });
+        }
+        self.keep_for_ever(Kind::Request, &[symbol, request])?;
+        self.known.requests = self.known.requests.max(symbol + 1);
+        self.agenda.heed_constraints(&mut self.known);
         Ok(())
     }
 

@@ -10,8 +10,8 @@
 //! If there is noise, the graph is sifted and constructed in turns before it is counted.
 
 use super::compaction::{self, Compact};
+use super::constraints::Constrain;
 use super::construction::brief::{Brief, Goal, Outcome};
-use super::construction::exclude::Exclude;
 use super::construction::replay::{Findings, Replay, Selection};
 use super::construction::schedule::Construct;
 use super::construction::sweep::{Start, Sweep};
@@ -22,7 +22,6 @@ use super::layout::{Move, Used};
 use super::noise::{self, Sift, Sifted};
 use super::statistics::nats::surprise_of;
 use super::store::compress::Compress;
-use super::store::graph::Graph;
 use super::store::index::{Build, File};
 use super::store::log::{Fill, Log};
 use super::trust::add_score;
@@ -37,10 +36,12 @@ pub(super) enum Job {
     File(File),
     Compress(Compress),
     Weigh(Weigh),
+    /// Construction begins.
+    Start,
     Construct(Construct),
     Sift(Sift),
     Sweep(Sweep),
-    Exclude(Exclude),
+    Constrain(Constrain),
     Count(Replay, Findings),
     Compact(Compact),
     Move(Move),
@@ -49,19 +50,20 @@ pub(super) enum Job {
     Ready(Census),
 }
 
-type Work = fn(&mut Agenda, &mut [u32], &mut Knowledge) -> Result<()>;
+pub(super) type Work = fn(&mut Agenda, &mut [u32], &mut Knowledge) -> Result<()>;
 
 /// A job, with what the jobs before it have found.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Agenda {
     pub job: Job,
     pub goal: Goal,
-    weights: Weights,
+    pub weights: Weights,
     pub outcome: Outcome,
     /// Only [`Self::allow_for_noise`] names this code, so that firmware need not link it.
     sift: Option<Work>,
     pub sifted: Sifted,
-    used: Used,
+    pub constrain: Option<Work>,
+    pub used: Used,
     pub meter: Meter,
 }
 
@@ -95,9 +97,9 @@ impl Agenda {
             Job::Idle | Job::Ready(_) => Ok(()),
             Job::Weigh(_) => self.weigh(block, known),
             Job::Index(_) | Job::File(_) | Job::Compress(_) => self.on_log(block, known),
-            Job::Construct(_) | Job::Sweep(_) | Job::Exclude(_) | Job::Count(..) => {
-                self.on_graph(block, known)
-            }
+            Job::Start => self.construct(block, known),
+            Job::Construct(_) | Job::Sweep(_) | Job::Count(..) => self.on_graph(block, known),
+            Job::Constrain(_) => self.constrain.ok_or(Fault)?(self, block, known),
             Job::Sift(_) => self.sift.ok_or(Fault)?(self, block, known),
             Job::Compact(_) | Job::Move(_) => self.compact(block, known),
             Job::Export(_) => self.export(block, known),
@@ -148,22 +150,28 @@ impl Agenda {
             && weigh.run((log, graph), table, &mut self.meter)?
         {
             self.weights = weigh.weights;
-            self.begin_constructing(log.len(), graph);
+            self.job = self.constrain.map_or(Job::Start, |_| Job::Constrain(Constrain::Before));
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn begin_constructing(&mut self, length: u32, graph: &mut Graph) {
+    fn construct(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
+        let (graph, _, area) = &mut known.layout.divide(block, &mut known.sizes, known.fill)?;
         self.meter.restart();
-        self.job = Job::Construct(Construct::new(self.weights, length, graph));
+        self.job = Job::Construct(Construct::new(self.weights, area.text()?.len(), graph));
+        Ok(())
     }
 
     #[inline(never)]
     fn on_graph(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        let Ok(work) =
-            &mut known.layout.workspace(block, &mut known.sizes, known.fill, &mut self.used)
-        else {
+        let Ok(work) = &mut known.layout.workspace(
+            block,
+            &mut known.sizes,
+            known.fill,
+            &mut self.used,
+            known.requests,
+        ) else {
             return Err(Error::Internal);
         };
         let meter = &mut self.meter;
@@ -181,12 +189,6 @@ impl Agenda {
                 meter.repeat(|meter| construct.step(work, &brief, meter))?
             }
             Job::Sweep(sweep) => sweep.run(&mut work.graph, &mut work.passages, meter)?,
-            Job::Exclude(exclude) => (known.hooks.bad.ok_or(Fault)?.exclude)(
-                exclude,
-                &work.text,
-                &mut work.graph,
-                meter,
-            )?,
             Job::Count(replay, findings) => {
                 replay.run(&mut work.course(findings, false), &Selection::COUNTS, meter)?
             }
@@ -206,11 +208,8 @@ impl Agenda {
                 } else if known.hooks.noise.is_some() {
                     self.job = Job::Sift(Sift::default());
                 } else {
-                    self.job = Job::Sweep(Sweep::new(Start::Past, &mut known.sizes, 0));
+                    self.conclude(known);
                 }
-            }
-            Job::Sweep(_) if known.hooks.bad.is_some() && self.goal == Goal::Model => {
-                self.job = Job::Exclude(Exclude::default());
             }
             Job::Count(..) if self.goal == Goal::Room => {
                 self.job = Job::Compact(Compact::new(known.totals.quota));
@@ -229,10 +228,19 @@ impl Agenda {
         Ok(())
     }
 
+    /// Goes on from a finished graph.
+    fn conclude(&mut self, known: &mut Knowledge) {
+        match self.constrain {
+            Some(_) if self.goal == Goal::Model => self.job = Job::Constrain(Constrain::After),
+            _ => self.job = Job::Sweep(Sweep::new(Start::Past, &mut known.sizes, 0)),
+        }
+    }
+
     /// Sets noise aside, and has construction go on if that is due.
     fn sift(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
         let Knowledge { layout, sizes, fill, totals, settings, .. } = known;
-        let Ok(work) = &mut layout.workspace(block, sizes, *fill, &mut self.used) else {
+        let Ok(work) = &mut layout.workspace(block, sizes, *fill, &mut self.used, known.requests)
+        else {
             return Err(Error::Internal);
         };
         let terms = noise::Terms {
@@ -245,12 +253,17 @@ impl Agenda {
         let Some(goes_on) = sift.run(work, &terms, &mut self.sifted, &mut self.meter)? else {
             return Ok(());
         };
-        self.job = if goes_on {
+        if goes_on {
             self.meter = Meter::default();
-            Job::Construct(Construct::again(self.weights, self.outcome, self.sifted.audits, work))
+            self.job = Job::Construct(Construct::again(
+                self.weights,
+                self.outcome,
+                self.sifted.audits,
+                work,
+            ));
         } else {
-            Job::Sweep(Sweep::new(Start::Past, work.graph.sizes, 0))
-        };
+            self.conclude(known);
+        }
         Ok(())
     }
 

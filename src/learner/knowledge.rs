@@ -47,6 +47,8 @@ pub(super) struct Totals {
 pub(super) struct Knowledge {
     pub settings: Settings,
     pub most_states: u16,
+    /// One more than the highest symbol that has a request.
+    pub requests: u16,
     pub hooks: Hooks,
     pub layout: Layout,
     pub fill: Fill,

@@ -9,6 +9,7 @@
 
 use super::compaction::Area;
 use super::construction::passages::{Passage, Passages};
+use super::construction::requests::Requests;
 use super::construction::tree::{Cell, Suffix, Tree};
 use super::construction::workspace::Workspace;
 use super::statistics::Pair;
@@ -104,6 +105,11 @@ impl Layout {
     /// The bytes that the records which are never forgotten may fill.
     pub fn room_for_permanent(&self) -> usize {
         self.least_log() / 2 - 96
+    }
+
+    /// The symbols that can have a request. Their table then has a quarter of the passages' room.
+    pub fn room_for_requests(&self) -> usize {
+        self.passages()
     }
 
     /// A text is compacted when it is longer than this, however well it is compressed. That bounds
@@ -252,11 +258,15 @@ impl Layout {
         sizes: &'a mut Sizes,
         fill: Fill,
         used: &'a mut Used,
+        requests: u16,
     ) -> Checked<Workspace<'a>> {
         let (graph, heads, area) = self.divide(block, sizes, fill)?;
         let (scratch, log) = area.words.split_at_mut_checked(area.scratch).ok_or(Fault)?;
         let arena = &mut Arena::new(scratch);
+        // The table of requests takes its room from the passages.
+        let taken = usize::from(requests).div_ceil(size_of::<Passage>() / size_of::<u16>());
         Ok(Workspace {
+            requests: Requests(arena.carve(requests.into())),
             text: log::text(log, &fill)?,
             graph,
             tree: Tree {
@@ -270,7 +280,7 @@ impl Layout {
             queue: arena.carve(QUEUE),
             passages: Passages {
                 heads,
-                pool: arena.carve(self.passages()),
+                pool: arena.carve(self.passages() - taken),
                 links: Links::carve(arena, self.passages(), self.width()),
                 used: &mut used.passages,
             },

@@ -38,6 +38,7 @@ mod store;
 mod construction;
 
 mod compaction;
+mod merging;
 mod noise;
 
 mod layout;
@@ -48,6 +49,8 @@ mod export;
 mod knowledge;
 mod model;
 
+// These two make up `Agenda`.
+mod constraints;
 mod jobs;
 
 // These two add to `Learner`.
@@ -95,6 +98,8 @@ pub struct Stats {
     /// About how many of the forgotten traces the latest model rejects. While this is zero, it
     /// accepts every good trace.
     pub lost: u32,
+    /// One more than the highest symbol that has been given a request, or else zero.
+    pub mealy_symbols: usize,
     /// The events and ends that the latest model leaves out as noise. Over all symbols and ends,
     /// that is the estimate of the share of noise.
     pub set_aside: u32,
@@ -315,6 +320,7 @@ impl<'a> Learner<'a> {
                 + if is_full { layout.bytes } else { layout.used(sizes.edges, fill.bytes()) },
             crowded: totals.was_crowded || is_forced && !is_bounded,
             bounded: is_forced && is_bounded,
+            mealy_symbols: self.known.requests.into(),
             lost: totals.lost.saturating_add(lost),
             set_aside: totals.set_aside.saturating_add(self.agenda.sifted.set_aside),
         }

@@ -90,6 +90,9 @@ tuned! {
     SATURATED = 4, without 255;
     NEWS = 8, without 1000;
     EFFORT = 60, without 100000;
+    BLAME = 40, without 10000;
+    CONCENTRATION = 4, without 250;
+    SEARCH = 2000, without 0;
     REPLAY_SLACK = 7, without 1000;
     LEAD_IN = 8, without 1;
     FUTURE = 12, without 1;

@@ -4,22 +4,37 @@ use posigram::learner::{Learner, Settings};
 use posigram::{Error, Symbol};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
+use proptest::sample::select;
+use rand_core::{Rng, SeedableRng};
+use rand_pcg::Pcg32;
 
-use crate::machines::{from_rows, random, sample};
-use crate::{AMPLE, block, taught};
+use crate::machines::{Machine, from_rows, random, sample};
+use crate::{AMPLE, block, report, taught};
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(ProptestConfig { cases: 48, ..crate::seeded() })]
 
     #[test]
-    fn a_model_agrees_with_any_labels(labels in btree_map(vec(0..3u16, 0..8), any::<bool>(), 0..80)) {
-        let block = &mut block(AMPLE);
+    fn a_model_agrees_with_any_labels(labels in btree_map(vec(0..3u16, 0..8), any::<bool>(), 0..80), bytes in select(vec![96 << 10, AMPLE])) {
+        let block = &mut block(bytes);
         let mut learner = taught(block, &[]);
         for (trace, &is_good) in &labels {
             if is_good { learner.feed(trace) } else { learner.feed_bad(trace) }.unwrap();
         }
         let dfa = learner.model().unwrap().dfa();
         prop_assert!(labels.iter().all(|(trace, &is_good)| dfa.accepts(trace) == is_good));
+    }
+
+    #[test]
+    fn an_open_ended_model_rejects_each_bad_trace(good in vec(vec(0..3u16, 0..8), 1..20), mut bad in vec(vec(0..3u16, 1..8), 1..20)) {
+        bad.retain(|bad| !good.iter().any(|good| good.starts_with(bad)));
+        let block = &mut block(AMPLE);
+        let mut learner = Learner::new(block, Settings { open_ended: true, ..Settings::default() }).unwrap();
+        good.iter().for_each(|trace| learner.feed(trace).unwrap());
+        bad.iter().for_each(|trace| learner.feed_bad(trace).unwrap());
+        let dfa = learner.model().unwrap().dfa();
+        prop_assert!(good.iter().all(|trace| dfa.accepts(trace)));
+        prop_assert!(!bad.iter().any(|trace| dfa.accepts(trace)));
     }
 }
 
@@ -31,6 +46,70 @@ fn bad_traces_keep_apart_what_few_good_ones_cannot() {
     assert_ne!(learner.model().unwrap().dfa(), even);
     [1, 3].into_iter().for_each(|length| learner.feed_bad(&vec![0; length]).unwrap());
     assert_eq!(learner.model().unwrap().dfa(), even);
+}
+
+/// Binary words of up to 13 symbols, drawn with no regard to any language.
+fn words_at_random(count: usize, rng: &mut Pcg32) -> Vec<Vec<Symbol>> {
+    let bits = |number: u32| (0..number.ilog2()).map(|bit| (number >> bit & 1) as Symbol).collect();
+    (0..count).map(|_| bits((rng.next_u32() >> 18).max(1))).collect()
+}
+
+fn labelled<'a>(block: &'a mut [u32], machine: Machine, words: &[Vec<Symbol>]) -> Learner<'a> {
+    let mut learner = taught(block, &[]);
+    for word in words {
+        if machine.accepts(word) { learner.feed(word) } else { learner.feed_bad(word) }.unwrap();
+    }
+    learner
+}
+
+/// The binary numbers that are multiples of `divisor`.
+fn multiples(divisor: u16) -> Machine {
+    let row = |rest| (rest == 0, [0, 1].map(|bit| (bit, (2 * rest + bit) % divisor)).to_vec());
+    from_rows((0..divisor).map(row).collect())
+}
+
+#[test]
+fn labels_alone_teach_a_machine_whose_states_allow_the_same_symbols() {
+    let rng = &mut Pcg32::seed_from_u64(1);
+    for (divisor, count) in [(3, 200), (7, 1500), (11, 3000)] {
+        let (machine, block) = (multiples(divisor), &mut block(4 * AMPLE));
+        let mut learner = labelled(block, machine, &words_at_random(count, rng));
+        assert_eq!(learner.model().unwrap().dfa(), machine, "{divisor}");
+    }
+}
+
+#[test]
+fn the_search_is_the_same_in_short_steps_and_in_a_used_block() {
+    let words = words_at_random(300, &mut Pcg32::seed_from_u64(2));
+    let expected = report(&mut labelled(&mut block(AMPLE), multiples(5), &words));
+    let used = &mut vec![u32::MAX; AMPLE / 4];
+    let mut learner = labelled(used, multiples(5), &words);
+    learner.request_model().unwrap();
+    while learner.step(1).unwrap() {}
+    assert_eq!(report(&mut learner), expected);
+}
+
+#[test]
+fn the_search_keeps_to_a_bound_on_the_states() {
+    let (words, block) = (words_at_random(600, &mut Pcg32::seed_from_u64(3)), &mut block(AMPLE));
+    let mut learner = labelled(block, multiples(5), &words);
+    learner.set_max_states(8).unwrap();
+    assert_eq!(learner.model().unwrap().dfa(), multiples(5));
+    assert!(!learner.stats().bounded);
+}
+
+#[test]
+fn near_misses_do_not_spoil_a_model() {
+    for seed in 0..4 {
+        let (machine, block) = (random(12, 6, seed), &mut block(4 * AMPLE));
+        let mut words = sample(machine, 1500);
+        let shortened = words
+            .iter()
+            .filter(|word| !word.is_empty())
+            .map(|word| [&word[..word.len() / 2], &word[word.len() / 2 + 1..]].concat());
+        words.extend(Vec::from_iter(shortened.filter(|word| !machine.accepts(word))));
+        assert_eq!(labelled(block, machine, &words).model().unwrap().dfa(), machine, "{seed}");
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod bounds;
 mod exactness;
 mod labels;
 mod machines;
+mod mealy;
 mod noise;
 mod snapshots;
 mod trust;

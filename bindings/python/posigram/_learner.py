@@ -11,9 +11,10 @@ from typing import Any, Generic, get_type_hints, overload
 
 from ._alphabet import Alphabet, S
 from ._batches import Batcher
-from ._library import Pointer, allocate, ask, check, ffi, gather, lib, sized
+from ._library import Error, Pointer, allocate, ask, check, ffi, gather, lib, sized
 from ._model import Model, load
 from ._reading import Traces, is_readable, learn_live
+from ._requests import Requests
 from ._shapes import Labelled, Source, as_traces
 
 DEFAULT_MEMORY = 256 << 20
@@ -48,6 +49,9 @@ class Learner(Generic[S]):
     A model has at most `max_states` states. A `stream` has no start and no end, and each trace
     that is fed is a recording of it. With `noise`, what dropped, repeated, swapped or stray events
     explain is left out: pass their share of all events, or True to have it estimated.
+
+    With `mealy`, a state has one response to each request. Each symbol is then a (request,
+    response) pair, or a string with a separator between the two: pass that, or True for "/".
     """
 
     def __init__(
@@ -58,11 +62,12 @@ class Learner(Generic[S]):
         risk: float | None = None,
         max_states: int | None = None,
         stream: bool = False,
+        mealy: bool | str = False,
         noise: bool | float = False,
     ) -> None:
         settings = sized("PosigramLearnerSettings", open_ended=open_ended or stream, risk=risk)
         self._is_stream = stream
-        self._start((), memory, lib.posigram_learner_create, settings)
+        self._start((), memory, mealy, lib.posigram_learner_create, settings)
         if max_states is not None:
             check(lib.posigram_learner_set_max_states(self._learner, max(max_states, 0)))
         if noise:
@@ -70,23 +75,39 @@ class Learner(Generic[S]):
 
     @classmethod
     def restore(
-        cls, snapshot: bytes, symbols: Iterable[S], *, memory: int = DEFAULT_MEMORY, stream: bool = False
+        cls,
+        snapshot: bytes,
+        symbols: Iterable[S],
+        *,
+        memory: int = DEFAULT_MEMORY,
+        stream: bool = False,
+        mealy: bool | str = False,
     ) -> Learner[S]:
         """Goes on from a learner's `snapshot()` and `symbols`."""
         learner = cls.__new__(cls)
         learner._is_stream = stream
-        learner._start(symbols, memory, lib.posigram_learner_restore, snapshot, len(snapshot))
+        learner._start(
+            symbols, memory, mealy, lib.posigram_learner_restore, snapshot, len(snapshot)
+        )
         return learner
 
-    def _start(self, symbols: Iterable[S], memory: int, create: Pointer, *given: object) -> None:
+    def _start(
+        self, symbols: Iterable[S], memory: int, mealy: bool | str, create: Pointer, *given: object
+    ) -> None:
         self._alphabet = Alphabet(symbols)
         self._batcher = Batcher(self._alphabet.__getitem__)
         self._block = allocate(memory)
         self._learner = ask("PosigramLearner *", create, self._block, memory, *given)
+        self._requests = Requests.of(mealy, self._learner)
+
+    def _tell_requests(self) -> bool:
+        """Says whether the library now knows the request of every symbol that has one."""
+        return not self._requests or self._requests.tell(self._alphabet.symbols)
 
     def feed(self, trace: Iterable[S]) -> None:
         """Takes a good trace, or the rest of one."""
         word = self._alphabet.encode(trace)
+        self._tell_requests()
         if self._is_stream:
             self._feed_batch(word)
             return self.gap()
@@ -111,6 +132,7 @@ class Learner(Generic[S]):
                 (self.feed if is_good else self.feed_bad)(trace)
 
     def _feed_batch(self, symbols: Pointer) -> None:
+        self._tell_requests()
         check(lib.posigram_learner_feed_many(self._learner, symbols, len(symbols)))
 
     def feed_bad(self, trace: Iterable[S]) -> None:
@@ -125,6 +147,7 @@ class Learner(Generic[S]):
     def end(self) -> None:
         """Ends the trace that was pushed."""
         check(lib.posigram_learner_end(self._learner))
+        self._tell_requests()
 
     def gap(self) -> None:
         """Says that events were lost here, so that no edge is learned across them."""
@@ -136,16 +159,25 @@ class Learner(Generic[S]):
 
     def model(self) -> Model[S]:
         """The model of all that has been fed. Learning can go on afterwards."""
+        self._require_requests()
         view = ffi.new("PosigramModel *")
         check(lib.posigram_learner_model(self._learner, view))
         if self.stats.crowded:
             advice = "the automaton outgrew the memory, so the model accepts too much"
             warnings.warn(advice, RuntimeWarning, stacklevel=2)
         model = Model._copy(view, self._alphabet.symbols)
+        if self._requests:
+            model = model.with_separator(self._requests.separator)
         return model._with(mode="stream") if self._is_stream else model
+
+    def _require_requests(self) -> None:
+        if not self._tell_requests():
+            advice = "the open trace has new responses, so call end() or gap() first"
+            raise Error(lib.POSIGRAM_WRONG_ORDER, advice)
 
     def rejection_chance(self) -> float:
         """An estimate of the chance that the model rejects the next good trace."""
+        self._require_requests()
         trust = sized("PosigramLearnerTrust")
         check(lib.posigram_learner_trust(self._learner, trust))
         return float(trust.rejection_chance)
@@ -168,7 +200,10 @@ class Learner(Generic[S]):
         return gather(lib.posigram_learner_save, self._learner)
 
     def __reduce__(self) -> tuple[object, ...]:
-        restore = partial(self.restore, memory=len(self._block), stream=self._is_stream)
+        mealy = self._requests.separator if self._requests else False
+        restore = partial(
+            self.restore, memory=len(self._block), stream=self._is_stream, mealy=mealy
+        )
         return restore, (self.snapshot(), self.symbols)
 
 

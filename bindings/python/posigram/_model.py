@@ -30,6 +30,7 @@ from ._library import (
 )
 from ._live import LiveMonitor
 from ._monitor import Monitor, Verdict
+from ._requests import split
 from ._shapes import Source, as_trace, as_traces
 
 MODES = {
@@ -270,9 +271,7 @@ class Model(Generic[S]):
             raise Error(lib.POSIGRAM_NOT_MEALY, "see with_separator")
         table: dict[tuple[int, Hashable], tuple[Any, int]] = {}
         for source, symbol, target in self.edges:
-            pair = symbol if isinstance(symbol, tuple) else str(symbol).split(self.separator, 1)
-            if len(pair) != 2:
-                raise Error(lib.POSIGRAM_NOT_MEALY, f"{symbol!r} is no request with its response")
+            pair = split(symbol, self.separator)
             if (source, pair[0]) in table:
                 raise Error(lib.POSIGRAM_CONFLICTING_RESPONSES, f"{pair[0]!r} in state {source}")
             table[source, pair[0]] = pair[1], target

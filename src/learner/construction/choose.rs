@@ -125,7 +125,7 @@ impl Choose {
         hooks: &Hooks,
         meter: &mut Meter,
     ) -> Checked<bool> {
-        let Workspace { text, graph, passages, tree, pairs, queue } = work;
+        let Workspace { text, graph, passages, tree, pairs, queue, requests } = work;
         let evidence = Evidence { text, graph, passages };
         match &mut self.step {
             Step::Gather(gather) => {
@@ -168,17 +168,18 @@ impl Choose {
             }
             Step::Compare(compare) => {
                 match compare.step(&mut self.question, evidence, (tree, pairs), meter)? {
-                    Some(true) => self.judge(evidence)?,
+                    Some(true) => {
+                        self.judge(evidence, !requests.0.is_empty() && hooks.noise.is_none())?
+                    }
                     Some(false) => self.step = Step::Next,
                     None => {}
                 }
             }
             Step::Screen(screen) => {
-                let outcome = hooks
-                    .bad
-                    .map_or(Ok(Some(false)), |bad| (bad.screen)(screen, evidence, meter))?;
-                if let Some(lets_through) = outcome {
-                    self.candidate.stands &= !lets_through;
+                if hooks.screen.map_or(Ok(true), |run| run(screen, work, meter))? {
+                    self.candidate.stands &= !screen.refutes;
+                    self.candidate.absorbs &= screen.penalty == 0;
+                    self.candidate.score -= i64::from(screen.penalty);
                     self.conclude();
                 }
             }
@@ -306,7 +307,7 @@ impl Choose {
 
     /// Sees whether a candidate that has been compared to the end has won.
     #[cfg_attr(target_os = "none", inline(never))]
-    fn judge(&mut self, evidence: Evidence) -> Checked {
+    fn judge(&mut self, evidence: Evidence, is_mealy: bool) -> Checked {
         let Step::Compare(compare) = &self.step else { return Err(Fault) };
         let support = compare.support.evidence().max(compare.support.novelty());
         let stands = support <= self.thresholds.support && compare.rates <= self.thresholds.rates;
@@ -322,8 +323,11 @@ impl Choose {
         }
         // A bad trace does not turn an edge with a past. The model leaves that trace out.
         let (edge, now) = (evidence.graph.edge(self.question.edge)?, self.candidate);
-        if now > self.best && edge.has(mark::BAD) && !(edge.past > 0 && edge.target == now.state) {
-            self.step = Step::Screen(Screen::new(self.question.edge, now.state, evidence)?);
+        let is_bad = edge.has(mark::BAD) && !(edge.past > 0 && edge.target == now.state);
+        if now > self.best && (is_bad || is_mealy) {
+            let passages = evidence.passages.heads.get(self.question.edge)?.filter(|_| is_bad);
+            self.step =
+                Step::Screen(Screen::new(self.question.edge, now.state, passages, is_mealy));
         } else {
             self.conclude();
         }

@@ -152,7 +152,9 @@ impl Walk {
         let edge = course.graph.edge_mut(index)?;
         edge.marks |= passage.marks();
         let (Edge { target, thinning, marks, .. }, is_fair) = (*edge, !passage.is_paused());
-        if !passage.is_bad() {
+        if marks & (mark::BANNED | mark::BAD) == mark::BANNED {
+            return Ok(Some(Halt::Stuck));
+        } else if !passage.is_bad() {
             let weight = if is_fair { passage.weight() } else { 0 };
             edge.weight = edge.weight.saturating_add(weight);
             if marks & mark::NOISE != 0 {

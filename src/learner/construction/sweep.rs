@@ -70,7 +70,7 @@ impl Sweep {
             }
             self.next += 1;
             if index < graph.sizes.kept
-                || edge.is_live()
+                || edge.has(mark::LIVE | mark::BANNED)
                 || edge.has(mark::NOISE) && edge.weight > 0
             {
                 named.iter().try_for_each(|&state| graph.take_state(state))?;
@@ -100,7 +100,7 @@ impl Sweep {
     fn put_back(&self, old: &Edge, graph: &mut Graph, passages: &mut Passages) -> Checked {
         let mut edge = Edge {
             target: self.target(old),
-            marks: old.marks & (mark::KEPT | mark::NOISE),
+            marks: old.marks & (mark::KEPT | mark::NOISE | mark::BANNED),
             weight: 0,
             ..*old
         };

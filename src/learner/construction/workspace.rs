@@ -1,16 +1,15 @@
 //! What construction works on.
 
-use super::compare::Evidence;
-use super::exclude::Exclude;
 use super::passages::Passages;
 use super::replay::{Course, Findings};
+use super::requests::Requests;
 use super::screen::Screen;
 use super::tree::Tree;
+use crate::State;
 use crate::learner::statistics::Pair;
 use crate::learner::store::graph::Graph;
 use crate::learner::store::text::Text;
 use crate::learner::work::{Checked, Meter};
-use crate::{Result, State};
 
 pub(in crate::learner) struct Workspace<'a> {
     pub text: Text<'a>,
@@ -21,6 +20,7 @@ pub(in crate::learner) struct Workspace<'a> {
     pub pairs: &'a mut [Pair],
     /// Room for the pairs of states that are still to be compared.
     pub queue: &'a mut [[State; 2]],
+    pub requests: Requests<'a>,
 }
 
 impl<'a> Workspace<'a> {
@@ -40,16 +40,9 @@ impl<'a> Workspace<'a> {
 /// does not link it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Hooks {
-    pub bad: Option<&'static BadTraces>,
+    pub screen: Option<Screening>,
     /// If noise is set aside, its share, or zero if that is estimated.
     pub noise: Option<f32>,
 }
 
-#[derive(Debug)]
-pub(in crate::learner) struct BadTraces {
-    pub(super) screen: fn(&mut Screen, Evidence, &mut Meter) -> Checked<Option<bool>>,
-    pub exclude: fn(&mut Exclude, &Text, &mut Graph, &mut Meter) -> Result<bool>,
-}
-
-pub(in crate::learner) static BAD_TRACES: BadTraces =
-    BadTraces { screen: Screen::run, exclude: Exclude::run };
+type Screening = fn(&mut Screen, &Workspace, &mut Meter) -> Checked<bool>;

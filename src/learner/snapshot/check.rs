@@ -41,6 +41,8 @@ pub(super) fn repeats(repeats: impl Iterator<Item = Repeat>, literals: usize) ->
 pub(super) struct Contents {
     pub records: u32,
     pub bad_traces: u32,
+    /// One more than the highest symbol that has a request.
+    pub requests: u16,
     pub permanent_bytes: u32,
     pub position: Position,
 }
@@ -75,6 +77,9 @@ pub(super) fn text(text: &Text, open_ended: bool) -> Checked<Contents> {
             match token {
                 Token::Symbol(symbol) => {
                     require(symbol <= MAX_SYMBOL)?;
+                    if header.kind == Kind::Request && symbols == 0 {
+                        contents.requests = contents.requests.max(symbol + 1);
+                    }
                     (symbols, pauses) = (symbols + 1, 0);
                     continue;
                 }

@@ -11,7 +11,6 @@ use bytemuck::{Pod, Zeroable};
 use self::frame::{Frame, Item, MAGIC, VERSION, decode, encode};
 use super::Learner;
 use super::construction::trial::Score;
-use super::construction::workspace::BAD_TRACES;
 use super::knowledge::{Knowledge, Position, Totals};
 use super::layout::{HANDLE, Layout};
 use super::settings::Settings;
@@ -266,15 +265,21 @@ impl<'a> Learner<'a> {
         let found =
             check::text(&log.text()?, known.settings.open_ended).or(Err(Error::Malformed))?;
         let permanent = found.permanent_bytes as usize;
-        if permanent > known.layout.room_for_permanent() {
-            return self.make_layout(saved, needs, &|layout| {
-                is_short_enough(layout) && layout.room_for_permanent() >= permanent
-            });
+        let has_room = |layout: &Layout| {
+            layout.room_for_permanent() >= permanent
+                && layout.room_for_requests() >= found.requests.into()
+        };
+        if !has_room(&known.layout) {
+            return self
+                .make_layout(saved, needs, &|layout| is_short_enough(layout) && has_room(layout));
         }
         (known.index.records, known.position) = (found.records, found.position);
         (known.totals.bad_traces, known.totals.permanent_bytes) =
             (found.bad_traces, found.permanent_bytes);
-        known.hooks.bad = Some(&BAD_TRACES).filter(|_| found.bad_traces > 0);
+        if permanent > 0 {
+            self.agenda.heed_constraints(known);
+        }
+        known.requests = found.requests;
         self.load_edges(frame.edges, states, |marks| marks & super::store::graph::mark::KEPT)
     }
 }

@@ -2,7 +2,6 @@
 
 use super::frame::Frame;
 use crate::learner::Learner;
-use crate::learner::construction::workspace::BAD_TRACES;
 use crate::learner::knowledge::{Position, RESERVE};
 use crate::learner::store::graph::mark;
 use crate::learner::store::record::{Header, Kind};
@@ -96,8 +95,8 @@ impl Learner<'_> {
         }
         let next = || number(log).ok()?.checked_sub(SYMBOLS).map(|symbol| symbol as u16);
         self.write_permanent(Kind::Bad, bytes, &mut core::iter::from_fn(next))?;
-        (self.known.totals.bad_traces, self.known.hooks.bad) =
-            (self.known.totals.bad_traces + 1, Some(&BAD_TRACES));
+        self.known.totals.bad_traces += 1;
+        self.agenda.heed_constraints(&mut self.known);
         Ok(())
     }
 }

@@ -30,7 +30,7 @@ pub(in crate::learner) mod mark {
     pub const BAD: u8 = 4;
     /// Kept: it stays although no trace in the log may take it.
     pub const PINNED: u8 = 8;
-    /// It was taken out so that a bad trace is rejected.
+    /// It was taken out for a rival response, or if also `BAD`, so that a bad trace is rejected.
     pub const BANNED: u8 = 16;
     /// Compaction has retained a trace that takes it.
     pub const WITNESSED: u8 = 32;

@@ -10,6 +10,7 @@ use posigram::learner::{Learner, Settings, Stats};
 use posigram::model::Mode;
 
 use super::contradictions::BadTraces;
+use super::mealy::Requests;
 use super::{live, noise, per, timing, values};
 use crate::console::{self, count};
 use crate::memory::{self, advise, show_size};
@@ -29,6 +30,11 @@ pub struct Args {
     /// many, such as 0.001 [default: estimated]
     #[arg(long, value_name = "SHARE", require_equals = true, value_parser = noise::parse_share)]
     noise: Option<Option<f32>>,
+
+    /// Learn a Mealy machine: each symbol is a request, SEPARATOR and its response, and a state has
+    /// one response to each request [default separator: /]
+    #[arg(long, value_name = "SEPARATOR", num_args = 0..=1, require_equals = true, default_missing_value = "/", conflicts_with = "per")]
+    mealy: Option<String>,
 
     /// Resume from FILE if it exists, and afterwards save there all that the learner knows
     #[arg(long, value_name = "FILE")]
@@ -52,6 +58,7 @@ impl Args {
         self.open_ended
             || self.state.is_some()
             || self.risk.is_some()
+            || self.mealy.is_some()
             || self.noise.is_some()
             || self.live.any_given()
     }
@@ -139,6 +146,7 @@ pub fn run(
     let (has_names, is_noisy) = (names.is_some(), learner.allows_for_noise());
     let mut symbols = names.unwrap_or_default();
 
+    let mut requests = Requests::new(args.mealy.as_deref(), &learner, has_names)?;
     let numbers = (!has_names).then(Vec::new);
     let mut feeder = Feeder {
         stream: is_stream
@@ -149,7 +157,10 @@ pub fn run(
         bad_traces: BadTraces::new(is_noisy),
         unknown: 0,
     };
-    let readings = traces.for_each_piece(&mut symbols, |piece| feeder.take(piece))?;
+    let readings = traces.for_each_piece(&mut symbols, |piece| {
+        requests.as_mut().map_or(Ok(()), |all| all.update(piece.names, feeder.learner))?;
+        feeder.take(piece)
+    })?;
     let Feeder { bad_traces, unknown, .. } = feeder;
     readings.iter().for_each(console::note);
     ensure!(
@@ -161,7 +172,10 @@ pub fn run(
     }
 
     let progress = console::spinner("learning");
-    let model = Model::learned(learner.model().map_err(advise)?, symbols);
+    let model = match requests {
+        Some(requests) => requests.model(&mut learner, traces, symbols)?,
+        None => Model::learned(learner.model().map_err(advise)?, symbols),
+    };
     let model = if has_names { model } else { model.named_by_number()? };
     drop(progress);
     let model = complete(args, model, (learner.stats(), unknown), (is_stream, is_noisy), traces)?;

@@ -3,6 +3,7 @@
 mod contradictions;
 mod default;
 mod live;
+mod mealy;
 mod noise;
 mod per;
 mod timing;
@@ -25,6 +26,7 @@ Examples:
   posigram learn bus.txt --open-ended                recordings that stop anywhere
   posigram learn can.log --per id --timing           a live bus, with its periods and bursts
   posigram learn bus.txt --noise                     a logger that loses some events
+  posigram learn dialogues.txt --mealy               symbols are request/response
   posigram learn sessions.txt --memory 12KiB         what a device with 12 KiB would learn
   posigram learn today.txt --state so-far.state      go on where yesterday's run stopped";
 
@@ -76,7 +78,7 @@ pub fn run(mut args: Args) -> Result<()> {
         Method::Denis => {
             ensure!(
                 !args.default.any_given(),
-                "--method denis has no --open-ended, --noise, --risk, --state, --stream, --per or --timing"
+                "--method denis has no --open-ended, --mealy, --noise, --risk, --state, --stream, --per or --timing"
             );
             args.traces.make_rereadable()?;
             let model = denis::learn(&args.denis, &args.traces, args.memory)?;

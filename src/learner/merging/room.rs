@@ -1,0 +1,65 @@
+//! The tables of the search. They lie where the passages did, which construction no longer needs.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::score::{Letter, Score};
+use super::tree::{Change, Node, Red, Sizes, Tree};
+use crate::learner::construction::passages::Passage;
+use crate::memory::Arena;
+
+/// Lengths are counted up to this one. There are at most so many letters.
+pub(super) const LENGTHS: usize = 64;
+const LETTERS: usize = 1024;
+
+/// The smallest room that is of use, in bytes.
+const LEAST: usize = 128 * LENGTHS;
+
+/// A hypothesis: an earlier one, and the decision that the edge into a blue node leads to a state.
+/// If that state is new, the node is promoted to it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Hypothesis {
+    pub earlier: u32,
+    pub blue: u32,
+    pub state: u32,
+    pub score: Score,
+}
+
+/// A decision that has been applied to the tree, with what it takes to undo it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Level {
+    pub hypothesis: u32,
+    pub changes: u32,
+    pub states: u32,
+}
+
+pub(super) struct Room<'a> {
+    pub tree: Tree<'a>,
+    pub hypotheses: &'a mut [Hypothesis],
+    pub levels: &'a mut [Level],
+    /// How many good traces have each length.
+    pub lengths: &'a mut [u32],
+}
+
+impl<'a> Room<'a> {
+    /// None if the pool is too small.
+    #[inline(always)]
+    pub fn new(pool: &'a mut [Passage], sizes: &'a mut Sizes) -> Option<Self> {
+        let part = Some(size_of_val(pool)).filter(|&bytes| bytes >= LEAST)? / 32;
+        let arena = &mut Arena::new(bytemuck::must_cast_slice_mut(pool));
+        Some(Self {
+            lengths: arena.carve(LENGTHS),
+            levels: arena.carve(part / size_of::<Level>()),
+            hypotheses: arena.carve(4 * part / size_of::<Hypothesis>()),
+            tree: Tree {
+                letters: arena.carve(LETTERS.min(part / size_of::<Letter>())),
+                reds: arena.carve(part / size_of::<Red>()),
+                pending: arena.carve(part / size_of::<[u32; 2]>()),
+                nodes: arena.carve(10 * part / size_of::<Node>()),
+                changes: arena.carve(13 * part / size_of::<Change>()),
+                sizes,
+            },
+        })
+    }
+}

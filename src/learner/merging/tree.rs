@@ -1,0 +1,255 @@
+//! The prefix tree, and folding one node of it into another.
+//!
+//! A *red* node is a state of the hypothesis. A child of one that good traces reach is *blue* until
+//! it is merged into a red node or promoted to one. Every change can be undone.
+
+use core::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::score::{FIRST_SYMBOL, Letter, pooled, whole_urn};
+use crate::State;
+use crate::learner::work::{Checked, Meter, Table};
+
+/// The state of a node that is neither red nor merged.
+pub(super) const UNDECIDED: u32 = u32::MAX;
+
+/// A node, with the edge into it. Node 0 is the root, so as a link 0 means none.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Node {
+    pub letter: u16,
+    /// Where its word leads in the graph that was constructed.
+    pub guide: State,
+    pub child: u32,
+    pub sibling: u32,
+    /// The state that the edge leads to.
+    pub state: u32,
+    /// The passages of good traces over the edge, and out of the node.
+    pub count: u32,
+    pub visits: u32,
+}
+
+const CHILD: usize = offset_of!(Node, child) / 4;
+const SIBLING: usize = offset_of!(Node, sibling) / 4;
+const STATE: usize = offset_of!(Node, state) / 4;
+const COUNT: usize = offset_of!(Node, count) / 4;
+const VISITS: usize = offset_of!(Node, visits) / 4;
+
+impl Node {
+    /// Whether its letter rules out its rivals. One that only bad traces take does not.
+    #[inline(always)]
+    pub fn is_sure(&self) -> bool {
+        self.count > 0 || self.letter < FIRST_SYMBOL
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Red {
+    pub node: u32,
+    /// Its weight in the prior of the decision at hand.
+    pub votes: u32,
+}
+
+/// A word of the nodes, and what it held.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Change {
+    word: u32,
+    old: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sizes {
+    pub nodes: u32,
+    pub states: u32,
+    pub changes: u32,
+}
+
+pub(super) struct Tree<'a> {
+    pub nodes: &'a mut [Node],
+    pub letters: &'a mut [Letter],
+    pub reds: &'a mut [Red],
+    pub changes: &'a mut [Change],
+    /// The pairs of nodes that a fold has still to merge.
+    pub pending: &'a mut [[u32; 2]],
+    pub sizes: &'a mut Sizes,
+}
+
+impl Tree<'_> {
+    #[inline(always)]
+    pub fn node(&self, index: u32) -> Checked<&Node> {
+        self.nodes.item(index as usize)
+    }
+
+    #[inline(always)]
+    pub fn letter(&self, letter: u16) -> Checked<&Letter> {
+        self.letters.item(letter.into())
+    }
+
+    /// The node of a state.
+    #[inline(always)]
+    pub fn red(&self, state: u32) -> Checked<u32> {
+        self.reds.item(state as usize).map(|red| red.node)
+    }
+
+    /// The child of `parent` for `letter`, or 0.
+    pub fn child(&self, parent: u32, letter: u16, meter: &mut Meter) -> Checked<u32> {
+        let mut next = self.node(parent)?.child;
+        while next != 0 && self.node(next)?.letter != letter {
+            next = self.node(next)?.sibling;
+            meter.charge(1);
+        }
+        Ok(next)
+    }
+
+    /// Whether there is room for the changes of one more step.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.sizes.changes as usize + 2 <= self.changes.len()
+    }
+
+    #[inline(always)]
+    fn set(&mut self, node: u32, field: usize, value: u32) -> Checked {
+        let word = node as usize * (size_of::<Node>() / 4) + field;
+        let words: &mut [u32] = bytemuck::must_cast_slice_mut(self.nodes);
+        let old = core::mem::replace(words.item_mut(word)?, value);
+        *self.changes.item_mut(self.sizes.changes as usize)? = Change { word: word as u32, old };
+        self.sizes.changes += 1;
+        Ok(())
+    }
+
+    /// Undoes some changes, and says whether only the first `kept` are left.
+    #[inline]
+    pub fn undo(&mut self, kept: u32, meter: &mut Meter) -> Checked<bool> {
+        let from = kept.max(self.sizes.changes.saturating_sub(256));
+        let words: &mut [u32] = bytemuck::must_cast_slice_mut(self.nodes);
+        let changes =
+            self.changes.get(from as usize..self.sizes.changes as usize).unwrap_or_default();
+        for change in changes.iter().rev() {
+            *words.item_mut(change.word as usize)? = change.old;
+        }
+        meter.charge(changes.len() / 4);
+        self.sizes.changes = from;
+        Ok(from == kept)
+    }
+
+    /// Makes a blue node the next state.
+    pub fn promote(&mut self, blue: u32) -> Checked {
+        let state = self.sizes.states;
+        *self.reds.item_mut(state as usize)? = Red { node: blue, votes: 0 };
+        self.sizes.states += 1;
+        self.set(blue, STATE, state)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Folded {
+    Whole,
+    /// A node would have two rivals.
+    Refuted,
+    OutOfRoom,
+}
+
+/// Merges a blue node into a red one, and then whatever must follow to keep the tree deterministic.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fold {
+    /// The node that stays, and the next child of the one that is merged into it.
+    into: u32,
+    next: u32,
+    pending: u32,
+    /// The evidence from labels and responses, and that from counts.
+    pub agreement: i64,
+    pub rates: i64,
+}
+
+impl Fold {
+    pub fn new(blue: u32, state: u32, tree: &mut Tree) -> Checked<Self> {
+        *tree.pending.item_mut(0)? = [tree.red(state)?, blue];
+        tree.set(blue, STATE, state)?;
+        Ok(Self { into: 0, next: 0, pending: 1, agreement: 0, rates: 0 })
+    }
+
+    /// None if the meter ran out.
+    #[inline(never)]
+    pub fn run(
+        &mut self,
+        tree: &mut Tree,
+        heeds_rates: bool,
+        meter: &mut Meter,
+    ) -> Checked<Option<Folded>> {
+        while meter.tick() {
+            if !tree.has_room() || self.pending as usize == tree.pending.len() {
+                return Ok(Some(Folded::OutOfRoom));
+            } else if self.next != 0 {
+                if !self.merge_child(tree, heeds_rates, meter)? {
+                    return Ok(Some(Folded::Refuted));
+                }
+                continue;
+            }
+            let Some(last) = self.pending.checked_sub(1) else { return Ok(Some(Folded::Whole)) };
+            let [into, from] = *tree.pending.item(last as usize)?;
+            let &Node { child, visits, .. } = tree.node(from)?;
+            (self.into, self.next, self.pending) = (into, child, last);
+            if heeds_rates && visits > 0 {
+                let earlier = tree.node(into)?.visits;
+                self.rates -= pooled(whole_urn(), earlier, visits);
+                tree.set(into, VISITS, earlier + visits)?;
+                meter.charge(3);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Says whether the child has no rival there.
+    #[inline(always)]
+    fn merge_child(
+        &mut self,
+        tree: &mut Tree,
+        heeds_rates: bool,
+        meter: &mut Meter,
+    ) -> Checked<bool> {
+        let (index, ours) = (self.next, *tree.node(self.next)?);
+        let (letter, first) = (*tree.letter(ours.letter)?, tree.node(self.into)?.child);
+        let (mut next, mut twin, mut looked) = (first, 0, 0);
+        while next != 0 {
+            let theirs = tree.node(next)?;
+            if theirs.letter == ours.letter {
+                twin = next;
+                if theirs.is_sure() || !ours.is_sure() {
+                    break;
+                }
+            } else if tree.letter(theirs.letter)?.group == letter.group
+                && ours.is_sure()
+                && theirs.is_sure()
+            {
+                return Ok(false);
+            }
+            (next, looked) = (theirs.sibling, looked + 1);
+        }
+        meter.charge(looked / 2);
+        self.next = ours.sibling;
+        if twin == 0 {
+            tree.set(index, SIBLING, first)?;
+            return tree.set(self.into, CHILD, index).map(|()| true);
+        }
+        let theirs = *tree.node(twin)?;
+        if ours.is_sure() && theirs.is_sure() {
+            self.agreement += i64::from(letter.surprise);
+        }
+        if ours.count > 0 {
+            tree.set(twin, COUNT, theirs.count + ours.count)?;
+            if heeds_rates {
+                self.rates += pooled(letter.weight.into(), theirs.count, ours.count);
+                meter.charge(3);
+            }
+        }
+        if ours.child != 0 {
+            let into = if theirs.state == UNDECIDED { twin } else { tree.red(theirs.state)? };
+            *tree.pending.item_mut(self.pending as usize)? = [into, index];
+            self.pending += 1;
+        }
+        Ok(true)
+    }
+}
