@@ -30,6 +30,7 @@ struct Head {
 }
 
 /// The seal of a handle at rest. During a call that changes the handle, it is inverted.
+#[inline(always)]
 fn seal<T: Handle>(head: *const Head) -> u32 {
     let address = head.addr() as u64;
     u32::from_le_bytes(T::TAG) ^ address as u32 ^ (address >> 32) as u32
@@ -37,7 +38,14 @@ fn seal<T: Handle>(head: *const Head) -> u32 {
 
 fn value<T: Handle>(head: *mut Head) -> *mut T {
     const { assert!(size_of::<Head>() + align_of::<T>() + size_of::<T>() <= T::BYTES + 4) };
-    head.map_addr(|at| (at + size_of::<Head>()).next_multiple_of(align_of::<T>())).cast()
+    // A head is aligned, so only a value that needs more may have to be moved up.
+    let after = head.wrapping_add(1);
+    if align_of::<T>() <= align_of::<Head>() {
+        after
+    } else {
+        after.map_addr(|at| at.next_multiple_of(align_of::<T>()))
+    }
+    .cast()
 }
 
 /// Makes a handle in the `size` bytes at `memory`. `make` gets the block behind the handle.
@@ -149,11 +157,17 @@ pub(super) unsafe fn update<T: Handle>(
     handle: *mut T,
     body: impl FnOnce(&mut T) -> Outcome,
 ) -> Status {
-    // SAFETY: the seal shows that a `T` was made here, and a handle is used by one thread at a time.
-    match unsafe { open(handle).and_then(|head| body(&mut *value(head))) } {
-        Ok(()) => Status::Ok,
-        Err(status) => status,
-    }
+    let head = handle.cast::<Head>();
+    // SAFETY: the pointer is checked before the seal is read. That shows that a `T` was made here,
+    // and a handle is used by one thread at a time.
+    let outcome = unsafe {
+        if check(head).is_ok() && (*head).seal == seal::<T>(head) {
+            body(&mut *value(head))
+        } else {
+            open(handle).map(drop)
+        }
+    };
+    if let Err(status) = outcome { status } else { Status::Ok }
 }
 
 /// The same as [`change`] for a call that may find the block too small. It leaves the size that is needed, with

@@ -62,7 +62,7 @@ pub(super) unsafe fn verdict(
     place: *mut PosigramAlarm,
 ) -> Outcome {
     // SAFETY: the caller vouches for the place.
-    alarm.map_or(Ok(()), |alarm| Err(unsafe { describe(&alarm, monitor, place) }))
+    if let Some(alarm) = &alarm { Err(unsafe { describe(alarm, monitor, place) }) } else { Ok(()) }
 }
 
 #[inline(never)]
@@ -164,7 +164,22 @@ pub unsafe extern "C" fn posigram_live_monitor_push(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(monitor, alarm, |monitor| monitor.push(Event { key, time, case: case_id })) }
+    unsafe {
+        handle::update(monitor, |PosigramLiveMonitor(monitor)| {
+            if monitor.is_good(Event { key, time, case: case_id }) {
+                Ok(())
+            } else {
+                raise(monitor, alarm)
+            }
+        })
+    }
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn raise(monitor: &mut Monitor, alarm: *mut PosigramAlarm) -> Outcome {
+    // SAFETY: the caller vouches for the place.
+    unsafe { verdict(monitor.alarm.take(), monitor, alarm) }
 }
 
 /// The same for an event that is known by its symbol, even if the model has raw identifiers.

@@ -147,10 +147,10 @@ fn blank(place: &mut core::mem::MaybeUninit<PosigramWatcher>) -> &mut Watcher<'s
 unsafe fn judge(
     watcher: *mut PosigramWatcher,
     alarm: *mut PosigramAlarm,
-    body: impl FnOnce(&mut Watcher<'static>) -> crate::Result<Option<Alarm>>,
+    body: impl FnOnce(&mut Watcher<'static>) -> Option<Alarm>,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { handle::update(watcher, |this| verdict(body(&mut this.0)?, this.0.monitor(), alarm)) }
+    unsafe { handle::update(watcher, |this| verdict(body(&mut this.0), this.0.monitor(), alarm)) }
 }
 
 unsafe fn tell(watcher: *mut PosigramWatcher, body: impl FnOnce(&mut Watcher<'static>)) -> Status {
@@ -226,7 +226,22 @@ pub unsafe extern "C" fn posigram_watcher_push(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(watcher, alarm, |watcher| watcher.push(Event { key, time, case: case_id })) }
+    unsafe {
+        handle::update(watcher, |PosigramWatcher(watcher)| {
+            if watcher.is_good(Event { key, time, case: case_id })? {
+                Ok(())
+            } else {
+                raise(watcher, alarm)
+            }
+        })
+    }
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn raise(watcher: &mut Watcher, alarm: *mut PosigramAlarm) -> Outcome {
+    // SAFETY: the caller vouches for the place.
+    unsafe { verdict(watcher.take_alarm(), watcher.monitor(), alarm) }
 }
 
 /// Ends a case, as `posigram_live_monitor_end` does.
@@ -237,7 +252,7 @@ pub unsafe extern "C" fn posigram_watcher_end(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(watcher, alarm, |watcher| Ok(watcher.end(case_id))) }
+    unsafe { judge(watcher, alarm, |watcher| watcher.end(case_id)) }
 }
 
 /// Says what time it is, as `posigram_live_monitor_tick` does.
@@ -248,7 +263,7 @@ pub unsafe extern "C" fn posigram_watcher_tick(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(watcher, alarm, |watcher| Ok(watcher.tick(now))) }
+    unsafe { judge(watcher, alarm, |watcher| watcher.tick(now)) }
 }
 
 /// Says that events of any case were lost here. No edge and no alarm comes of it.

@@ -29,8 +29,6 @@ pub(super) enum Arrival {
 
 #[derive(Debug, Default)]
 pub(super) struct Cases<'a> {
-    /// The case of the latest event and its slot, while that is open.
-    pub latest: Option<(u32, usize)>,
     slots: &'a mut [Slot],
     /// The slots from here on have never been written.
     used: usize,
@@ -76,7 +74,6 @@ impl<'a> Cases<'a> {
         };
         self.turn = self.turn.wrapping_add(2) | 1;
         self.slots.put(slot, Slot { case, turn: self.turn });
-        self.latest = Some((case, slot));
         (slot, arrival)
     }
 
@@ -94,7 +91,6 @@ impl<'a> Cases<'a> {
 
     pub fn close(&mut self, slot: usize) {
         self.slots.put(slot, Slot::zeroed());
-        self.latest = None;
     }
 
     /// Says that the first events of some cases may have been lost.

@@ -90,7 +90,8 @@ impl<'a> Fitting<'a> {
         if sender(run.symbol).is_some_and(|other| Some(other) != sender(symbol)) {
             tally.longest_run = u16::MAX;
         }
-        tally.longest_run = tally.longest_run.max(run.extend(symbol) as u16);
+        run.extend(symbol);
+        tally.longest_run = tally.longest_run.max(run.length);
         step.loops = bytemuck::must_cast(*tally);
     }
 
@@ -148,8 +149,7 @@ impl<'a> Fitting<'a> {
             (step.least, step.most) = self.widen(step.least, step.most, gaps.into());
             step.most = outlasting(step.most, timing.patience.at(link.source));
             let loops = longest + longest / 2 + 16 * longest / runs.max(1) + 2;
-            step.loops =
-                if runs >= ENOUGH && loops + 1 < u16::MAX.into() { loops } else { u32::MAX };
+            step.loops = if runs >= ENOUGH && loops < u16::MAX.into() { loops } else { u32::MAX };
         }
         for (period, bands) in timing.periods.iter_mut().zip(self.bands.iter()) {
             let (short, bursts) = (period.pause, u32::from(bands.bursts));

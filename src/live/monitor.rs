@@ -12,6 +12,9 @@ use crate::{Dfa, Error, Result, State, Symbol};
 /// The symbol of a key that has none.
 pub(super) const NO_SYMBOL: usize = Symbol::MAX as usize;
 
+/// The gap before an event, where the time of the one before is not known.
+const UNTIMED: u32 = u32::MAX;
+
 /// Watches live traffic with a model of any mode, and with its keys, senders and timing.
 ///
 /// In a stream it joins anywhere, and finds its place again after each alarm. In a session, the
@@ -21,17 +24,28 @@ pub(super) const NO_SYMBOL: usize = Symbol::MAX as usize;
 // What every event needs comes first, where a small processor reaches it in one instruction.
 #[repr(C)]
 pub struct Monitor<'a> {
-    pub(super) is_fitting: bool,
+    is_fitting: bool,
+    /// Whether `case` is open, and was the last to be entered.
+    is_entered: bool,
+    /// The state that the event at hand leaves, and its time.
+    source: State,
+    time: u32,
+    case: u32,
+    /// Where the tables of that case begin.
+    first_lane: usize,
+    first_run: usize,
+    first_beat: usize,
     pub(super) senders: &'a mut [u32],
-    order: Order<'a>,
     pub(super) keys: Keys<'a>,
+    order: Order<'a>,
     timing: Timing<'a>,
+    slot: usize,
     pub(super) cases: Cases<'a>,
     pub(super) room: Room,
     fitting: Fitting<'a>,
     tick_nanos: u32,
     /// The alarm of the event at hand.
-    alarm: Option<Alarm>,
+    pub(crate) alarm: Option<Alarm>,
 }
 
 impl<'a> Monitor<'a> {
@@ -125,38 +139,57 @@ impl<'a> Monitor<'a> {
 
     /// Takes an event. It has at most one alarm, which is for its order before its timing.
     #[inline(always)]
-    pub fn push(&mut self, Event { key, time, case }: Event) -> Option<Alarm> {
-        let symbol = match self.keys.get(key) {
-            Some(symbol) => symbol.into(),
-            None if self.room.has_keys => NO_SYMBOL,
-            None => key as usize,
-        };
-        self.take(case, symbol, time)
+    pub fn push(&mut self, event: Event) -> Option<Alarm> {
+        if self.is_good(event) { None } else { self.alarm.take() }
     }
 
     /// The same for an event that is known by its symbol, even if the model has keys.
     pub fn push_symbol(&mut self, symbol: Symbol, time: u32, case: u32) -> Option<Alarm> {
-        self.take(case, symbol.into(), time)
+        self.turn_to(case, time);
+        if self.check(symbol.into()) { None } else { self.alarm.take() }
+    }
+
+    /// Takes an event, and leaves its alarm, if it has one, to be taken.
+    #[inline(always)]
+    pub(crate) fn is_good(&mut self, Event { key, time, case }: Event) -> bool {
+        self.turn_to(case, time);
+        let symbol = self.symbol(key);
+        self.check(symbol)
     }
 
     #[inline(always)]
-    fn take(&mut self, case: u32, symbol: usize, time: u32) -> Option<Alarm> {
-        let slot = match self.cases.latest {
-            Some((latest, slot)) if latest == case => slot,
-            _ => self.enter(case).0,
-        };
-        if self.check(slot, symbol, time) { None } else { self.alarm(case, symbol) }
+    pub(super) fn turn_to(&mut self, case: u32, time: u32) {
+        self.time = time;
+        if self.case != case || !self.is_entered {
+            self.enter(case);
+        }
     }
 
-    pub(super) fn alarm(&mut self, case: u32, symbol: usize) -> Option<Alarm> {
-        let alarm = self.alarm.take()?;
-        let symbol = (alarm.kind != Kind::Unknown).then_some(symbol as Symbol);
-        Some(Alarm { case, symbol, ..alarm })
+    #[inline(never)]
+    pub(super) fn symbol(&self, key: u32) -> usize {
+        match self.keys.get(key) {
+            Some(symbol) => symbol.into(),
+            None if self.room.has_keys => NO_SYMBOL,
+            None => key as usize,
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn complete_alarm(&mut self, symbol: usize) {
+        if let Some(alarm) = &mut self.alarm {
+            alarm.case = self.case;
+            alarm.symbol = (alarm.kind != Kind::Unknown).then_some(symbol as Symbol);
+        }
     }
 
     #[inline(never)]
     pub(super) fn enter(&mut self, case: u32) -> (usize, Arrival) {
         let (slot, arrival) = self.cases.enter(case);
+        (self.is_entered, self.case, self.slot) = (true, case, slot);
+        self.first_lane = slot * self.room.senders;
+        (self.first_run, self.first_beat) =
+            (slot * self.timing.patience.len(), slot * self.timing.periods.len());
         if arrival != Arrival::Open {
             self.reset(slot, arrival == Arrival::New && self.room.mode != Mode::Stream);
         }
@@ -176,103 +209,150 @@ impl<'a> Monitor<'a> {
         slot * self.room.senders..(slot + 1) * self.room.senders
     }
 
-    /// Says whether the event has no alarm.
-    #[inline(never)]
-    pub(super) fn check(&mut self, slot: usize, symbol: usize, time: u32) -> bool {
-        let Some(&sender) = self.senders.get(symbol) else { return self.unknown(slot) };
-        let lane = slot * self.room.senders + sender as usize;
-        let Some(&Cursor { state, .. }) = self.order.cursors.get(lane) else { return true };
-        let is_in_step = match self.order.link(state, symbol) {
-            Some(link) => self.follow(slot, lane, link, symbol, time),
-            None => self.search(slot, lane, symbol, time),
-        };
-        let Timing { periods, beats, .. } = &mut self.timing;
-        let beat = beats.get_mut(slot * periods.len() + symbol);
-        match (periods.get_mut(symbol), beat) {
-            (Some(period), Some(beat)) if self.is_fitting => {
-                self.fitting.beat(symbol, period, beat, time);
-            }
-            (Some(period), Some(beat)) => {
-                let is_in_time = beat.follow(period, time);
-                if !is_in_time {
-                    // A burst or a period says more than one step does.
-                    let alarm = beat.recover(period, time);
-                    self.alarm =
-                        self.alarm.filter(|it| it.kind == Kind::Unexpected).or(Some(alarm));
-                    return false;
-                }
-            }
-            _ => {}
+    /// Takes an event of the case that was entered last, and says whether it has no alarm.
+    ///
+    /// The work for a good event is split into short functions, and all else is kept out of them,
+    /// since a processor with few registers would spend half of its time on spilling those.
+    #[inline(always)]
+    pub(super) fn check(&mut self, symbol: usize) -> bool {
+        let is_good = self.check_order(symbol) & self.check_period(symbol);
+        if !is_good {
+            self.complete_alarm(symbol);
         }
-        is_in_step
+        is_good
     }
 
-    /// Takes an edge.
-    #[inline(always)]
-    fn follow(&mut self, slot: usize, lane: usize, link: Link, symbol: usize, time: u32) -> bool {
-        let Some(cursor) = self.order.cursors.get_mut(lane) else { return true };
-        let (gap, is_timed) = (time.wrapping_sub(cursor.time), cursor.is_timed != 0);
-        (cursor.state, cursor.time, cursor.is_timed) = (link.target, time, 1);
-        let Timing { steps, runs, patience, .. } = &mut self.timing;
-        let Some(step) = steps.get_mut(link.edge as usize) else { return true };
-        let Some(run) = runs.get_mut(slot * patience.len() + usize::from(link.source)) else {
-            return true;
-        };
-        if self.is_fitting {
-            self.fitting.step((step, run), is_timed.then_some(gap), symbol as Symbol, self.senders);
+    #[inline(never)]
+    fn check_order(&mut self, symbol: usize) -> bool {
+        let Some(&sender) = self.senders.get(symbol) else { return self.unknown() };
+        let lane = self.first_lane + sender as usize;
+        let Order { cursors, edges, .. } = &mut self.order;
+        if lane >= cursors.len() {
             return true;
         }
-        let alarm = if run.extend(symbol as Symbol) - 1 == step.loops {
-            let alarm = Alarm::new(Kind::TooOften, step.loops + 1, step.loops);
-            self.timing.excuse_runs(slot);
-            alarm
-        } else if is_timed && (gap < step.least || gap > step.most) {
-            mistimed(gap, step.least, step.most)
-        } else {
+        let cursor = &mut cursors[lane];
+        let Some(&Link { target, edge, .. }) = edges.find(cursor.state, symbol) else {
+            return self.search(lane, symbol);
+        };
+        let gap = if cursor.is_timed == 0 { UNTIMED } else { self.time.wrapping_sub(cursor.time) };
+        self.source = cursor.state;
+        (cursor.state, cursor.time, cursor.is_timed) = (target, self.time, 1);
+        self.check_step(symbol, edge as usize, gap)
+    }
+
+    #[inline(never)]
+    fn check_step(&mut self, symbol: usize, edge: usize, gap: u32) -> bool {
+        let Some(step) = self.timing.steps.get(edge) else { return true };
+        if self.is_fitting {
+            return self.fit_step(symbol, edge, gap);
+        }
+        let Some(run) = self.timing.runs.get_mut(self.first_run + usize::from(self.source)) else {
             return true;
         };
-        self.alarm = Some(Alarm { state: Some(link.source), ..alarm });
+        if run.extend(symbol as Symbol) == step.loops {
+            return self.overrun(edge);
+        }
+        gap >= step.least && gap <= step.most || self.mistime(edge, gap)
+    }
+
+    #[inline(never)]
+    fn check_period(&mut self, symbol: usize) -> bool {
+        let Some(period) = self.timing.periods.get(symbol) else { return true };
+        let Some(beat) = self.timing.beats.get_mut(self.first_beat + symbol) else { return true };
+        !self.is_fitting && beat.follow(period, self.time) || self.fit_or_miss_beat(symbol)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fit_step(&mut self, symbol: usize, edge: usize, gap: u32) -> bool {
+        let run = self.timing.runs.get_mut(self.first_run + usize::from(self.source));
+        if let Some(tables) = self.timing.steps.get_mut(edge).zip(run) {
+            self.fitting.step(
+                tables,
+                (gap != UNTIMED).then_some(gap),
+                symbol as Symbol,
+                self.senders,
+            );
+        }
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn overrun(&mut self, edge: usize) -> bool {
+        let loops = self.timing.steps.at(edge).loops;
+        self.timing.excuse_runs(self.slot);
+        self.alarm = Some(Alarm {
+            state: Some(self.source),
+            ..Alarm::new(Kind::TooOften, loops + 1, loops)
+        });
         false
     }
 
-    /// Takes a symbol for which the lane's state has no edge, or is not known.
+    #[cold]
     #[inline(never)]
-    fn search(&mut self, slot: usize, lane: usize, symbol: usize, time: u32) -> bool {
+    fn mistime(&mut self, edge: usize, gap: u32) -> bool {
+        if gap != UNTIMED {
+            let Step { least, most, .. } = self.timing.steps.at(edge);
+            self.alarm = Some(Alarm { state: Some(self.source), ..mistimed(gap, least, most) });
+        }
+        gap == UNTIMED
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fit_or_miss_beat(&mut self, symbol: usize) -> bool {
+        let beat = self.timing.beats.get_mut(self.first_beat + symbol);
+        let Some((period, beat)) = self.timing.periods.get_mut(symbol).zip(beat) else {
+            return true;
+        };
+        if self.is_fitting {
+            self.fitting.beat(symbol, period, beat, self.time);
+        } else {
+            // A burst or a period says more than one step does.
+            let alarm = beat.recover(period, self.time);
+            let of_order =
+                self.alarm.filter(|it| matches!(it.kind, Kind::Unknown | Kind::Unexpected));
+            self.alarm = of_order.or(Some(alarm));
+        }
+        self.is_fitting
+    }
+
+    /// Takes a symbol for which the lane's state has no edge, or is not known.
+    #[cold]
+    #[inline(never)]
+    fn search(&mut self, lane: usize, symbol: usize) -> bool {
         let Cursor { state, doubt, .. } = self.order.cursors.at(lane);
         if state == UNSURE && doubt == FRESH {
             self.order.cursors.put(lane, Cursor { state: 0, ..Cursor::unsure(FRESH) });
-            if let Some(link) = self.order.link(0, symbol) {
-                return self.follow(slot, lane, link, symbol, time);
-            }
-        } else if state == UNSURE && doubt == SPOILED {
-            return true;
-        } else if state == UNSURE && self.order.narrow(lane, symbol) {
-            self.order
-                .cursors
-                .put(lane, Cursor { time, is_timed: 1, ..self.order.cursors.at(lane) });
+            return self.check_order(symbol);
+        } else if state == UNSURE
+            && (doubt == SPOILED || self.order.narrow(lane, symbol, self.time))
+        {
             return true;
         }
-        let is_known = self.order.has_edges(symbol as Symbol);
-        self.go_wrong(slot, lane, if is_known { Kind::Unexpected } else { Kind::Unknown })
+        let is_known = !self.order.edges.of(symbol).is_empty();
+        self.go_wrong(lane, if is_known { Kind::Unexpected } else { Kind::Unknown })
     }
 
     /// Takes a symbol that the model lacks. Among several senders, nothing says whose it is.
+    #[cold]
     #[inline(never)]
-    fn unknown(&mut self, slot: usize) -> bool {
+    fn unknown(&mut self) -> bool {
         if self.room.senders > 1 {
             self.alarm = Some(Alarm::new(Kind::Unknown, 0, 0));
             return false;
         }
-        let Cursor { state, doubt, .. } = self.order.cursors.at(slot);
-        (state, doubt) == (UNSURE, SPOILED) || self.go_wrong(slot, slot, Kind::Unknown)
+        let Cursor { state, doubt, .. } = self.order.cursors.at(self.slot);
+        (state, doubt) == (UNSURE, SPOILED) || self.go_wrong(self.slot, Kind::Unknown)
     }
 
-    fn go_wrong(&mut self, slot: usize, lane: usize, kind: Kind) -> bool {
+    fn go_wrong(&mut self, lane: usize, kind: Kind) -> bool {
         self.alarm = Some(Alarm { state: self.state(lane), ..Alarm::new(kind, 0, 0) });
         let is_stream = self.room.mode == Mode::Stream;
         self.order.cursors.put(lane, Cursor::unsure(if is_stream { ANYWHERE } else { SPOILED }));
         if is_stream {
-            self.timing.reset_runs(slot, Run::UNKNOWN);
+            self.timing.reset_runs(self.slot, Run::UNKNOWN);
         }
         false
     }
@@ -310,6 +390,7 @@ impl<'a> Monitor<'a> {
     fn close(&mut self, slot: usize) {
         self.note_silences(slot);
         self.cases.close(slot);
+        self.is_entered = false;
     }
 
     fn note_silences(&mut self, slot: usize) {
@@ -328,7 +409,7 @@ impl<'a> Monitor<'a> {
 
     /// Says that events of one case were lost here.
     pub fn gap_in(&mut self, case: u32) {
-        let (slot, _) = self.cases.enter(case);
+        let (slot, _) = self.enter(case);
         self.reset(slot, false);
     }
 
@@ -376,7 +457,7 @@ impl<'a> Monitor<'a> {
     fn set_deadlines(&mut self) {
         let Timing { steps, periods, patience, .. } = &mut self.timing;
         patience.fill(0);
-        for link in self.order.all_links() {
+        for link in self.order.edges.all() {
             if let Some(most) = patience.get_mut(usize::from(link.source)) {
                 *most = steps.at(link.edge as usize).most.max(*most);
             }
@@ -398,11 +479,11 @@ impl<'a> Monitor<'a> {
     /// Sets limits by the timing that it has noted, and checks them from now on.
     pub fn end_fitting(&mut self) {
         if self.is_fitting {
-            if let Some((_, slot)) = self.cases.latest {
-                self.note_silences(slot);
+            if self.is_entered {
+                self.note_silences(self.slot);
             }
             self.is_fitting = false;
-            self.fitting.end(&mut self.timing, self.order.all_links());
+            self.fitting.end(&mut self.timing, self.order.edges.all());
             self.set_deadlines();
             (0..self.cases.used()).for_each(|slot| self.timing.reset_beats(slot));
         }

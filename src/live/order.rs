@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Room, Tables};
 use crate::memory::Cells;
-use crate::{Dfa, State, Symbol};
+use crate::{Dfa, State};
 
 /// An edge, among those of its symbol.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -46,97 +46,102 @@ impl Cursor {
     }
 }
 
-/// The edges by symbol, so that a symbol's edges from all states are found at once.
+/// The edges by symbol, so that those of one symbol from all states are found at once.
 #[derive(Debug, Default)]
-pub(super) struct Order<'a> {
-    pub cursors: &'a mut [Cursor],
-    /// Where the links of each symbol begin, and then where the last end.
-    starts: &'a mut [u32],
+pub(super) struct Edges<'a> {
+    /// Where the links of each symbol begin and end.
+    spans: &'a mut [[u32; 2]],
     /// By symbol, and then by source.
     links: &'a mut [Link],
+}
+
+impl Edges<'_> {
+    /// Sorts them by counting. There must be room for them.
+    fn load(&mut self, dfa: Dfa) {
+        self.spans.fill([0; 2]);
+        let states = 0..dfa.states() as State;
+        let edges = states.flat_map(|source| dfa.edges(source).map(move |edge| (source, edge)));
+        for (_, edge) in edges.clone() {
+            self.spans.put(edge.symbol, [0, self.spans.at(edge.symbol)[1] + 1]);
+        }
+        let mut start = 0;
+        for span in self.spans.iter_mut() {
+            (*span, start) = ([start; 2], start + span[1]);
+        }
+        for (rank, (source, edge)) in (0..).zip(edges) {
+            let [start, end] = self.spans.at(edge.symbol);
+            self.spans.put(edge.symbol, [start, end + 1]);
+            self.links.put(end as usize, Link { source, target: edge.target, edge: rank });
+        }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, symbol: usize) -> &[Link] {
+        let Some(&[start, end]) = self.spans.get(symbol) else { return &[] };
+        self.links.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    pub fn all(&self) -> &[Link] {
+        self.links.get(..self.spans.last().map_or(0, |span| span[1] as usize)).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn find(&self, state: State, symbol: usize) -> Option<&Link> {
+        let &[start, end] = self.spans.get(symbol)?;
+        let mut links =
+            self.links.split_at_checked(end as usize)?.0.split_at_checked(start as usize)?.1;
+        // A short list is quicker to read through than to halve.
+        while links.len() > SHORT_LIST {
+            let (low, high) = links.split_at_checked(links.len() / 2)?;
+            links = if high.first()?.source <= state { high } else { low };
+        }
+        while let [link, rest @ ..] = links {
+            if link.source == state {
+                return Some(link);
+            }
+            links = rest;
+        }
+        None
+    }
+}
+
+const SHORT_LIST: usize = 4;
+
+#[derive(Debug, Default)]
+#[repr(C)]
+pub(super) struct Order<'a> {
+    pub cursors: &'a mut [Cursor],
+    pub edges: Edges<'a>,
     /// Sets of states, a bit for each: those that accept, a spare one, and one for each lane.
     sets: &'a mut [u32],
     words_in_set: usize,
 }
 
-const ACCEPTING: usize = 0;
 const SPARE: usize = 1;
 const FIRST_LANE: usize = 2;
 
 impl<'a> Order<'a> {
     pub fn start(&mut self, tables: &mut Tables<'a>, room: &Room) {
         self.cursors = tables.take(room.lanes());
-        self.starts = tables.take(room.symbols + 1);
-        self.links = tables.take(room.edges);
+        self.edges = Edges { spans: tables.take(room.symbols), links: tables.take(room.edges) };
         self.words_in_set = room.states.div_ceil(32);
         self.sets =
             tables.take(room.lanes().saturating_add(FIRST_LANE).saturating_mul(self.words_in_set));
-        self.starts.fill(0);
     }
 
-    /// Sorts the edges by counting. There must be room for them.
+    /// There must be room for `dfa`.
     pub fn load(&mut self, dfa: Dfa) {
-        self.starts.fill(0);
-        self.clear(ACCEPTING);
-        let states = 0..dfa.states() as State;
-        for edge in states.clone().flat_map(|state| dfa.edges(state)) {
-            self.starts.put(edge.symbol, self.starts.at(edge.symbol) + 1);
+        self.edges.load(dfa);
+        self.sets.iter_mut().take(self.words_in_set).for_each(|word| *word = 0);
+        for state in (0..dfa.states()).filter(|&state| dfa.is_accepting(state as State)) {
+            self.sets.put(state / 32, self.sets.at(state / 32) | 1 << (state % 32));
         }
-        let mut rank = 0;
-        for end in self.starts.iter_mut() {
-            rank += *end;
-            *end = rank;
-        }
-        // Going backwards, each symbol's end moves down to its start.
-        for source in states.rev() {
-            let edges = dfa.edges(source);
-            rank -= edges.len() as u32;
-            for (edge, next) in (rank..).zip(edges) {
-                let at = self.starts.at(next.symbol) - 1;
-                self.starts.put(next.symbol, at);
-                self.links.put(at as usize, Link { source, target: next.target, edge });
-            }
-            if dfa.is_accepting(source) {
-                self.insert(ACCEPTING, source);
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn links(&self, symbol: usize) -> &[Link] {
-        match self.starts.get(symbol..) {
-            Some(&[start, end, ..]) => self.links.get(start as usize..end as usize),
-            _ => None,
-        }
-        .unwrap_or_default()
-    }
-
-    pub fn all_links(&self) -> &[Link] {
-        self.links.get(..self.starts.last().map_or(0, |&end| end as usize)).unwrap_or_default()
-    }
-
-    #[inline(always)]
-    pub fn link(&self, state: State, symbol: usize) -> Option<Link> {
-        let (mut low, mut high) = match self.starts.get(symbol..)? {
-            &[start, end, ..] => (start as usize, end as usize),
-            _ => return None,
-        };
-        while low < high {
-            let middle = (low + high) / 2;
-            let link = self.links.get(middle)?;
-            if link.source == state {
-                return Some(*link);
-            }
-            if link.source < state { low = middle + 1 } else { high = middle }
-        }
-        None
     }
 
     /// Moves a lane that may be in any state, or in several, to all that `symbol` leads to from
     /// there. It says whether there is one.
-    pub fn narrow(&mut self, lane: usize, symbol: usize) -> bool {
+    pub fn narrow(&mut self, lane: usize, symbol: usize, time: u32) -> bool {
         let is_anywhere = self.cursors.at(lane).doubt == ANYWHERE;
-        let [start, end] = [symbol, symbol + 1].map(|at| self.starts.at(at) as usize);
         let words = self.words_in_set;
         let Some((front, lanes)) = self.sets.split_at_mut_checked(FIRST_LANE * words) else {
             return false;
@@ -145,7 +150,7 @@ impl<'a> Order<'a> {
         let set = lanes.get_mut(lane * words..).unwrap_or_default();
         next.fill(0);
         let (mut only, mut are_several) = (UNSURE, false);
-        for link in self.links.get(start..end).unwrap_or_default() {
+        for link in self.edges.of(symbol) {
             let (from, to) = (usize::from(link.source), usize::from(link.target));
             if is_anywhere || set.get(from / 32).is_some_and(|word| word >> (from % 32) & 1 == 1) {
                 if let Some(word) = next.get_mut(to / 32) {
@@ -156,9 +161,8 @@ impl<'a> Order<'a> {
             }
         }
         set.iter_mut().zip(next).for_each(|(old, new)| *old = *new);
-        if let Some(cursor) = self.cursors.get_mut(lane) {
-            (cursor.state, cursor.doubt) = (if are_several { UNSURE } else { only }, SEVERAL);
-        }
+        let state = if are_several { UNSURE } else { only };
+        self.cursors.put(lane, Cursor { time, state, doubt: SEVERAL, is_timed: 1 });
         only != UNSURE
     }
 
@@ -175,19 +179,5 @@ impl<'a> Order<'a> {
             }
             Cursor { state, .. } => state == UNSURE || self.is_accepting(state),
         }
-    }
-
-    pub fn has_edges(&self, symbol: Symbol) -> bool {
-        !self.links(symbol.into()).is_empty()
-    }
-
-    fn clear(&mut self, set: usize) {
-        let words = self.sets.iter_mut().skip(set * self.words_in_set);
-        words.take(self.words_in_set).for_each(|word| *word = 0);
-    }
-
-    fn insert(&mut self, set: usize, state: State) {
-        let at = set * self.words_in_set + usize::from(state) / 32;
-        self.sets.put(at, self.sets.at(at) | 1 << (state % 32));
     }
 }

@@ -21,12 +21,17 @@ impl Run {
     /// The state may have been left unseen.
     pub const UNKNOWN: Self = Self { symbol: Symbol::MAX, length: 0 };
 
-    /// Counts a passage.
+    /// Counts a passage, and gives the number of those before it.
     #[inline(always)]
     pub fn extend(&mut self, symbol: Symbol) -> u32 {
-        let before = if self.symbol == symbol { self.length } else { 0 };
-        *self = Self { symbol, length: before.saturating_add(1) };
-        self.length.into()
+        if self.symbol != symbol {
+            *self = Self { symbol, length: 0 };
+        }
+        let before = self.length;
+        if let Some(length) = before.checked_add(1) {
+            self.length = length;
+        }
+        before.into()
     }
 }
 
@@ -45,6 +50,7 @@ pub(super) const MID_BURST: u32 = 0;
 pub(super) const SILENT: u32 = u32::MAX;
 
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(super) struct Timing<'a> {
     /// For each edge. All of these tables are empty without timing.
     pub steps: &'a mut [Step],

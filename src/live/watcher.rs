@@ -154,11 +154,11 @@ enum Request {
 #[derive(Debug)]
 #[repr(C)]
 pub struct Watcher<'a> {
-    monitor: Monitor<'a>,
     status: Status,
+    settings: Settings,
+    monitor: Monitor<'a>,
     queue: Queue<'a>,
     senders: Keys<'a>,
-    settings: Settings,
     request: Request,
     /// The events of a stream, or the traces, that have come before the latest model.
     learned: u32,
@@ -262,23 +262,34 @@ impl<'a> Watcher<'a> {
     /// counts as a gap. Later, any new key is an alarm.
     #[inline(always)]
     pub fn push(&mut self, event: Event) -> Result<Option<Alarm>> {
+        Ok(if self.is_good(event)? { None } else { self.take_alarm() })
+    }
+
+    /// The same, but it leaves the alarm to be taken.
+    #[inline(always)]
+    pub(crate) fn is_good(&mut self, event: Event) -> Result<bool> {
         self.status.events = self.status.events.saturating_add(1);
-        let alarm = match self.status.phase {
-            Phase::Learning | Phase::Finishing => self.learn(event)?,
-            Phase::Timing | Phase::Watching => self.monitor.push(event),
-        };
-        Ok(self.count(alarm, self.settings.mode == Mode::Stream))
+        if self.settings.mode == Mode::Stream {
+            self.status.tried = self.status.tried.saturating_add(1);
+        }
+        if self.is_learning() { self.learn(event) } else { Ok(self.monitor.is_good(event)) }
+    }
+
+    pub(crate) fn take_alarm(&mut self) -> Option<Alarm> {
+        let alarm = self.monitor.alarm.take();
+        self.count(alarm)
     }
 
     #[inline(never)]
-    fn learn(&mut self, Event { key, time, case }: Event) -> Result<Option<Alarm>> {
+    fn learn(&mut self, Event { key, time, case }: Event) -> Result<bool> {
         let (slot, arrival) = self.monitor.enter(case);
         let is_stream = self.settings.mode == Mode::Stream;
         if arrival != Arrival::Open {
             self.cut(slot, arrival == Arrival::New && !is_stream);
         }
         let first_lane = self.monitor.lanes(slot).start;
-        let mut symbol = self.monitor.keys.get(key).map_or(NO_SYMBOL, usize::from);
+        self.monitor.turn_to(case, time);
+        let mut symbol = self.monitor.symbol(key);
         if self.status.phase == Phase::Learning {
             let senders = self.senders.as_slice().len();
             symbol = self.intern(key).inspect_err(|_| self.lose_key(slot, key))?.into();
@@ -291,8 +302,7 @@ impl<'a> Watcher<'a> {
                 self.status.skipped = self.status.skipped.saturating_add(1);
             }
         }
-        let is_good = self.monitor.check(slot, symbol, time);
-        Ok(if is_good { None } else { self.monitor.alarm(case, symbol) })
+        Ok(self.monitor.check(symbol))
     }
 
     fn intern(&mut self, key: u32) -> Result<Symbol> {
@@ -311,22 +321,19 @@ impl<'a> Watcher<'a> {
         if let Some(sender) = self.senders.get(key & self.settings.sender_mask) {
             self.queue.cut(self.monitor.lanes(slot).start + usize::from(sender), false);
         }
-        self.monitor.check(slot, NO_SYMBOL, 0);
-        self.monitor.alarm(0, NO_SYMBOL);
+        self.monitor.check(NO_SYMBOL);
+        self.monitor.alarm = None;
     }
 
     fn cut(&mut self, slot: usize, is_at_start: bool) {
         self.monitor.lanes(slot).for_each(|lane| self.queue.cut(lane, is_at_start));
     }
 
-    /// Counts an alarm, and perhaps one more event of a stream or one more trace.
-    #[inline(always)]
-    fn count(&mut self, alarm: Option<Alarm>, is_whole: bool) -> Option<Alarm> {
-        let status = &mut self.status;
-        status.tried = status.tried.saturating_add(is_whole.into());
-        alarm
-            .filter(|_| status.models > 0)
-            .inspect(|_| status.alarms = status.alarms.saturating_add(1))
+    /// Counts an alarm. Before the first model there is none.
+    fn count(&mut self, alarm: Option<Alarm>) -> Option<Alarm> {
+        let alarm = alarm.filter(|_| self.status.models > 0)?;
+        self.status.alarms = self.status.alarms.saturating_add(1);
+        Some(alarm)
     }
 
     /// Ends a case, as [`Monitor::end`] does.
@@ -338,7 +345,8 @@ impl<'a> Watcher<'a> {
             }
         }
         let alarm = self.monitor.end(case);
-        self.count(alarm, !is_stream)
+        self.status.tried = self.status.tried.saturating_add((!is_stream).into());
+        self.count(alarm)
     }
 
     /// Drops a case, and what the learner has not yet taken of it.
@@ -366,7 +374,7 @@ impl<'a> Watcher<'a> {
     #[inline]
     pub fn tick(&mut self, now: u32) -> Option<Alarm> {
         let alarm = self.monitor.tick(now);
-        self.count(alarm, false)
+        self.count(alarm)
     }
 
     /// Does some of the pending work, and says whether any is left. The budget is that of
@@ -386,6 +394,7 @@ impl<'a> Watcher<'a> {
         Ok(self.plan())
     }
 
+    #[inline(always)]
     fn is_learning(&self) -> bool {
         matches!(self.status.phase, Phase::Learning | Phase::Finishing)
     }
