@@ -149,6 +149,58 @@ static void stale_handles(const PosigramModel *model) {
   EXPECT(POSIGRAM_BAD_HANDLE, posigram_generator_next(generator, symbols, 256, &count));
 }
 
+static void live_monitors(const PosigramModel *model) {
+  PosigramLiveMonitor *monitor;
+  PosigramAlarm alarm;
+  ABUSE(posigram_live_monitor_memory, model, 2, &count);
+  ABUSE(posigram_live_monitor_create, block, count, model, 2, &monitor);
+  ABUSE_OPTIONAL(4, posigram_live_monitor_push, monitor, 0, 0, 7, &alarm);
+  ABUSE_OPTIONAL(4, posigram_live_monitor_push_symbol, monitor, 1, 0, 7, &alarm);
+  ABUSE_OPTIONAL(2, posigram_live_monitor_tick, monitor, 0, &alarm);
+  ABUSE_OPTIONAL(2, posigram_live_monitor_end, monitor, 7, &alarm);
+  EXPECT(POSIGRAM_REJECTED, posigram_live_monitor_push(monitor, UINT32_MAX, 0, 7, nullptr));
+  ABUSE(posigram_live_monitor_gap, monitor);
+  ABUSE(posigram_live_monitor_gap_in, monitor, 8);
+  ABUSE(posigram_live_monitor_abandon, monitor, 8);
+  EXPECT(POSIGRAM_INVALID_SETTING, posigram_live_monitor_create(block, count, model, 0, &monitor));
+  EXPECT(POSIGRAM_BLOCK_TOO_SMALL,
+         posigram_live_monitor_create(block, count, model, SIZE_MAX, &monitor));
+
+  PosigramKeys *keys;
+  ABUSE(posigram_keys_create, other, posigram_keys_memory(1), 1, &keys);
+  ABUSE(posigram_keys_intern, keys, 0x7E0, symbols);
+  EXPECT(POSIGRAM_TOO_MANY_KEYS, posigram_keys_intern(keys, 0x7E8, symbols));
+}
+
+static void watchers() {
+  PosigramWatcher *watcher;
+  PosigramAlarm alarm;
+  PosigramWatcherSettings settings{};
+  PosigramWatcherStatus status{};
+  settings.size = sizeof settings, settings.learner = 4096, status.size = sizeof status;
+  settings.edges = 16;
+  PosigramBuffer buffer{reinterpret_cast<uint8_t *>(scratch), sizeof scratch, 0};
+  auto discard = [](void *, const uint8_t *, size_t) { return 0; };
+  ABUSE_OPTIONAL(0, posigram_watcher_memory, &settings, &count);
+  ABUSE_OPTIONAL(2, posigram_watcher_create, block, count, &settings, &watcher);
+  ABUSE_OPTIONAL(4, posigram_watcher_push, watcher, 0x7E0, 0, 0, &alarm);
+  ABUSE_OPTIONAL(2, posigram_watcher_tick, watcher, 0, &alarm);
+  ABUSE_OPTIONAL(2, posigram_watcher_end, watcher, 0, &alarm);
+  ABUSE(posigram_watcher_gap, watcher);
+  ABUSE(posigram_watcher_gap_in, watcher, 0);
+  ABUSE(posigram_watcher_abandon, watcher, 0);
+  EXPECT(POSIGRAM_WRONG_ORDER, posigram_watcher_save_model(watcher, discard, nullptr));
+  ABUSE(posigram_watcher_advance, watcher);
+  ABUSE(posigram_watcher_step, watcher, 1, &flag);
+  while (flag) OK(posigram_watcher_step(watcher, 1, &flag));
+  ABUSE(posigram_watcher_status, watcher, &status);
+  ABUSE_OPTIONAL(2, posigram_watcher_save_model, watcher, discard, nullptr);
+  ABUSE_OPTIONAL(2, posigram_watcher_save, watcher, discard, nullptr);
+  OK(posigram_watcher_save(watcher, posigram_buffer_write, &buffer));
+  ABUSE_OPTIONAL(2, posigram_watcher_restore, other, count, &settings, buffer.bytes, buffer.written,
+                 &watcher);
+}
+
 static void learners() {
   static PosigramLearner *learner;
   const PosigramLearnerSettings settings{sizeof settings, 0, 0};
@@ -177,6 +229,10 @@ static void learners() {
   ABUSE(posigram_learner_end, learner);
   ABUSE(posigram_learner_try_push, learner, 0);
   ABUSE(posigram_learner_try_end, learner);
+  ABUSE(posigram_learner_gap, learner);
+  ABUSE(posigram_learner_try_gap, learner);
+  ABUSE(posigram_learner_try_abandon, learner);
+  ABUSE(posigram_learner_abandon, learner);
   ABUSE(posigram_learner_feed_bad, learner, WORD + 1, 1);
   ABUSE(posigram_learner_request_model, learner);
   EXPECT(POSIGRAM_BUSY, posigram_learner_try_push(learner, 0));
@@ -367,6 +423,8 @@ int main() {
   stale_models(&model);
   stale_handles(&model);
   learners();
+  live_monitors(&model);
+  watchers();
   denis_learners(denis_teachers(&model));
   grammars();
   grammar_learners();

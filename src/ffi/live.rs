@@ -54,6 +54,17 @@ pub struct PosigramAlarm {
     pub state: State,
 }
 
+/// Runs the body of a call that may have an alarm to give.
+#[inline(always)]
+pub(super) unsafe fn with_place<T: Handle>(
+    handle: *mut T,
+    place: *mut PosigramAlarm,
+    body: impl FnOnce(&mut T) -> Outcome,
+) -> Status {
+    // SAFETY: the caller vouches for the handle.
+    if place.is_aligned() { unsafe { handle::update(handle, body) } } else { Status::Misaligned }
+}
+
 /// Gives C an alarm, if there is one.
 #[inline(always)]
 pub(super) unsafe fn verdict(
@@ -68,8 +79,8 @@ pub(super) unsafe fn verdict(
 #[inline(never)]
 unsafe fn describe(alarm: &Alarm, monitor: &Monitor, place: *mut PosigramAlarm) -> Status {
     // SAFETY: the caller vouches for the place.
-    match unsafe { output(place) } {
-        Ok(place) => place.write(PosigramAlarm {
+    if let Ok(place) = unsafe { output(place) } {
+        place.write(PosigramAlarm {
             kind: alarm.kind as u32,
             case_id: alarm.case,
             key: alarm.symbol.map_or(0, |symbol| monitor.key(symbol)),
@@ -77,10 +88,8 @@ unsafe fn describe(alarm: &Alarm, monitor: &Monitor, place: *mut PosigramAlarm) 
             limit: alarm.limit,
             symbol: alarm.symbol.unwrap_or(POSIGRAM_NONE),
             state: alarm.state.unwrap_or(POSIGRAM_NONE),
-        }),
-        Err(Status::NullPointer) => return Status::Rejected,
-        Err(refusal) => return refusal,
-    };
+        });
+    }
     Status::Rejected
 }
 
@@ -99,7 +108,7 @@ unsafe fn judge(
     body: impl FnOnce(&mut Monitor<'static>) -> Option<Alarm>,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { handle::update(monitor, |this| verdict(body(&mut this.0), &this.0, alarm)) }
+    unsafe { with_place(monitor, alarm, |this| verdict(body(&mut this.0), &this.0, alarm)) }
 }
 
 unsafe fn tell(
@@ -165,7 +174,7 @@ pub unsafe extern "C" fn posigram_live_monitor_push(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe {
-        handle::update(monitor, |PosigramLiveMonitor(monitor)| {
+        with_place(monitor, alarm, |PosigramLiveMonitor(monitor)| {
             if monitor.is_good(Event { key, time, case: case_id }) {
                 Ok(())
             } else {

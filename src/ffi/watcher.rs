@@ -10,7 +10,7 @@ use super::arguments::{
 use super::callback::{PosigramWrite, sink};
 use super::details::POSIGRAM_MODE_SESSIONS;
 use super::handle::{self, Handle};
-use super::live::{PosigramAlarm, verdict};
+use super::live::{PosigramAlarm, verdict, with_place};
 use super::{Outcome, Status, status};
 use crate::live::{Alarm, Event, Phase, Settings, Watcher};
 use crate::memory::Arena;
@@ -150,7 +150,9 @@ unsafe fn judge(
     body: impl FnOnce(&mut Watcher<'static>) -> Option<Alarm>,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { handle::update(watcher, |this| verdict(body(&mut this.0), this.0.monitor(), alarm)) }
+    unsafe {
+        with_place(watcher, alarm, |this| verdict(body(&mut this.0), this.0.monitor(), alarm))
+    }
 }
 
 unsafe fn tell(watcher: *mut PosigramWatcher, body: impl FnOnce(&mut Watcher<'static>)) -> Status {
@@ -227,7 +229,7 @@ pub unsafe extern "C" fn posigram_watcher_push(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe {
-        handle::update(watcher, |PosigramWatcher(watcher)| {
+        with_place(watcher, alarm, |PosigramWatcher(watcher)| {
             if watcher.is_good(Event { key, time, case: case_id })? {
                 Ok(())
             } else {

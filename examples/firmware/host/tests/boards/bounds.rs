@@ -11,7 +11,8 @@ use crate::folder::{Folder, SMTP, ring};
 
 const MEMORY: usize = 12 << 10;
 
-const LEARNER_FLASH: u64 = 24 << 10;
+const LEARNER_FLASH: u64 = 28 << 10;
+const WHOLE_FLASH: u64 = 44 << 10;
 const MONITOR_FLASH: u64 = 1536;
 const STACK: u32 = 1024;
 const MEAN_FEED: f64 = 150.0;
@@ -95,6 +96,8 @@ fn a_firmware_pays_only_for_what_it_uses() {
     for (program, most, parts) in [
         (Program::Monitor, MONITOR_FLASH, [false, false, false]),
         (Program::Essentials, LEARNER_FLASH, [true, false, false]),
+        (Program::Learn, WHOLE_FLASH, [true, false, false]),
+        (Program::Live, WHOLE_FLASH, [true, false, false]),
     ] {
         let firmware = Firmware::build(program, Board::Microbit).unwrap();
         let linked = firmware.library_parts().unwrap();

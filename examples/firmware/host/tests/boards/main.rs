@@ -6,5 +6,6 @@ mod denis;
 mod folder;
 mod input;
 mod learning;
+mod live;
 mod rebooting;
 mod watching;
