@@ -58,7 +58,7 @@ static void whole_models(const PosigramModel *bare) {
   ABUSE(posigram_symbols_name, names, 0, &name);
 
   const PosigramName pairs[] = {{"a/x", 3}, {"b/y", 3}};
-  const PosigramModelDetails details{sizeof details, 0, nullptr, pairs, 2, counts, 6, "/"};
+  const PosigramModelDetails details{sizeof details, 0, nullptr, pairs, 2, counts, 6, "/", nullptr};
   PosigramModel whole, made, *model = &whole;
   PosigramModelInfo info{};
   PosigramResponse response;

@@ -5,7 +5,7 @@ use posigram::memory::words;
 use posigram::model::{Sampler, Scorer};
 use posigram::rand_core::SeedableRng;
 use posigram::rand_pcg::Pcg32;
-use posigram::{Dfa, Model, Monitor};
+use posigram::{Dfa, Model, Monitor, live};
 
 /// `bytes` with their checksum behind them, so that the fuzzer gets past it.
 pub fn with_checksum(bytes: &[u8]) -> Vec<u8> {
@@ -42,6 +42,16 @@ pub fn exercise_whole(model: Model) {
     let scorer = Scorer::new(model, &mut tables).unwrap();
     let score = scorer.score(&[0, 1, 1, 9]).log_probability;
     assert!(score.is_finite() && score <= 0.0);
+
+    let mut tables = block(live::Monitor::memory_for(&model, 2));
+    if let Ok(mut monitor) = live::Monitor::new(&model, 2, &mut tables) {
+        for rank in 0..60u32 {
+            let time = rank.pow(5);
+            monitor.push_symbol((rank * rank % 5) as u16, time, rank / 3 % 3);
+            while monitor.tick(time).is_some() {}
+        }
+        _ = [0, 1, 2].map(|case| monitor.end(case));
+    }
 
     let (room, discard) = (&mut block(model.memory_to_write()), |_: &[u8]| Ok(()));
     _ = [model.write_json(discard), model.write_dot(discard), model.write_att(discard)];

@@ -28,7 +28,8 @@ pub struct Events<'a> {
 
 /// Asks `traces` for the fields that `model` needs.
 pub fn prepare(traces: &mut Traces, model: &Model) {
-    traces.options.extras.times = model.live.tick_nanos > 0;
+    traces.options.extras.times = true;
+    traces.options.extras.times_are_optional = model.live.tick_nanos == 0;
     traces.options.extras.key = Some(model.live.sender_field.clone()).filter(|it| !it.is_empty());
 }
 

@@ -185,6 +185,8 @@ pub struct Options {
 pub struct Extras {
     /// Whether to give each event's time, where the file has times.
     pub times: bool,
+    /// Whether those times are only to be shown, so that one that cannot be measured is left out.
+    pub times_are_optional: bool,
     /// A field, written as for `--event`, whose value each event is to bring along.
     pub key: Option<String>,
     /// Whether events are handed on as they come, with cases interleaved and nothing sorted.

@@ -28,7 +28,6 @@ pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Resu
     let needs_times = model.edges().any(|(_, edge)| edge.step.least > 0)
         || model.live.periods.iter().any(|period| period.least > 0 || period.bursts > 0);
     live::prepare(&mut traces, &model);
-    traces.options.extras.times = true;
     let at_once = findings.is_live;
     let mut judge = Judge {
         model: &model,

@@ -53,7 +53,9 @@ impl<'a, 'b> Outlet<'a, 'b> {
         {
             self.traces.cut()?;
         }
-        let time = stamp.filter(|_| options.extras.times).map(|it| times.nanos(it)).transpose()?;
+        let time = stamp.filter(|_| options.extras.times).map(|it| times.nanos(it));
+        let time =
+            time.filter(|time| time.is_ok() || !options.extras.times_are_optional).transpose()?;
         self.traces.push_event(name, time, key)
     }
 

@@ -34,7 +34,8 @@ pub fn begins(head: &Head) -> bool {
 
 impl Candump {
     pub fn new(options: &Options) -> Self {
-        let needs_times = options.split_gap.is_some() || options.extras.times;
+        let needs_times = options.split_gap.is_some()
+            || options.extras.times && !options.extras.times_are_optional;
         Self { needs_times, ..Self::default() }
     }
 
