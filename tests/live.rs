@@ -314,3 +314,25 @@ fn a_block_that_is_too_small_names_the_size() {
     );
     assert_eq!(Monitor::new(&model, 0, block(4096)).err(), Some(Error::InvalidSetting));
 }
+
+#[test]
+fn what_only_comes_after_a_gap_is_learned() {
+    // A memory chip is read, and after the gap it is written to and polled.
+    let [start, write, ack, data, restart, read, got, nack, stop] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+    let address = [start, write, ack, data, ack, data, ack];
+    let reading = [&address[..], &[restart, read], &[ack, got].repeat(64), &[nack, stop]].concat();
+    let polls = [write, nack, restart].repeat(53);
+    let writing = [&[data, ack].repeat(32)[..], &[stop, start], &polls, &address[1..]].concat();
+    for learner in [8 << 10, 32 << 10, 64 << 10] {
+        let mut watcher = watcher(Settings { learner, edges: 500, ..Settings::default() });
+        for recording in [reading.repeat(28), writing.repeat(10)] {
+            watcher.gap();
+            for key in recording {
+                watcher.push(Event::new(key, 0)).unwrap();
+                work(&mut watcher);
+            }
+        }
+        finish(&mut watcher);
+        assert!(pairs(&watcher.model().unwrap()).contains(&[nack, restart]), "{learner}");
+    }
+}

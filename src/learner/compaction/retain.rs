@@ -159,7 +159,9 @@ impl Retain {
                         self.place = reader.place();
                         self.set_out(scene.graph.target(ORIGIN, entry)?, scene.terms);
                     }
-                    Kind::AfterGap => self.step = Step::Join(Join::carefully(self.place)),
+                    Kind::AfterGap => {
+                        self.step = Step::Join(Join::carefully(self.place).anchored(true))
+                    }
                     Kind::Bad | Kind::Request => {
                         scene.piece.header(&header)?;
                         self.output.reserved =

@@ -16,6 +16,7 @@ pub(in crate::learner) struct Join {
     symbol: Option<u16>,
     symbols: u8,
     least: u8,
+    is_anchored: bool,
     /// The runs, the next to take the symbol, and those that have taken it.
     runs: u16,
     next: u16,
@@ -39,6 +40,16 @@ impl Join {
         Self { place, least: CONFIRMATION, ..Self::default() }
     }
 
+    /// The same, but only along edges that other traffic has taken. Else a record could be joined to
+    /// states that only itself keeps alive, and that no longer connect to the start.
+    pub fn anchored(self, is_anchored: bool) -> Self {
+        Self { is_anchored, ..self }
+    }
+
+    fn may_follow(&self, edge: usize, graph: &Graph) -> Checked<bool> {
+        Ok(!self.is_anchored || edge < graph.sizes.kept || graph.edge(edge)?.is_live())
+    }
+
     #[inline(never)]
     pub fn run(
         &mut self,
@@ -53,8 +64,8 @@ impl Join {
                     None if self.next != ORIGIN && node.is_taken() => self.next,
                     None => NOWHERE,
                     Some(symbol) => match graph.find(node.note, symbol)? {
-                        Some(edge) => graph.edge(edge)?.target,
-                        None => NOWHERE,
+                        Some(edge) if self.may_follow(edge, graph)? => graph.edge(edge)?.target,
+                        _ => NOWHERE,
                     },
                 };
                 if reached != NOWHERE && (self.left == 0 || graph.node(0)?.note != reached) {
@@ -65,7 +76,8 @@ impl Join {
             } else if self.left == 1 && self.symbols >= self.least {
                 return Ok(Some(Joined::At(graph.node(0)?.note)));
             } else if self.left == 0 && self.symbol.is_some() {
-                *self = Self { place: self.place, least: self.least, ..Self::default() };
+                *self = Self { place: self.place, least: self.least, ..Self::default() }
+                    .anchored(self.is_anchored);
             } else {
                 let mut reader = text.reader(self.place);
                 let token = reader.token()?;

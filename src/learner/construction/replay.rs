@@ -337,7 +337,10 @@ impl Replay {
         self.walk = Walk { passage, state: ORIGIN, ..Walk::default() };
         Ok(match header.kind {
             _ if weight.is_none() => Step::Skip,
-            Kind::AfterGap => Step::Join(Join::carefully(passage.place)),
+            // While a trace waits, edges that it would take are not yet marked as taken.
+            Kind::AfterGap => {
+                Step::Join(Join::carefully(passage.place).anchored(!course.findings.has_waited))
+            }
             Kind::Fragment => Step::Walk,
             _ => self.walk.take(BEGIN, course)?.map_or(Step::Walk, |_| Step::Skip),
         })
