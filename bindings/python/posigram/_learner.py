@@ -221,8 +221,8 @@ def learn(traces: Source, *, bad: Source = (), **options: Any) -> Model[Any]:
     `traces` are sequences of hashable symbols, such as lists, the rows of an array, or the items
     of a Series; pairs of a trace and whether it is good; or a path, an open file or a data frame.
     The options are those of `Learner`, such as `memory`, `open_ended` and `risk`, and those of
-    `read`, such as `case` and `event`. A file or a data frame can also be learned `per` a field, and
-    with `timing`, as the command does.
+    `read`, such as `case` and `event`. A file or a data frame can also be learned `per` a field,
+    and with `timing`, as the command does.
     """
     per, timing = options.pop("per", None), options.pop("timing", False)
     if per is not None or timing or options.get("stream") and is_readable(traces):

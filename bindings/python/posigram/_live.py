@@ -104,7 +104,9 @@ class Live:
             symbol = self._symbol(alarm)
         kind = KINDS[alarm.kind]
         unit = 1 if kind in ("too often", "too seldom") else self._tick
-        return Alarm(kind, symbol, self._cases[alarm.case_id], alarm.found * unit, alarm.limit * unit)
+        return Alarm(
+            kind, symbol, self._cases[alarm.case_id], alarm.found * unit, alarm.limit * unit
+        )
 
     def _symbol(self, alarm: Pointer) -> Any:
         return int(alarm.key)
@@ -124,9 +126,14 @@ class LiveMonitor(Live):
         super().__init__(handle, "live_monitor", tick_nanos)
 
     def push(
-        self, symbol: Hashable, time: float | None = None, *, case: Hashable = None, sender: object = None
+        self,
+        symbol: Hashable,
+        time: float | None = None,
+        *,
+        case: Hashable = None,
+        sender: object = None,
     ) -> Alarm | None:
-        """Takes an event. If the model was learned `per` a field, `sender` is that field's value."""
+        """Takes an event. For a model learned `per` a field, `sender` is that field's value."""
         if sender is not None and str(sender) != symbol:
             symbol = f"{symbol}@{str(sender).replace('@', '＠')}"
         given = self._alphabet.find(symbol), self._clock(time), self._number(case)

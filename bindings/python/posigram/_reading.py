@@ -121,7 +121,9 @@ def learn_live(source: Any, options: dict[str, object]) -> bytes:
         try:
             call("learn", *_flags(options), "-o", model, "--", path)
         except FileError as error:
-            raise FileError(error.status, str(error).replace(str(Path(scratch, "0")) + os.sep, "")) from None
+            raise FileError(
+                error.status, str(error).replace(str(Path(scratch, "0")) + os.sep, "")
+            ) from None
         return model.read_bytes()
 
 

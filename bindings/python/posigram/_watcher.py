@@ -54,7 +54,9 @@ class Watcher(Live):
         settings = sized(
             "PosigramWatcherSettings",
             **dict(mode=numbers[mode], sender_mask=sender_mask, timing=timing, one_in=one_in),
-            **dict(keys=keys, senders=senders, cases=cases, edges=edges, learner=memory, queue=65535),
+            **dict(
+                keys=keys, senders=senders, cases=cases, edges=edges, learner=memory, queue=65535
+            ),
         )
         self._block = allocate(ask("size_t", lib.posigram_watcher_memory, settings))
         create = lib.posigram_watcher_create
@@ -83,7 +85,7 @@ class Watcher(Live):
         status = sized("PosigramWatcherStatus")
         check(lib.posigram_watcher_status(self._handle, status))
         counts = {field.name: getattr(status, field.name) for field in fields(Progress)}
-        return Progress(**counts | {"phase": PHASES[status.phase]})
+        return Progress(PHASES[counts.pop("phase")], **counts)
 
     def model(self) -> Model[int]:
         """The model that it watches with, once the order is learned. Its symbols are the keys."""

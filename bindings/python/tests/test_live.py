@@ -51,7 +51,10 @@ def test_a_can_log_gives_senders_and_timing(tmp_path, capfd):
     push = lambda time, sender="0B": monitor.push("18F0010B", time, sender=sender)  # noqa: E731
     assert [push(7.00), push(7.01)] == [None, None]
     early = push(7.011)
-    assert (early.kind, early.found, early.limit) == ("too early", *map(pytest.approx, [1e-3, 5e-3]))
+    assert (early.kind, early.found, early.limit) == (
+        "too early",
+        *map(pytest.approx, [1e-3, 5e-3]),
+    )
     assert push(7.012, sender="0C").kind == "unknown"
     assert [(it.kind, it.symbol) for it in monitor.tick(8)] == [("overdue", "18F0010B@0B")]
     with pytest.raises(ValueError, match="nowhere"):
