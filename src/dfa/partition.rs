@@ -52,6 +52,7 @@ impl<'a> Partition<'a> {
     }
 
     /// The places in `order` of the states of `class`.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn members(&self, class: Class) -> Range<usize> {
         let [start, end] = self.stretch.at(class);
         start.into()..end.into()
@@ -62,10 +63,9 @@ impl<'a> Partition<'a> {
         let class = self.class.at(state);
         let marked = self.marked.at(class);
         let (old, new) = (survey.rank.at(state), self.stretch.at(class)[0] + marked);
-        for (state, rank) in [(survey.order.at(new), old), (state, new)] {
-            survey.order.put(rank, state);
-            survey.rank.put(state, rank);
-        }
+        let displaced = survey.order.at(new);
+        survey.place(displaced, old);
+        survey.place(state, new);
         self.marked.put(class, marked + 1);
         if marked == 0 {
             self.touch(class);

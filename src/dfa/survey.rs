@@ -129,10 +129,12 @@ impl<'a> Survey<'a> {
         bytemuck::must_cast_slice_mut(self.incoming)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn start(&mut self, entry: usize) -> usize {
         Entry::decode(self.table().at(entry)).start
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn set_start(&mut self, entry: usize, start: usize) {
         self.table().put(entry, Entry { start, accepting: false }.encode());
     }
@@ -145,9 +147,15 @@ impl<'a> Survey<'a> {
         place
     }
 
+    /// Gives `state` this place in the order.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn place(&mut self, state: State, rank: u16) {
+        self.order.put(rank, state);
+        self.rank.put(state, rank);
+    }
+
     fn enlist(&mut self, state: State) {
-        self.order.put(*self.live, state);
-        self.rank.put(state, *self.live as u16);
+        self.place(state, *self.live as u16);
         *self.live += 1;
     }
 

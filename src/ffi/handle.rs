@@ -170,6 +170,23 @@ pub(super) unsafe fn update<T: Handle>(
     if let Err(status) = outcome { status } else { Status::Ok }
 }
 
+/// The same as [`change`] for a call that does not call back, in the fewest instructions.
+#[inline(always)]
+pub(super) unsafe fn offer<T: Handle>(
+    handle: *mut T,
+    body: impl FnOnce(&mut T) -> crate::Result<()>,
+) -> Status {
+    let head = handle.cast::<Head>();
+    // SAFETY: as in `open` and `change`. No other call begins while `body` runs.
+    unsafe {
+        if check(head).is_err() || (*head).seal != seal::<T>(head) {
+            return status(|| open(handle).map(drop));
+        }
+        (*head).lease.end();
+        body(&mut *value(head)).map_or_else(Status::from, |()| Status::Ok)
+    }
+}
+
 /// The same as [`change`] for a call that may find the block too small. It leaves the size that is needed, with
 /// `extra` bytes, for `posigram_block_needed`.
 pub(super) unsafe fn change_noting_need<T: Handle>(

@@ -98,9 +98,10 @@ impl Handle for PosigramLearner {
 }
 
 impl PosigramLearner {
+    /// The model that [`construct`] has made.
     fn model(&mut self) -> Outcome<Model<'_>> {
         let mode = if self.0.settings().open_ended { Mode::OpenEnded } else { Mode::Sessions };
-        Ok(Model::from(self.0.model()?).with_mode(mode))
+        Ok(Model::from(self.0.finished_model()?).with_mode(mode))
     }
 }
 
@@ -296,14 +297,14 @@ pub unsafe extern "C" fn posigram_learner_try_push(
     symbol: Symbol,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { change(learner, |learner| Ok(learner.try_push(symbol)?)) }
+    unsafe { handle::offer(learner, |this| this.0.try_push(symbol)) }
 }
 
 /// Ends a good trace at once, or gives `POSIGRAM_BUSY` as `posigram_learner_try_push` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_learner_try_end(learner: *mut PosigramLearner) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { change(learner, |learner| Ok(learner.try_end()?)) }
+    unsafe { handle::offer(learner, |this| this.0.try_end()) }
 }
 
 /// Says that events were lost here, after doing whatever work is due. What comes next is learned from

@@ -3,7 +3,7 @@
 use super::layout::{Layout, Move};
 use super::store::graph::{BEGIN, END, Edge, Graph, NOWHERE, ORIGIN, Sizes, mark};
 use super::store::log::Fill;
-use super::work::{Checked, Fault, Meter, Table};
+use super::work::{Checked, Fault, Meter, Table, clear};
 use crate::dfa::{Bookmark, Builder, Minimizer};
 use crate::{Dfa, Error, Result, State};
 
@@ -102,7 +102,7 @@ impl Export {
             let (tables, counts) = divide(room, sizes);
             match self.step {
                 Step::Clear(next) if next < counts.len() => {
-                    counts.iter_mut().skip(next).take(64).for_each(|count| *count = 0);
+                    clear(counts, next, 64);
                     meter.charge(4);
                     self.step = Step::Clear(next + 64);
                 }

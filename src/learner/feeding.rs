@@ -3,12 +3,12 @@
 use super::Learner;
 use super::construction::brief::Goal;
 use super::jobs::Job;
-use super::knowledge::Position;
+use super::knowledge::{Knowledge, Position};
 use super::layout::Layout;
 use super::store::index::{Build, File, extend};
 use super::store::record::{Header, Kind};
 use super::store::text::{Token, Writer};
-use super::work::{Checked, Fault};
+use super::work::{Checked, Fault, Table};
 use crate::limits::check_symbol;
 use crate::{Error, Result, Symbol};
 
@@ -77,7 +77,10 @@ impl Learner<'_> {
         check_symbol(symbol)?;
         self.make_room(0)?;
         self.open(1)?;
-        self.append(&[symbol])?;
+        match Token::short(symbol) {
+            Some(byte) => self.append_byte(byte)?,
+            None => self.append(&[symbol])?,
+        }
         self.count(1, 1);
         Ok(())
     }
@@ -288,7 +291,18 @@ impl Learner<'_> {
         Header { kind, count, ..Header::default() }.write(&mut log.writer())
     }
 
+    /// Appends a symbol of one byte, in the fewest instructions.
     #[inline(always)]
+    fn append_byte(&mut self, byte: u8) -> Checked {
+        let Knowledge { layout, fill, index, .. } = &mut self.known;
+        let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(self.block);
+        *bytes.item_mut(layout.starts()[1] + fill.literals)? = byte;
+        fill.literals += 1;
+        index.hash = extend(index.hash, Token::Symbol(byte.into()));
+        Ok(())
+    }
+
+    #[inline(never)]
     pub(super) fn append(&mut self, symbols: &[Symbol]) -> Checked {
         let known = &mut self.known;
         let (mut len, mut hash) = (known.fill.literals, known.index.hash);

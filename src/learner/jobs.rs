@@ -157,9 +157,9 @@ impl Agenda {
 
     #[inline(never)]
     fn construct(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        let (graph, _, area) = &mut known.layout.divide(block, &mut known.sizes, known.fill)?;
+        let length = known.layout.log_and_table(block, &mut known.fill)?.0.len();
         self.meter.restart();
-        self.job = Job::Construct(Construct::new(self.weights, area.text()?.len(), graph));
+        self.job = Job::Construct(Construct::new(self.weights, length, &mut known.sizes));
         Ok(())
     }
 

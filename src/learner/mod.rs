@@ -235,8 +235,9 @@ impl<'a> Learner<'a> {
         self.finished_model()
     }
 
+    /// The model, if it has been made.
     #[inline(never)]
-    fn finished_model(&mut self) -> Result<Model<'_>> {
+    pub(crate) fn finished_model(&mut self) -> Result<Model<'_>> {
         let Job::Ready(census) = self.agenda.job else { return Err(Error::Busy) };
         let (Knowledge { totals, layout, sizes, position, .. }, outcome) =
             (&self.known, &self.agenda.outcome);

@@ -94,6 +94,13 @@ impl Meter {
     }
 }
 
+/// Clears `count` words of `table` from `first` on, as far as there are any.
+#[inline(never)]
+pub(super) fn clear(table: &mut [u32], first: usize, count: usize) {
+    let end = table.len().min(first + count);
+    table.get_mut(first..end).unwrap_or_default().fill(0);
+}
+
 /// The greatest power of two that is at most `size`, or else one.
 #[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn floor_power(size: usize) -> usize {

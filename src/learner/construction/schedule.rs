@@ -18,7 +18,7 @@ use super::trial::Trial;
 use super::weights::Weights;
 use super::workspace::Workspace;
 use crate::learner::statistics::Criterion;
-use crate::learner::store::graph::{Graph, NOWHERE, mark};
+use crate::learner::store::graph::{NOWHERE, Sizes, mark};
 use crate::learner::tuning::*;
 use crate::learner::work::{Checked, Meter};
 
@@ -66,8 +66,8 @@ fn first_stretch(is_long: bool) -> u32 {
 impl Construct {
     /// Starts from the kept edges. `length` is that of the text.
     #[inline(always)]
-    pub fn new(weights: Weights, length: u32, graph: &mut Graph) -> Self {
-        let (is_warm, bytes) = (graph.sizes.kept > 0, length - weights.first);
+    pub fn new(weights: Weights, length: u32, sizes: &mut Sizes) -> Self {
+        let (is_warm, bytes) = (sizes.kept > 0, length - weights.first);
         let is_long = bytes.checked_div(weights.records).unwrap_or(0) > weights.records.max(64);
         let mut share = if is_warm { ALL } else { TRAINING };
         while (8..ALL).contains(&share) && (bytes >> 10) * (share / 8) > 1024 * FIRST_STAGE.count()
@@ -75,7 +75,7 @@ impl Construct {
             share /= 8;
         }
         Self {
-            task: Task::Sweep(Sweep::new(Start::Kept, graph.sizes, 0)),
+            task: Task::Sweep(Sweep::new(Start::Kept, sizes, 0)),
             selection: Selection {
                 weights: Some(weights),
                 share,
@@ -96,7 +96,7 @@ impl Construct {
     /// Goes on from the present graph with all traffic, after edges have been taken out of it.
     pub fn again(weights: Weights, outcome: Outcome, audits: Audits, work: &mut Workspace) -> Self {
         let sizes = *work.graph.sizes;
-        let first = Self::new(weights, work.text.len(), &mut work.graph);
+        let first = Self::new(weights, work.text.len(), work.graph.sizes);
         *work.graph.sizes = sizes;
         let criterion = if audits == Audits::Rates { Criterion::Rates } else { Criterion::Support };
         Self {

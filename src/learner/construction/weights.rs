@@ -14,7 +14,7 @@ use crate::learner::store::log::Log;
 use crate::learner::store::record::{Header, Kind, level_of, power};
 use crate::learner::store::text::Token;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Fault, Meter, Table, floor_power, scatter};
+use crate::learner::work::{Checked, Fault, Meter, Table, clear, floor_power, scatter};
 
 /// With fewer distinct traces, their copies are evidence of a fixed shape, and count in full.
 const FEW: u32 = 50;
@@ -118,7 +118,7 @@ impl Weigh {
         let table = table.get_mut(..bigrams).ok_or(Fault)?;
         while meter.is_running() {
             if self.pass == Pass::Clear {
-                table.iter_mut().skip(self.place as usize).take(32).for_each(|slot| *slot = 0);
+                clear(table, self.place as usize, 32);
                 meter.charge(2);
                 self.place += 32;
                 if self.has_draft {

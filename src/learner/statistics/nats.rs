@@ -3,8 +3,6 @@
 //! The learner takes millions of them. Integers give the same bits on every target, and cost a
 //! core without a floating-point unit a small part of what `libm` would.
 
-use crate::memory::Cells;
-
 /// A natural logarithm, in units of 1 / [`NAT`].
 pub(in crate::learner) type Nats = i32;
 
@@ -53,9 +51,10 @@ const DECAYS: [u16; 89] = {
 };
 
 /// Reads a table between two entries. The low 16 bits of `place` are the fraction.
+#[inline(always)]
 fn interpolate(table: &[u16], place: u32) -> i32 {
-    let index = (place >> 16) as usize;
-    let (low, high) = (i32::from(table.at(index)), i32::from(table.at(index + 1)));
+    let entry = |index: usize| table.get(index).copied().map_or(0, i32::from);
+    let (low, high) = (entry((place >> 16) as usize), entry((place >> 16) as usize + 1));
     low + (((high - low) * (place & 0xFFFF) as i32 + 0x8000) >> 16)
 }
 

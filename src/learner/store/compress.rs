@@ -6,7 +6,7 @@
 
 use super::log::Log;
 use super::text::{CONTROL, DEEPEST, Repeat, Text};
-use crate::learner::work::{Checked, Fault, Meter, Table, floor_power, scatter};
+use crate::learner::work::{Checked, Fault, Meter, Table, clear, floor_power, scatter};
 
 /// The bytes that the rolling hash covers.
 const WINDOW: u32 = 16;
@@ -61,7 +61,7 @@ impl Compress {
                 let so_far = [latest.place, latest.source, self.floor - latest.place];
                 self.found = Some(so_far).filter(|_| self.floor > 0);
             }
-            table.iter_mut().skip(self.cleared).take(32).for_each(|slot| *slot = 0);
+            clear(table, self.cleared, 32);
             self.cleared += 32;
         } else if self.is_trial && self.wanted == 0 {
             *self = Self::default();

@@ -2,10 +2,10 @@
 //!
 //! It is a hash table in the scratch, so it is built anew after any other job has used that.
 
-use super::log::Log;
+use super::log::{Fill, Log};
 use super::record::Header;
-use super::text::Token;
-use crate::learner::work::{Checked, Fault, Meter, Table, floor_power, scatter};
+use super::text::{Reader, Token, Writer};
+use crate::learner::work::{Checked, Fault, Meter, Table, clear, floor_power, scatter};
 
 /// A search gives up after this many slots. Two equal records then cost room, and no more.
 const MOST_PROBES: u32 = 16;
@@ -78,36 +78,53 @@ impl Build {
         meter: &mut Meter,
     ) -> Checked<bool> {
         let slots = Index::slots_for(index.records, table.len());
-        while self.cleared < slots && meter.tick() {
-            table.iter_mut().take(slots).skip(self.cleared).take(16).for_each(|slot| *slot = 0);
+        let table = table.get_mut(..slots).ok_or(Fault)?;
+        while self.cleared < slots {
+            if !meter.tick() {
+                return Ok(false);
+            }
+            clear(table, self.cleared, 16);
             self.cleared += 16;
         }
         let Ok(text) = &log.text() else { return Err(Fault) };
         let mut reader = text.reader(self.place);
         index.slots = slots;
-        while self.cleared >= slots && reader.place() < text.len() && meter.tick() {
+        while reader.place() < text.len() && meter.tick() {
             meter.charge(text.toll());
-            let Some(is_wanted) = self.inside else {
-                (index.last, index.hash) = (reader.place(), 0);
-                self.inside = Some(!Header::read(&mut reader)?.is_retained);
-                continue;
-            };
-            let token = reader.token()?;
-            index.hash = extend(index.hash, token);
-            if let Token::End | Token::Cut = token {
-                self.inside = None;
-                for probe in (0..MOST_PROBES).filter(|_| is_wanted) {
-                    if let slot @ 0 = table.item_mut(index.slot(probe))? {
-                        *slot = index.entry(places);
-                        break;
-                    }
+            self.step(&mut reader, index, table, places)?;
+        }
+        self.place = reader.place();
+        let is_done = self.place == text.len();
+        index.slots = if is_done { slots } else { 0 };
+        Ok(is_done)
+    }
+
+    /// Reads a header or a token. At the end of a record, it enters that in the table.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn step(
+        &mut self,
+        reader: &mut Reader,
+        index: &mut Index,
+        table: &mut [u32],
+        places: u32,
+    ) -> Checked {
+        let Some(is_wanted) = self.inside else {
+            (index.last, index.hash) = (reader.place(), 0);
+            self.inside = Some(!Header::read(reader)?.is_retained);
+            return Ok(());
+        };
+        let token = reader.token()?;
+        index.hash = extend(index.hash, token);
+        if let Token::End | Token::Cut = token {
+            self.inside = None;
+            for probe in 0..if is_wanted { MOST_PROBES } else { 0 } {
+                if let slot @ 0 = table.item_mut(index.slot(probe))? {
+                    *slot = index.entry(places);
+                    break;
                 }
             }
         }
-        self.place = reader.place();
-        let is_done = self.cleared >= slots && self.place == text.len();
-        index.slots = if is_done { slots } else { 0 };
-        Ok(is_done)
+        Ok(())
     }
 }
 
@@ -159,27 +176,34 @@ impl File {
     ) -> Checked<Option<bool>> {
         const HEADER: u32 = Header::LONGEST as u32;
         let Ok(text) = &log.text() else { return Err(Fault) };
-        let first = Header::read(&mut text.reader(old))?;
-        let copy = Header::read(&mut text.reader(new))?;
-        let count = first.count + copy.count;
-        if (first.kind, first.is_paused) != (copy.kind, copy.is_paused)
-            || count > Header::MOST_COUNT
-        {
-            return Ok(Some(false));
-        }
-        let mut theirs = text.reader(old + HEADER + self.equal);
-        let mut ours = text.reader(new + HEADER + self.equal);
-        while ours.place() < text.len() {
-            // Four bytes of a plain text take about a unit of work.
-            if (self.equal.is_multiple_of(4) || text.toll() > 0) && !meter.tick() {
+        let length = text.len() - new - HEADER;
+        while self.equal < length {
+            if !meter.tick() {
                 return Ok(None);
-            } else if ours.byte()? != theirs.byte()? {
+            }
+            let theirs = text.run(old + HEADER + self.equal)?;
+            let ours = text.run(new + HEADER + self.equal)?;
+            let bytes = theirs.len().min(ours.len()).min(32);
+            if theirs
+                .get(..bytes)
+                .unwrap_or_default()
+                .iter()
+                .zip(ours)
+                .any(|(one, other)| one != other)
+            {
                 return Ok(Some(false));
             }
-            meter.charge(text.toll());
-            self.equal += 1;
+            // Four bytes take about a unit of work.
+            meter.charge(bytes / 4 + 2 * text.toll());
+            self.equal += bytes as u32;
         }
-        log.truncate(new)?;
-        log.amend(old, &Header { count, ..first }).map(|()| Some(true))
+        let stored = |at: usize| text.literals.get(at..).and_then(<[_]>::first_chunk).ok_or(Fault);
+        let (mut first, rest) = (text.offset(old)?, Fill::before(new, text)?);
+        let Some(sum) = Header::sum(stored(first)?, stored(rest.literals)?) else {
+            return Ok(Some(false));
+        };
+        Writer { bytes: log.bytes(), len: &mut first }.put(sum)?;
+        *log.fill = rest;
+        Ok(Some(true))
     }
 }

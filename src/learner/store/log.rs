@@ -13,6 +13,12 @@ pub(in crate::learner) struct Fill {
 }
 
 impl Fill {
+    /// That of the text before `place`, where a record begins.
+    pub fn before(place: u32, text: &Text) -> Checked<Self> {
+        let later = text.repeats.partition_point(|repeat| repeat.place > place);
+        Ok(Self { literals: text.offset(place)?, repeats: text.repeats.len() - later })
+    }
+
     pub fn bytes(&self) -> usize {
         self.literals + self.repeats * size_of::<Repeat>()
     }
@@ -68,16 +74,14 @@ impl Log<'_> {
     /// Replaces the header at `place` with one of the same length.
     pub fn amend(&mut self, place: u32, header: &Header) -> Checked {
         let Ok(text) = &self.text() else { return Err(Fault) };
-        let len = &mut text.locate(place)?.offset;
+        let len = &mut text.offset(place)?;
         header.write(&mut Writer { bytes: self.bytes(), len })
     }
 
     /// Removes the text from `place` on, where a record begins.
     pub fn truncate(&mut self, place: u32) -> Checked {
         let Ok(text) = &self.text() else { return Err(Fault) };
-        let later = text.repeats.partition_point(|repeat| repeat.place > place);
-        *self.fill =
-            Fill { literals: text.locate(place)?.offset, repeats: text.repeats.len() - later };
+        *self.fill = Fill::before(place, text)?;
         Ok(())
     }
 

@@ -42,6 +42,20 @@ pub(in crate::learner) struct Header {
     pub count: u32,
 }
 
+/// The bytes of a header with a count.
+pub(in crate::learner) type Stored = [u8; Header::LONGEST];
+
+/// A count as it is stored: seven bits in each byte, the lowest first.
+#[inline(always)]
+fn digits(count: u32) -> [u8; 3] {
+    [CONTROL | count as u8, CONTROL | (count >> 7) as u8, CONTROL | (count >> 14) as u8]
+}
+
+#[inline(always)]
+fn number(&[low, middle, high]: &[u8; 3]) -> u32 {
+    u32::from(low & !CONTROL) | u32::from(middle & !CONTROL) << 7 | u32::from(high & !CONTROL) << 14
+}
+
 const PAUSED: u8 = 8;
 const RETAINED: u8 = 16;
 const COUNTED: u8 = 32;
@@ -53,27 +67,32 @@ impl Header {
     pub const MOST_COUNT: u32 = (1 << 21) - 1;
 
     /// A retained record of weight one needs no count.
+    #[inline(always)]
     pub fn write(&self, writer: &mut Writer) -> Checked {
         let is_counted = !self.is_retained || self.count > 1;
         let flags = u8::from(self.is_paused) * PAUSED
             + u8::from(self.is_retained) * RETAINED
             + u8::from(is_counted) * COUNTED;
-        writer.push(CONTROL | flags | self.kind as u8)?;
-        writer.push(CONTROL | self.level)?;
-        if is_counted {
-            (0..3)
-                .try_for_each(|digit| writer.push(CONTROL | (self.count >> (7 * digit)) as u8))?;
-        }
-        Ok(())
+        writer.put([CONTROL | flags | self.kind as u8, CONTROL | self.level])?;
+        if is_counted { writer.put(digits(self.count)) } else { Ok(()) }
+    }
+
+    /// The stored header of two equal records as one, if they can be one. Both have a count.
+    #[inline(always)]
+    pub fn sum(first: &Stored, copy: &Stored) -> Option<Stored> {
+        let (&[flags, level, ref ours @ ..], [other_flags, _, theirs @ ..]) = (first, copy);
+        let count = number(ours) + number(theirs);
+        let [low, middle, high] = digits(count);
+        (flags == *other_flags && count <= Self::MOST_COUNT)
+            .then_some([flags, level, low, middle, high])
     }
 
     #[inline]
     pub fn read(reader: &mut Reader) -> Checked<Self> {
-        let mut next = || reader.byte().map(|byte| byte & !CONTROL);
-        let (flags, level) = (next()?, next()?);
+        let (flags, level) = (reader.byte()?, reader.byte()? & !CONTROL);
         let mut count = 1;
         if flags & COUNTED != 0 {
-            count = u32::from(next()?) | u32::from(next()?) << 7 | u32::from(next()?) << 14;
+            count = number(&[reader.byte()?, reader.byte()?, reader.byte()?]);
         }
         Ok(Self {
             kind: *Kind::ALL.get(usize::from(flags & 7)).ok_or(Fault)?,

@@ -36,6 +36,12 @@ impl Token {
     /// The most bytes in a token.
     pub const LONGEST: usize = 3;
 
+    /// The byte of a symbol that has only one.
+    #[inline(always)]
+    pub fn short(symbol: Symbol) -> Option<u8> {
+        (symbol < LEADING.into()).then_some(symbol as u8)
+    }
+
     pub fn len(self) -> usize {
         match self {
             Self::Symbol(3072..) => 3,
@@ -73,10 +79,19 @@ pub(in crate::learner) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
+    pub fn put<const N: usize>(&mut self, bytes: [u8; N]) -> Checked {
+        let at = *self.len;
+        *self.len = at + N;
+        *self.bytes.get_mut(at..).and_then(<[_]>::first_chunk_mut).ok_or(Fault)? = bytes;
+        Ok(())
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, byte: u8) -> Checked {
-        *self.bytes.item_mut(*self.len)? = byte;
-        *self.len += 1;
+        let at = *self.len;
+        *self.bytes.item_mut(at)? = byte;
+        *self.len = at + 1;
         Ok(())
     }
 }
@@ -119,10 +134,16 @@ impl<'a> Text<'a> {
         (self.literals.len() as u32).wrapping_add(self.saved(0)).wrapping_sub(self.gap[1])
     }
 
+    /// Whether the literals are the whole text.
+    #[inline(always)]
+    fn is_plain(&self) -> bool {
+        self.repeats.is_empty() && self.gap[1] == 0
+    }
+
     #[inline]
     pub fn reader(&self, place: u32) -> Reader<'_, 'a> {
-        let is_plain = self.repeats.is_empty() && self.gap[1] == 0;
-        let run = self.literals.get(place as usize..).filter(|_| is_plain).unwrap_or_default();
+        let run =
+            self.literals.get(place as usize..).filter(|_| self.is_plain()).unwrap_or_default();
         Reader { text: self, run, run_end: place + run.len() as u32 }
     }
 
@@ -159,8 +180,18 @@ impl<'a> Text<'a> {
         Err(Fault)
     }
 
+    /// Where the byte at `place` lies among the literals.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn offset(&self, place: u32) -> Checked<usize> {
+        if self.is_plain() { Ok(place as usize) } else { Ok(self.locate(place)?.offset) }
+    }
+
+    /// The bytes from `place` on, as far as they lie together.
     #[inline(never)]
-    fn run(&self, place: u32) -> Checked<&'a [u8]> {
+    pub fn run(&self, place: u32) -> Checked<&'a [u8]> {
+        if self.is_plain() {
+            return self.literals.get(place as usize..).ok_or(Fault);
+        }
         let Run { offset, len, .. } = self.locate(place)?;
         self.literals.get(offset..).and_then(|rest| rest.get(..len)).ok_or(Fault)
     }
