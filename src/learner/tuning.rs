@@ -62,56 +62,68 @@ macro_rules! tuned {
 }
 
 tuned! {
-    UNRELATED_ODDS = 5, without -200;
+    // The test of a merge.
+
+    /// Log odds that a symbol is on one side only, for states that are much alike. The first
+    /// e-value, for unrelated states, has even odds.
     SIMILAR_ODDS = -10, without -200;
+    /// The same for states that differ in one place. It loses least on a large tree.
     TWIN_ODDS = -43, without -200;
+    /// How much log odds fall with each fork of the tree, since near differences are the commoner.
     ODDS_PER_DEPTH = 6, without 0;
+    /// In whole nats. A greater surprise counts only as its logarithm, since real traffic is not
+    /// Markov: a symbol can be far rarer on one path to a state than on another.
     TEMPER = 8, without 1000;
+    /// In symbols. With fewer that are on one side only, naming the side costs little. It leans
+    /// towards splitting where samples are small.
     FREE_SIDES = 20, without 0;
-    RATE_ODDS = 3, without -900;
-    STEADINESS = 3000, without 60_000;
+    /// Evidence taken off that of a single symbol which a busy state has never had.
+    NOVELTY = 10, without 1000;
+    /// In visits to each symbol. Rates that differ are expected to differ as such samples do.
     SPREAD = 3, without 1;
-    NEW_EDGE = 20, without 0;
-    PAD = 160, without 256;
+    /// Evidence added to ln(edges/δ) to give the threshold. Few edges are ever in real doubt.
+    BAR = -58, without 0;
+    /// Evidence, or log likelihood, from which a candidate is not expected to recover.
+    DECISIVE = 100, without 10_000;
+    /// In symbols. A state with more sees each too rarely for its rate or its absence to tell much.
+    WIDE = 32, without 60_000;
+
+    // The choice among the states that are not refuted.
+
+    /// The prior weight, in even shares, of where the same symbol leads from another state.
     VOTES = 6, without 0;
-    OWN_VOTES = 2, without 0;
-    RATES_INERTIA = 6, without 0;
-    SUPPORT_INERTIA = 40, without 0;
-    RATES_BAR = -56, without -44;
-    SUPPORT_BAR = -59, without -44;
-    RATES_SAMPLE = 47, without 0;
-    BEAM = 120, without 10000;
-    INDIRECT = 70, without 10000;
-    TRUSTED = 10, without 1;
-    WIDE = 32, without 60000;
-    DEPTH = 8, without 64;
-    RAREST = 100, without 1000;
-    ROUNDS = 5, without 1;
-    SATURATED = 4, without 255;
+    /// How much likelier another state must be for an audit by support to turn an edge to it.
+    INERTIA = 40, without 0;
+
+    // The work.
+
+    /// In forks. A branch of a suffix tree ends there, and so does what is retained of a passage.
+    DEPTH = 8, without 2;
+    /// A branch also ends when it has less than one in so many of the passages.
+    RAREST = 200, without 20;
+    /// The most audits under one criterion.
+    ROUNDS = 6, without 1;
+    /// In steps for each factor of e. An edge is tested again when a weight has moved a step.
     NEWS = 8, without 1000;
-    EFFORT = 60, without 100000;
-    BLAME = 40, without 10000;
-    CONCENTRATION = 4, without 250;
-    SEARCH = 2000, without 0;
-    REPLAY_SLACK = 7, without 1000;
-    LEAD_IN = 8, without 1;
-    FUTURE = 12, without 1;
-    RETESTS = 2, without 1000;
-    FIRST_STAGE = 48, without 1 << 20;
+    /// The work for each byte of text that the audits under one criterion may take.
+    EFFORT = 60, without 100_000;
+    /// In KiB. A text of up to this size has that size's budget, and is taken in one stage.
+    SMALL_TEXT = 320, without 1 << 20;
+    /// In bytes of text for each edge. A stage with less is no good start for the next.
     THICK = 128, without 0;
+
+    // Repeats and noise.
+
+    /// A trace with this much more surprise than is needed to come once should not come twice.
+    UNLIKELY = 30, without 10_000;
     /// The evidence that an edge needs if noise can explain it.
     NOISE_ODDS = 100, without 0;
     /// The estimate of noise starts at one event in so many.
     FIRST_GUESS = 400, without 1_000_000;
-    NOVELTY = 10, without 1000;
-    X_SKEW = 1, without 0;
-    X_FAIR = 1, without 0;
-    X_WAIT = 1, without 0;
-    X_LOOP = 1, without 0;
-    X_PAST = 1, without 0;
-    X_A = 2, without 1;
-    UNLIKELY = 30, without 1;
-    X_G = 1, without 1;
-    X_H = 2, without 1;
-    X_C = 1, without 1;
+
+    // Bad traces and responses.
+
+    BLAME = 40, without 10_000;
+    CONCENTRATION = 4, without 250;
+    SEARCH = 2000, without 0;
 }

@@ -248,7 +248,7 @@ impl Retain {
             return self.close(scene.piece);
         }
         (self.step, self.since) = (Step::Walk(state, Some(index as u32)), self.since + 1);
-        if u32::from(self.since) > LEAD_IN.count().min(LONGEST_LEAD_IN as u32 / 2 - 1) {
+        if u32::from(self.since) > (DEPTH.count() / 2).min(LONGEST_LEAD_IN as u32 / 2 - 1) {
             (self.checkpoints, self.since) =
                 ([self.checkpoints[1], Checkpoint { place: self.place, state }], 0);
             if self.stretch.is_some_and(|stretch| stretch.copied < self.checkpoints[0].place) {
@@ -290,7 +290,7 @@ impl Retain {
         };
         let has_ended = stretch.copy(scene.text, self.place, scene.piece)?;
         if is_wanted {
-            stretch.resume(FUTURE.count() as u8, scene.piece)?;
+            stretch.resume(DEPTH.count() as u8, scene.piece)?;
         }
         let reserved = self.output.reserved + if scene.terms.is_open { LONGEST_PIECE } else { 1 };
         if self.output.bytes + scene.piece.bytes().len() + reserved > scene.room {

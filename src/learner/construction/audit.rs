@@ -12,6 +12,8 @@ use crate::learner::work::{Checked, Meter, scatter};
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Audit {
     pub criterion: Criterion,
+    /// An earlier stage has heeded the rates of the busy edges. More of them would only show habits.
+    pub is_later_stage: bool,
     /// The next edge.
     pub next: u32,
     /// This audit has turned an edge, and some audit has.
@@ -30,6 +32,10 @@ impl Audit {
         } else if edge.has(mark::FORCED) && !brief.is_crowded(graph) {
             return Ok(true);
         }
+        let is_busy = edge.weight as usize >= work.tree.suffixes.len() / 4;
+        if self.criterion == Criterion::Rates && self.is_later_stage && is_busy {
+            return Ok(false);
+        }
         // A test by rates would only undo what the test by support has found on the same counts.
         let stamp = stamp(edge, Criterion::Support, work)?;
         if edge.stamp == stamp || edge.stamp == stamp - 1 && self.criterion == Criterion::Rates {
@@ -43,8 +49,7 @@ impl Audit {
         }
         // The longer its past, the more seldom an edge is tested, unless its target has a new edge.
         let luck = u64::from(scatter(index as u32 ^ (brief.compactions << 16)) >> 16);
-        let is_turn = (luck * u64::from(edge.past)) >> 16
-            < u64::from(RETESTS.count()) * u64::from(edge.weight.max(1));
+        let is_turn = (luck * u64::from(edge.past)) >> 16 < 2 * u64::from(edge.weight.max(1));
         let has_grown =
             graph.first_edge(edge.target)?.is_some_and(|newest| newest >= graph.sizes.kept);
         Ok(edge.has(mark::FRESH) && (is_turn || has_grown))

@@ -129,7 +129,7 @@ impl Choose {
         let evidence = Evidence { text, graph, passages };
         match &mut self.step {
             Step::Gather(gather) => {
-                if gather.run(self.question.edge, (text, graph, passages), tree, meter)? {
+                if gather.run((text, graph, passages), tree, meter)? {
                     self.survey(work)?;
                 }
             }
@@ -202,7 +202,7 @@ impl Choose {
             }
             next = cell.sibling;
         }
-        let hopeless = self.terms.surprise + BEAM.nats();
+        let hopeless = self.terms.surprise + DECISIVE.nats();
         let mut visits = (1..24).map(|bits| 1 << bits);
         let is_enough =
             |&visits: &u32| surprise(rarest.min(self.sample), self.sample, visits) > hopeless;
@@ -220,12 +220,12 @@ impl Choose {
     #[cfg_attr(target_os = "none", inline(never))]
     fn vote(&mut self, voter: State, graph: &mut Graph) -> Checked {
         let &Edge { source, symbol, .. } = graph.edge(self.question.edge)?;
-        if graph.node(voter)?.symbols & signature(symbol) == 0 && voter != source {
+        if graph.node(voter)?.symbols & signature(symbol) == 0 {
             return Ok(());
         }
         let votes = VOTES.count() as u16;
         let ballots = match graph.target(voter, symbol)? {
-            _ if voter == source => [(voter, OWN_VOTES.count() as u16), (voter, 0)],
+            _ if voter == source => return Ok(()),
             NOWHERE => return Ok(()),
             target if target == voter => [(source, votes), (voter, 1)],
             target => [(target, votes), (target, 0)],
@@ -261,10 +261,10 @@ impl Choose {
     fn consider(&mut self, state: State, work: &mut Workspace) -> Checked {
         let graph = &work.graph;
         let (node, present) = (graph.node(state)?, graph.edge(self.question.edge)?.target);
-        let inertia = match self.terms.criterion {
-            _ if state != present => 0,
-            Criterion::Rates => RATES_INERTIA.nats(),
-            Criterion::Support => SUPPORT_INERTIA.nats(),
+        let inertia = if state == present && self.terms.criterion == Criterion::Support {
+            INERTIA.nats()
+        } else {
+            0
         };
         let prior = ln(u32::from(node.note) * graph.sizes.taken as u32 + 8);
         self.candidate =
@@ -289,7 +289,7 @@ impl Choose {
             return Ok(());
         }
         // Without a reference the likelihood only falls. Beside one it seldom gains much.
-        let beam = if self.question.has_reference || !best.stands { BEAM.nats() } else { 0 };
+        let beam = if self.question.has_reference || !best.stands { DECISIVE.nats() } else { 0 };
         let lead = best.score - candidate.score - self.reference - i64::from(beam);
         let must_stand = !self.terms.is_forced || best.stands;
         let hope = Hope {
@@ -298,7 +298,11 @@ impl Choose {
             } else {
                 lead.clamp(Nats::MIN.into(), 0) as Nats
             },
-            evidence: if must_stand { self.thresholds.support + BEAM.nats() } else { Nats::MAX },
+            evidence: if must_stand {
+                self.thresholds.support + DECISIVE.nats()
+            } else {
+                Nats::MAX
+            },
         };
         self.step =
             Step::Compare(Compare::new(candidate.state, hope, &mut self.question, &mut work.tree)?);

@@ -124,7 +124,6 @@ impl Compare {
         let above = tree.cell(parent)?.state;
         if state == NOWHERE
             && above != NOWHERE
-            && X_WAIT.get() != 0
             && let Some(edge) = graph.find(above, symbol)?
         {
             (self.waiting, self.patience) =
@@ -176,10 +175,9 @@ impl Compare {
         // The sample must not vouch for itself where it is counted already. Nor must the edge's
         // past, which cannot be told from that of the others.
         let is_own = cell.state == cell.present;
-        let no_past = is_own && X_PAST.get() == 1 || X_PAST.get() == 0;
-        let count_of = |edge: &Edge| if no_past { edge.weight } else { edge.total() };
-        let mut totals = Pair { ours: 0, theirs: if no_past { node.weight } else { node.total() } };
-        let (mut length, mut unlisted, visits) = (0, u32::from(node.degree), ln(node.total()));
+        let count_of = |edge: &Edge| if is_own { edge.weight } else { edge.total() };
+        let mut totals = Pair { ours: 0, theirs: if is_own { node.weight } else { node.total() } };
+        let (mut length, mut unlisted) = (0, u32::from(node.degree));
 
         let mut next = cell.child;
         while next != 0 {
@@ -202,11 +200,10 @@ impl Compare {
                     (count_of(edge) - own, totals.theirs.saturating_sub(own));
                 unlisted = unlisted.saturating_sub(1);
                 child.state = if number == question.edge { self.candidate } else { edge.target };
-                if child.child != 0 && X_FAIR.get() != 0 {
-                    let expected = 1
-                        + ((u32::from(cell.fair) * decay((visits - ln(edge.total())).max(0)))
-                            >> 15);
-                    child.fair = expected.min(pair.ours) as u16;
+                if child.child != 0 {
+                    // Suffixes that crowd into a branch, beyond the state's rate for it, follow a habit.
+                    let rate = decay((ln(node.total()) - ln(edge.total())).max(0));
+                    child.fair = (1 + ((u32::from(cell.fair) * rate) >> 15)).min(pair.ours) as u16;
                 }
             }
             if pair.ours > 0 || cell.room > 0 && pair.theirs > 0 {

@@ -46,9 +46,7 @@ impl Distinguish {
                     (0, None) => Pair { ours: edge.total(), theirs: 0 },
                     (_, None) => Pair { ours: 0, theirs: edge.total() },
                     (0, Some(twin)) => {
-                        if edge.total().min(twin.total()) >= TRUSTED.count() {
-                            self.add([edge.target, twin.target], queue);
-                        }
+                        self.add([edge.target, twin.target], queue);
                         unlisted = unlisted.saturating_sub(1);
                         Pair { ours: edge.total(), theirs: twin.total() }
                     }
@@ -61,7 +59,7 @@ impl Distinguish {
         meter.charge(4 + PAIR_WORK * length);
         let (pairs, mut values) = (pairs.get(..length).unwrap_or_default(), EValues::default());
         let totals = Pair { ours: ours.total(), theirs: theirs.total() };
-        let enough = surprise + if self.done == 0 { 0 } else { INDIRECT.nats() };
+        let enough = surprise + if self.done == 0 { 0 } else { DECISIVE.nats() };
         values.add(
             &Row { pairs, totals, unlisted, depth: 0, fair: u32::MAX, is_sparse: false },
             enough,

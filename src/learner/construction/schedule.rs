@@ -25,8 +25,8 @@ use crate::learner::work::{Checked, Meter};
 /// The share of the traffic that is not held out. Each stage before it has an eighth of the next.
 const TRAINING: u32 = ALL / 8 * 7;
 
-/// The budget is never less than that for so many bytes of text, if the block is large.
-const LEAST_TEXT: usize = 1 << 18;
+/// If the rarest edge has this weight in one stage, it is not thin in the next.
+const SATURATED: u8 = 4;
 
 #[derive(Clone, Copy, Debug)]
 enum Task {
@@ -70,8 +70,7 @@ impl Construct {
         let (is_warm, bytes) = (sizes.kept > 0, length - weights.first);
         let is_long = bytes.checked_div(weights.records).unwrap_or(0) > weights.records.max(64);
         let mut share = if is_warm { ALL } else { TRAINING };
-        while (8..ALL).contains(&share) && (bytes >> 10) * (share / 8) > 1024 * FIRST_STAGE.count()
-        {
+        while (8..ALL).contains(&share) && (bytes >> 10) * share > 1024 * SMALL_TEXT.count() {
             share /= 8;
         }
         Self {
@@ -207,7 +206,8 @@ impl Construct {
 
     /// The work, in units of 256, that the audits under one criterion may take.
     fn budget(&self, work: &Workspace) -> u32 {
-        let least = (128 * work.passages.pool.len().min(LEAST_TEXT / 128)) as u32;
+        // A small block is likely to be on a slow device.
+        let least = (work.passages.pool.len() as u32 >> 3).min(SMALL_TEXT.count()) << 10;
         (bytes(&self.selection, work).max(least) >> 8).saturating_mul(EFFORT.count())
     }
 
@@ -232,9 +232,7 @@ impl Construct {
         // After a change the weights are stale. The replay waits until the audit has done as much
         // work, so that replays take a bounded share of it.
         let is_too_stale = |since: u32| {
-            index == 0
-                || (meter.spent() as u32).wrapping_sub(since)
-                    > X_G.count() * bytes(&self.selection, work)
+            index == 0 || (meter.spent() as u32).wrapping_sub(since) > bytes(&self.selection, work)
         };
         if index >= work.graph.sizes.edges || is_spent {
             return Ok(self.end_audit(is_spent, brief.audits));
@@ -267,7 +265,7 @@ impl Construct {
             self.begin_audits(Criterion::Support, ROUNDS.count());
         } else if share == ALL {
             return true;
-        } else if self.thinnest >= SATURATED.count() as u8 && !is_spent && share * 8 >= TRAINING {
+        } else if self.thinnest >= SATURATED && !is_spent && share * 8 >= TRAINING {
             // Even the rarest edge is common, so a trial would reject nothing.
             self.enter_stage(ALL);
         } else if share == TRAINING {
@@ -293,10 +291,8 @@ impl Construct {
 
     fn enter_stage(&mut self, share: u32) {
         let is_small_step = core::mem::replace(&mut self.selection.share, share) == TRAINING;
-        self.begin_audits(
-            Criterion::Rates,
-            if is_small_step { X_A.count() } else { ROUNDS.count() },
-        );
+        self.audit.is_later_stage = true;
+        self.begin_audits(Criterion::Rates, ROUNDS.count());
         (self.audit.stale_since, self.task) =
             (Some(0), Task::Select(Select::new(if is_small_step { 0 } else { 3 })));
     }
@@ -311,15 +307,14 @@ impl Construct {
     ) -> Checked {
         let (edge, sizes) = (work.graph.edge(index)?, &*work.graph.sizes);
         // Rates drift, so they are compared only within one log. Wide states have too few of each.
-        let heeds_rates = (edge.past == 0 || X_C.get() & 4 != 0)
-            && !edge.is_entry()
-            && u32::from(sizes.widest) <= WIDE.count();
+        let heeds_rates =
+            edge.past == 0 && !edge.is_entry() && u32::from(sizes.widest) <= WIDE.count();
         let terms = Terms {
             criterion: if heeds_rates { self.audit.criterion } else { Criterion::Support },
             surprise: brief.surprise,
             most_cells: self
                 .budget(work)
-                .saturating_mul(X_H.count())
+                .saturating_mul(2)
                 .checked_div(sizes.edges as u32)
                 .unwrap_or(0)
                 .clamp(16, u16::MAX.into()) as u16,

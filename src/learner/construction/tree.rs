@@ -174,18 +174,16 @@ impl Gather {
     #[inline(never)]
     pub fn run(
         &mut self,
-        index: usize,
         (text, graph, passages): (&Text, &Graph, &Passages),
         tree: &mut Tree,
         meter: &mut Meter,
     ) -> Checked<bool> {
-        meter.repeat(|meter| self.step(index, (text, graph, passages), tree, meter))
+        meter.repeat(|meter| self.step((text, graph, passages), tree, meter))
     }
 
     #[cfg_attr(target_os = "none", inline(never))]
     fn step(
         &mut self,
-        index: usize,
         (text, graph, passages): (&Text, &Graph, &Passages),
         tree: &mut Tree,
         meter: &mut Meter,
@@ -236,7 +234,7 @@ impl Gather {
                 (self.suffixes, self.step) = (u32::from(*going_on).min(most) as u16, Step::Open);
             }
             Step::Open if usize::from(self.opened) < *tree.used => {
-                self.open(graph.edge(index).map(|edge| (edge.source, edge.symbol))?, graph, tree)?;
+                self.open(graph, tree)?;
                 meter.charge(1);
             }
             Step::Open if self.suffixes == 0 || *tree.used >= self.most_cells.into() => {
@@ -248,7 +246,7 @@ impl Gather {
     }
 
     #[cfg_attr(target_os = "none", inline(never))]
-    fn open(&mut self, edge: (State, Symbol), graph: &Graph, tree: &mut Tree) -> Checked {
+    fn open(&mut self, graph: &Graph, tree: &mut Tree) -> Checked {
         let Cell { symbol, count, parent, sibling, .. } = *tree.cell(self.opened)?;
         let above = tree.cell(parent)?;
         let is_forced = above.child == self.opened && sibling == 0 && count > 1;
@@ -256,11 +254,9 @@ impl Gather {
         let present =
             if above.present == NOWHERE { NOWHERE } else { graph.target(above.present, symbol)? };
         let rarest = RAREST.count().min(u32::from(self.most_cells) / 2);
-        // What follows the edge's next passage is in the sample already.
         let grows = symbol != END
             && u32::from(depth) < DEPTH.count()
-            && u32::from(count) * rarest >= tree.cell(0)?.count.into()
-            && ((above.present, symbol) != edge || X_LOOP.get() == 0);
+            && u32::from(count) * rarest >= tree.cell(0)?.count.into();
         let room = if grows { tree.width } else { 0 };
         let cell = tree.cell_mut(self.opened)?;
         (cell.depth, cell.present, cell.room) = (depth, present, room);

@@ -8,7 +8,7 @@
 //! draft of the graph is made with its weights, and that graph is the second judge.
 
 use crate::State;
-use crate::learner::statistics::nats::{Nats, ln};
+use crate::learner::statistics::nats::{LN_2, Nats, ln};
 use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN};
 use crate::learner::store::log::Log;
 use crate::learner::store::record::{Header, Kind, level_of, power};
@@ -247,7 +247,7 @@ impl Weigh {
                 (unlikely.records + 1, unlikely.copied + u32::from(copies > 1));
             unlikely.copies = unlikely.copies.saturating_add(copies);
         }
-        let level = level_of(expected + REPLAY_SLACK.nats());
+        let level = level_of(expected + LN_2);
         (self.pass == Pass::Cap).then_some(Header { level, ..header })
     }
 }

@@ -164,7 +164,7 @@ impl Expand {
         self.next += 1;
         let child = tree.child(tree.red(voter)?, tree.node(self.blue)?.letter, meter)?;
         let ballots = match tree.node(child)?.state {
-            _ if voter == self.source => [(voter, OWN_VOTES.count()), (voter, 0)],
+            _ if voter == self.source => [(voter, 0); 2],
             target if child == 0 || target == UNDECIDED => return Ok(()),
             target if target == voter => [(self.source, votes), (voter, 1)],
             target => [(target, votes), (target, 0)],

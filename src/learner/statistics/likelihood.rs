@@ -15,13 +15,13 @@ pub(in crate::learner) struct Fit {
     pub rates: Nats,
 }
 
-/// `alphabet` is the logarithm of the number of symbols.
+/// `alphabet` is the logarithm of the number of symbols, which is what naming a new one costs.
 #[cfg_attr(target_os = "none", inline(never))]
 pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -> Fit {
     let symbols = (row.pairs.len() as u32 + row.unlisted).min(4096);
-    let padded = row.totals.theirs.saturating_add(symbols * PAD.count() / WHOLE).max(1);
+    let padded = row.totals.theirs.saturating_add(symbols).max(1);
     let novel = row.pairs.iter().filter(|pair| pair.theirs == 0).count() as u32;
-    let cost = novel as Nats * (alphabet + NEW_EDGE.nats() + ln(PAD.count()) - LN_WHOLE);
+    let cost = novel as Nats * alphabet;
     let result = |urn: i64, rates| Fit { likelihood: urn.max(-1 << 30) as Nats - cost, rates };
 
     if criterion == Criterion::Support {
@@ -33,8 +33,7 @@ pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -
         let of = |theirs| if theirs == 0 { unseen.of(0) } else { Weight::new(weight(theirs)) };
         return result(urn(row, total, &of), 0);
     }
-    let most = STEADINESS.count();
-    let strength = if padded > 60_000 { most } else { (padded * most / (padded + most)).max(1) };
+    let strength = padded.min(u16::MAX.into());
     let steady = Share::new(strength, padded);
     let same = urn(row, strength * WHOLE, &|theirs| steady.of(theirs));
     if row.totals.theirs == 0 || row.totals.ours < 2 {
@@ -43,7 +42,7 @@ pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -
     let loose = Share::new(SPREAD.count() * symbols, padded);
     let total = symbols * (SPREAD.count() * WHOLE + WHOLE / 2);
     let other = urn(row, total, &|theirs| Weight::new(loose.of(theirs).value + WHOLE / 2));
-    let odds = RATE_ODDS.nats() - ODDS_PER_DEPTH.nats() * Nats::from(row.depth);
+    let odds = -ODDS_PER_DEPTH.nats() * Nats::from(row.depth);
     let ratio = (other - same).clamp(-99 * i64::from(NAT), 99 * i64::from(NAT)) as Nats;
     result(same, softplus(odds + ratio) - softplus(odds))
 }
@@ -74,7 +73,7 @@ impl Weight {
     }
 }
 
-/// Scales counts, each with `PAD` added, so that they sum to a given weight.
+/// Scales counts, each with one added, so that they sum to a given weight.
 #[derive(Clone, Copy)]
 struct Share {
     factor: u32,
@@ -91,7 +90,7 @@ impl Share {
     }
 
     fn of(self, count: u32) -> Weight {
-        let padded = u64::from(count) * u64::from(WHOLE) + u64::from(PAD.count());
+        let padded = u64::from(count) * u64::from(WHOLE) + u64::from(WHOLE);
         let value = (padded.wrapping_mul(self.factor.into()) >> 16 >> self.shift) as u32;
         let log = if count < 1 << 23 { ln(padded as u32) - LN_WHOLE } else { ln(count) };
         Weight { value: value.min(1 << 30), log: log + self.log }

@@ -9,7 +9,7 @@ pub(super) mod support;
 use bytemuck::{Pod, Zeroable};
 
 use self::nats::{NAT, Nats, ln};
-use super::tuning::{RATES_BAR, RATES_SAMPLE, SUPPORT_BAR};
+use super::tuning::BAR;
 
 /// What may tell two states apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,16 +58,14 @@ impl Thresholds {
     pub fn new(criterion: Criterion, surprise: Nats, edges: u32, sample: u32) -> Self {
         // At zero, every edge would get a state of its own.
         let at_least = |threshold: Nats| threshold.max(2 * NAT / 5);
-        let shared = surprise + ln(edges);
+        let (shared, habits) = (surprise + ln(edges) + BAR.nats(), ln(sample));
         match criterion {
-            Criterion::Rates => Self {
-                support: at_least(shared + RATES_BAR.nats()),
-                rates: at_least(shared + RATES_BAR.nats() + (ln(sample) - RATES_SAMPLE.nats()) / 4),
-            },
-            Criterion::Support => Self {
-                support: at_least(shared + SUPPORT_BAR.nats() + ln(sample) / 2),
-                rates: Nats::MAX,
-            },
+            Criterion::Rates => {
+                Self { support: at_least(shared), rates: at_least(shared + (habits >> 2)) }
+            }
+            Criterion::Support => {
+                Self { support: at_least(shared + (habits >> 1)), rates: Nats::MAX }
+            }
         }
     }
 }

@@ -40,7 +40,7 @@ impl EValues {
             self.novelty = self.novelty.max(ln(theirs) - ln(ours));
         }
         let far = ODDS_PER_DEPTH.nats() * Nats::from(row.depth);
-        let odds = [UNRELATED_ODDS.nats(), SIMILAR_ODDS.nats() - far, TWIN_ODDS.nats() - far];
+        let odds = [0, SIMILAR_ODDS.nats() - far, TWIN_ODDS.nats() - far];
         let symbols = (row.pairs.len() as u32 + row.unlisted.min(WIDE.count() / 2)) as Nats;
         for (log, odds) in self.logs.iter_mut().zip(&odds) {
             *log = log.saturating_sub(softplus(*odds) * symbols);
@@ -104,7 +104,7 @@ fn chances(row: &Row) -> Pair {
             theirs: sums.theirs.saturating_add(pair.theirs),
         };
     }
-    if symbols < 2 || X_SKEW.get() == 0 {
+    if symbols < 2 {
         return row.totals;
     }
     let ratio = ln(sums.ours) - ln(sums.theirs);
