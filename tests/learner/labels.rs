@@ -113,6 +113,18 @@ fn near_misses_do_not_spoil_a_model() {
 }
 
 #[test]
+fn a_graph_too_large_for_the_search_is_kept() {
+    let long = Vec::from_iter((0..1400u32).map(|i| (i * i / 7 % 1009) as Symbol));
+    let block = &mut block(4 * AMPLE);
+    let mut learner = taught(block, &[]);
+    learner.feed_counted(&long, 200).unwrap();
+    let states = learner.model().unwrap().dfa().states();
+    learner.feed_bad(&long[..9]).unwrap();
+    assert!(states > 1000, "{states}");
+    assert_eq!(learner.model().unwrap().dfa().states(), states);
+}
+
+#[test]
 fn a_bad_trace_outlasts_any_stream() {
     let (machine, block) = (random(6, 4, 3), &mut block(8 << 10));
     let mut traces = sample(machine, 20_000);

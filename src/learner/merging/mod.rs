@@ -151,7 +151,7 @@ impl Merge {
                         Some(Event::Over) => false,
                     };
                     if !goes_on {
-                        if !passes.begin_next(text.len(), meter) {
+                        if !passes.begin_next(text.len(), graph, meter) {
                             return Ok(true);
                         }
                         *beam = Beam::new(passes.width, room)?;
@@ -173,16 +173,20 @@ impl Passes {
         self.deadlines = [search, search.saturating_add(last_pass)];
     }
 
+    /// An automaton explains the labels if it saves this much, half of their description.
+    fn convincing(&self) -> Score {
+        -self.labels / 2
+    }
+
     fn spent(&self, meter: &Meter) -> u32 {
         (meter.spent() as u32).wrapping_sub(self.start)
     }
 
     /// Narrows the beam when time or hope runs out, and says whether the pass goes on.
     fn steer(&self, beam: &mut Beam, states: u32, graph: &Graph, meter: &Meter) -> bool {
-        // An automaton that takes half as long to describe as the labels does not explain them.
         let size = score_of(i64::from(beam.depth) * i64::from(ln(states)));
         if self.spent(meter) > self.deadlines[0]
-            || !self.rules.heeds_rates && size > -self.labels / 2
+            || !self.rules.heeds_rates && size > self.convincing()
         {
             beam.width = 1;
         }
@@ -213,14 +217,17 @@ impl Passes {
         if self.rules.is_guided && self.is_consistent {
             return None;
         }
-        // The trial was of another graph.
-        *terms.outcome = Outcome { unit: terms.outcome.unit, ..Outcome::default() };
+        (terms.outcome.lost, terms.outcome.has_overflowed) = (0, false);
+        if !self.rules.heeds_rates && score > self.convincing() {
+            // The trial was of a graph that had missed the structure.
+            terms.outcome.score = Default::default();
+        }
         let is_bounded = states == u32::from(terms.most_states);
         Some(Adopt::new(u8::from(is_bounded) * mark::FORCED, graph))
     }
 
     /// Says whether another pass is worth its time.
-    fn begin_next(&mut self, length: u32, meter: &Meter) -> bool {
+    fn begin_next(&mut self, length: u32, graph: &Graph, meter: &Meter) -> bool {
         let has_gained = self.best > self.before;
         let is_confirmed = self.latest >= self.best.saturating_sub(UNIT)
             || self.is_consistent && self.rules.heeds_rates;
@@ -228,8 +235,16 @@ impl Passes {
             || self.width == WIDTHS[1]
             || self.spent(meter) > self.deadlines[0];
         if self.rules.is_guided {
-            // A graph that is too large to be scored has not found the structure of the words.
-            self.rules.heeds_rates &= self.latest > Score::MIN;
+            if self.latest == Score::MIN {
+                // The graph is too large to be scored. It gives way only to an automaton that
+                // explains the labels, and only if they say more than a nat for each of its edges.
+                self.best =
+                    self.convincing().max((graph.sizes.edges as Score).saturating_mul(UNIT));
+                self.rules.heeds_rates = false;
+                if self.best > -self.labels {
+                    return false;
+                }
+            }
             (self.rules.is_guided, self.width, self.start) =
                 (false, WIDTHS[0], meter.spent() as u32);
             self.allow(length);
