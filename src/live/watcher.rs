@@ -13,7 +13,7 @@ use crate::{Dfa, Error, Result, Symbol};
 /// The cells of the queue that one unit of a step's budget hands to the learner.
 const CELLS_IN_UNIT: usize = 64;
 
-/// What a [`Watcher`] learns, and what it has room for. The defaults take 11 KiB, or 14 with timing.
+/// What a [`Watcher`] learns, and what it has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Settings {
@@ -494,6 +494,7 @@ impl<'a> Watcher<'a> {
 
     /// The model that it watches with, with its keys, senders and timing. Until the order is
     /// learned, this fails with [`Error::WrongOrder`].
+    #[inline(never)]
     pub fn model(&mut self) -> Result<Model<'_>> {
         if self.is_learning() {
             return Err(Error::WrongOrder);
