@@ -95,3 +95,19 @@ pub fn traffic(machine: Machine, clients: usize, seed: u64) -> impl Iterator<Ite
 pub fn sample(machine: Machine, count: usize) -> Vec<Vec<Symbol>> {
     traffic(machine, 3, 1).take(count).collect()
 }
+
+/// Two kinds of frame that differ only in their first and last symbols, with `length` between.
+pub fn frames(length: usize) -> Machine {
+    let mut rows = vec![(true, vec![(0, 1), (1, length as State + 2)])];
+    for last in [3, 4] {
+        (0..length).for_each(|_| rows.push((false, vec![(2, rows.len() as State + 1)])));
+        rows.push((false, vec![(last, 0)]));
+    }
+    from_rows(rows)
+}
+
+/// Each trace from once to a hundred times, and mostly few, as scripts replay them.
+pub fn replayed(traces: &[Vec<Symbol>], seed: u64) -> Vec<Vec<Symbol>> {
+    let rng = &mut Pcg32::seed_from_u64(seed);
+    traces.iter().flat_map(|trace| vec![trace.clone(); 100 / (1 + below(rng, 100))]).collect()
+}

@@ -6,6 +6,8 @@ mod labels;
 mod machines;
 mod mealy;
 mod noise;
+mod phases;
+mod repeats;
 mod snapshots;
 mod trust;
 

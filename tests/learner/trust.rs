@@ -41,6 +41,21 @@ fn the_chance_of_rejection_is_near_that_of_held_out_traces() {
             let rejected = traces.take(1000).filter(|trace| !model.dfa().accepts(trace));
             measured += rejected.count() as f32 / 1000.;
         }
-        assert!((0.4..2.).contains(&(estimated / measured)), "{estimated} for {measured}");
+        assert!((0.5..2.).contains(&(estimated / measured)), "{estimated} for {measured}");
     }
+}
+
+#[test]
+fn the_chance_of_rejection_is_given_per_event_for_one_long_trace() {
+    // One event in a hundred is of a kind that has never been seen.
+    let event = |turn: u16| if turn % 100 == 99 { 10 + turn / 100 } else { turn % 3 };
+    let block = &mut block(AMPLE);
+    let mut learner = taught(block, &[]);
+    (0..10_000).for_each(|turn| learner.push(event(turn)).unwrap());
+    let model = learner.model().unwrap();
+    assert!(
+        model.is_per_event() && (0.005..0.02).contains(&model.rejection_chance()),
+        "{}",
+        model.rejection_chance()
+    );
 }
