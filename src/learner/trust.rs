@@ -2,9 +2,6 @@
 
 use super::construction::trial::Score;
 
-/// The trial outweighs the count of singletons once it has had this many tries.
-const PRIOR_TRIES: u64 = 8;
-
 /// A chance of one, in fixed point.
 const ONE: u64 = 1 << 30;
 
@@ -24,13 +21,12 @@ impl Trust {
     pub fn rejection_chance(&self) -> f32 {
         let ([tried, rejected], learned) = (self.tried, u64::from(self.learned));
         // Good and Turing's estimate: what was seen once is as common as what was not seen yet. It
-        // knows nothing of wrong merges, so it is a floor.
+        // knows nothing of wrong merges, so it is only the prior, with the weight of one rejection.
         let unseen = u64::from(self.singletons) + 1;
-        let floor = ratio(unseen * ONE, unseen + learned);
-        let prior = PRIOR_TRIES * u64::from(SCALE);
-        let measured = ratio(u64::from(rejected) * ONE + prior * floor, u64::from(tried) + prior);
+        let tries = ratio(u64::from(SCALE) * (unseen + learned), unseen);
+        let measured = ratio((u64::from(rejected) + u64::from(SCALE)) * ONE, u64::from(tried) + tries);
         let lost = ratio(u64::from(self.lost) * ONE, learned);
-        fraction((measured.max(floor) + lost).clamp(1, ONE) as u32)
+        fraction((measured + lost).clamp(1, ONE) as u32)
     }
 }
 

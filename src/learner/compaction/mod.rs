@@ -26,6 +26,8 @@ enum Step {
 pub(super) struct Compact {
     step: Step,
     is_trial: bool,
+    /// A count is about to overflow, so all are halved.
+    halves: bool,
     /// The passages that are retained of each edge.
     pub quota: u32,
     /// The bytes of the new text, and the passages in it.
@@ -40,7 +42,7 @@ impl Compact {
     pub fn new(quota: u32) -> Self {
         Self {
             step: Step::Clear(0),
-            is_trial: true,
+            is_trial: true, halves: false,
             quota: quota + quota / 16 + 1,
             bytes: 0,
             passages: 0,
@@ -60,7 +62,9 @@ impl Compact {
     ) -> Checked<bool> {
         match &mut self.step {
             Step::Clear(next) if *next < graph.sizes.edges => {
-                graph.edge_mut(*next)?.marks &= !mark::WITNESSED;
+                let edge = graph.edge_mut(*next)?;
+                edge.marks &= !mark::WITNESSED;
+                self.halves |= edge.weight >= 1 << 30;
                 *next += 1;
                 meter.charge(1);
             }
@@ -88,7 +92,7 @@ impl Compact {
                     let kept_marks = edge.marks & mark::FORCED | pinned;
                     *graph.edge_mut(*kept)? = Edge {
                         kept_target: edge.target,
-                        past: edge.weight.max(1),
+                        past: (edge.weight >> u8::from(self.halves)).max(1),
                         kept_marks,
                         ..edge
                     };

@@ -171,10 +171,16 @@ pub fn run(
         learner.feed_bad(&trace).map_err(advise)?;
     }
 
-    let progress = console::spinner("learning");
+    let progress = console::bar("learning", 1000);
     let model = match requests {
         Some(requests) => requests.model(&mut learner, traces, symbols)?,
-        None => Model::learned(learner.model().map_err(advise)?, symbols),
+        None => {
+            learner.request_model().map_err(advise)?;
+            while learner.step(1 << 12).map_err(advise)? {
+                progress.set_position(learner.progress().into());
+            }
+            Model::learned(learner.model().map_err(advise)?, symbols)
+        }
     };
     let model = if has_names { model } else { model.named_by_number()? };
     drop(progress);
