@@ -117,7 +117,7 @@ tuned! {
     /// A trace with this much more surprise than is needed to come once should not come twice.
     UNLIKELY = 30, without 10_000;
     /// The evidence that an edge needs if noise can explain it.
-    NOISE_ODDS = 100, without 0;
+    NOISE_ODDS = 80, without 0;
     /// The estimate of noise starts at one event in so many.
     FIRST_GUESS = 400, without 1_000_000;
 

@@ -2,15 +2,17 @@
 //!
 //! After construction the graph is *sifted*. The passages over each rare edge are [`survey`]ed for
 //! [`repairs`], which say how often noise would have made that edge, and the [`verdict`] sets that
-//! against its count. An edge that is set aside has no target, and what takes it is no evidence. So
-//! the graph is then audited again, and sifted again, until no verdict changes.
+//! against its count. [`prune`] takes the target from each edge that is condemned, and what takes
+//! that edge is no evidence. Then the graph is audited and sifted again, until no verdict changes.
 //!
 //! `docs/noise.md` gives the formulas.
 
+mod prune;
 mod repairs;
 mod survey;
 mod verdict;
 
+use self::prune::Prune;
 use self::survey::Survey;
 use self::verdict::Verdicts;
 use super::construction::brief::Audits;
@@ -21,9 +23,9 @@ use super::work::{Checked, Meter};
 
 /// The audits of the construction before each sifting. An audit may lead noise to other states,
 /// where it makes edges again, so the last rounds have none.
-const ROUNDS: [Audits; 8] = {
+const ROUNDS: [Audits; 10] = {
     use Audits::*;
-    [Rates, Rates, Rates, Support, Support, None, None, None]
+    [Rates, Rates, Rates, Support, Support, None, None, None, None, None]
 };
 
 /// What sifting is told.
@@ -75,6 +77,7 @@ pub(super) enum Sift {
     Count(Replay, Findings),
     Survey(Survey),
     Judge(Verdicts),
+    Prune(Prune),
 }
 
 impl Sift {
@@ -96,19 +99,28 @@ impl Sift {
                 }
                 Self::Count(replay, findings) => {
                     if replay.run(&mut work.course(findings, false), &Selection::COUNTS, meter)? {
-                        *self = Self::Survey(Survey::default());
+                        *self = match sifted.later_rounds().next() {
+                            Some(_) => Self::Survey(Survey::default()),
+                            None => Self::Prune(Prune::default()),
+                        };
                     }
                 }
                 Self::Survey(survey) => {
                     if survey.run(work, meter)? {
-                        let may_change = sifted.later_rounds().next().is_some();
-                        *self = Self::Judge(Verdicts::new(terms, may_change));
+                        // A later round must be able to take back an edge that proves to be needed.
+                        let may_condemn = sifted.later_rounds().nth(1).is_some();
+                        *self = Self::Judge(Verdicts::new(terms, may_condemn));
                     }
                 }
                 Self::Judge(verdicts) => {
                     if verdicts.run(work, terms, meter)? {
-                        sifted.set_aside = verdicts.set_aside;
-                        return Ok(Some(sifted.advance(verdicts.has_changed)));
+                        *self = Self::Prune(Prune::new(verdicts.has_acquitted));
+                    }
+                }
+                Self::Prune(prune) => {
+                    if prune.run(&mut work.graph, meter)? {
+                        sifted.set_aside = prune.set_aside;
+                        return Ok(Some(sifted.advance(prune.has_changed)));
                     }
                 }
             }

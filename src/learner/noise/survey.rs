@@ -16,6 +16,9 @@ use crate::learner::work::{Checked, Meter, Table};
 /// The most passages over one edge that are looked into.
 const SAMPLE: u16 = 16;
 
+/// A trace that has found no state so many bytes after an edge has gone on to something new.
+const ASTRAY: u32 = 256;
+
 /// What the survey has found for one edge. It lies in the pool of passages.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -68,6 +71,8 @@ pub(in crate::learner) struct Survey {
     step: Step,
     place: u32,
     window: Window,
+    /// The edge at which the trace left the graph, and the place.
+    left: Option<(u32, u32)>,
 }
 
 impl Survey {
@@ -91,6 +96,7 @@ impl Survey {
                 Step::Header if reader.place() >= text.len() => return Ok(true),
                 Step::Header => {
                     self.window.clear();
+                    self.left = None;
                     match Header::read(&mut reader)?.kind {
                         Kind::Trace => Step::Walk(graph.target(ORIGIN, BEGIN)?),
                         Kind::Fragment => match reader.token()? {
@@ -118,7 +124,9 @@ impl Survey {
                         Token::Pause | Token::Resume => continue,
                     };
                     self.window.push(state, symbol);
-                    match graph.find(state, symbol)? {
+                    let found = graph.find(state, symbol)?;
+                    self.left = found.map(|edge| (edge as u32, reader.place()));
+                    match found {
                         None if symbol == END => Step::Header,
                         None => Step::Leave,
                         Some(edge) if Tally::of(edge, passages)?.is_none_or(|t| t.is_settled()) => {
@@ -146,6 +154,12 @@ impl Survey {
                     let Some(joined) = join.run(text, graph, meter)? else { break };
                     reader = text.reader(join.place);
                     self.window.clear();
+                    if let Some((edge, place)) = self.left
+                        && join.place - place > ASTRAY
+                        && let Some(tally) = Tally::of(edge as usize, passages)?
+                    {
+                        tally.unrepaired = SAMPLE;
+                    }
                     if let Joined::At(state) = joined { Step::Walk(state) } else { Step::Header }
                 }
             };

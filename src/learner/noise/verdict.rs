@@ -7,7 +7,7 @@ use super::Terms;
 use super::survey::{Tally, visits};
 use crate::learner::construction::workspace::Workspace;
 use crate::learner::statistics::nats::{LN_2, NAT, Nats, decay, ln, surprise_of};
-use crate::learner::store::graph::{NOWHERE, mark};
+use crate::learner::store::graph::mark;
 use crate::learner::tuning::*;
 use crate::learner::work::{Checked, Meter};
 
@@ -24,19 +24,19 @@ pub(in crate::learner) struct Verdicts {
     /// The passes over the edges that are left before the one that marks them.
     estimates: u8,
     next: usize,
-    /// Otherwise the edges stay as they are, and are only counted.
-    may_change: bool,
-    pub has_changed: bool,
-    pub set_aside: u32,
+    may_condemn: bool,
+    /// An edge that was set aside has been taken back.
+    pub has_acquitted: bool,
+    set_aside: u32,
 }
 
 impl Verdicts {
-    pub fn new(terms: &Terms, may_change: bool) -> Self {
+    pub fn new(terms: &Terms, may_condemn: bool) -> Self {
         let (share, estimates) = match terms.share.to_bits() {
             0 => (-ln(FIRST_GUESS.count()), ESTIMATES),
             _ => (-surprise_of(terms.share), 0),
         };
-        Self { share, estimates, next: 0, may_change, has_changed: false, set_aside: 0 }
+        Self { share, estimates, next: 0, may_condemn, has_acquitted: false, set_aside: 0 }
     }
 
     #[inline(never)]
@@ -63,7 +63,6 @@ impl Verdicts {
     fn judge(&mut self, work: &mut Workspace, terms: &Terms) -> Checked {
         let edge = *work.graph.edge(self.next)?;
         let is_noise = match Tally::of(self.next, &mut work.passages)? {
-            _ if !self.may_change => edge.has(mark::NOISE),
             Some(tally) if !tally.is_unexplained() => {
                 let mean = tally.sum.checked_div(tally.repaired.into()).unwrap_or(0);
                 let share = self.share + mean;
@@ -76,14 +75,10 @@ impl Verdicts {
         };
         let passages = if is_noise { edge.weight } else { 0 };
         self.set_aside = self.set_aside.saturating_add(passages);
-        if self.estimates == 0 {
-            let edge = work.graph.edge_mut(self.next)?;
-            // Each edge is tested again, since the noise is gone from what follows it.
-            edge.stamp = 0;
-            if is_noise != edge.has(mark::NOISE) {
-                (edge.target, edge.marks) = (NOWHERE, if is_noise { mark::NOISE } else { 0 });
-                (self.has_changed, work.graph.sizes.is_sifted) = (true, true);
-            }
+        if self.estimates == 0 && (self.may_condemn || !is_noise) {
+            self.has_acquitted |= edge.has(mark::NOISE) && !is_noise;
+            work.graph.edge_mut(self.next)?.marks =
+                edge.marks & !mark::NOISE | (u8::from(is_noise) * mark::NOISE);
         }
         Ok(())
     }
