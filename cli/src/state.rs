@@ -12,8 +12,9 @@ use posigram::learner::Learner;
 use posigram::{Dfa, Error};
 
 use crate::files::{Lock, OutputFile};
+use crate::live::keys_of;
 use crate::memory::advise;
-use crate::model::Model;
+use crate::model::{Format, Model, Style};
 use crate::symbols::Symbols;
 
 /// Waits for other runs on this file. Hold the lock from before [`read`] until after [`write`].
@@ -54,8 +55,12 @@ pub fn write(path: &Path, learner: &Learner, names: Option<&Symbols>) -> Result<
         outcome?;
         saved?;
         if let Some(names) = names {
-            // A binary model that accepts nothing gives the names a version and a checksum.
-            out.write_all(&names.to_file(Dfa::EMPTY)?)?;
+            // A binary model that accepts nothing gives the names a version and a checksum. With
+            // keys, a device's watcher can resume from it too.
+            let mut model = Model::new(Dfa::EMPTY, names.clone());
+            model.live.keys = keys_of(names).unwrap_or_default();
+            let style = Style { stem: "", min_count: 0 };
+            out.write_all(&model.with_view(|view| Format::Dfa.render(view, style))?)?;
         }
         out.flush()?;
         Ok(file.sync_all()?)

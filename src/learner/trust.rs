@@ -24,7 +24,8 @@ impl Trust {
         // knows nothing of wrong merges, so it is only the prior, with the weight of one rejection.
         let unseen = u64::from(self.singletons) + 1;
         let tries = ratio(u64::from(SCALE) * (unseen + learned), unseen);
-        let measured = ratio((u64::from(rejected) + u64::from(SCALE)) * ONE, u64::from(tried) + tries);
+        let measured =
+            ratio((u64::from(rejected) + u64::from(SCALE)) * ONE, u64::from(tried) + tries);
         let lost = ratio(u64::from(self.lost) * ONE, learned);
         fraction((measured + lost).clamp(1, ONE) as u32)
     }

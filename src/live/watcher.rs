@@ -245,6 +245,10 @@ impl<'a> Watcher<'a> {
     fn resume_keys(&mut self, snapshot: &[u8]) -> Result<()> {
         let rest = snapshot.get(Learner::snapshot_length(snapshot)?..).unwrap_or_default();
         Model::load_front(rest)?.keys().try_for_each(|key| self.intern(key).map(drop))?;
+        // Without its keys, nothing says what the learner's symbols stand for.
+        if self.monitor.keys.as_slice().is_empty() && self.learner.stats().symbols > 0 {
+            return Err(Error::Malformed);
+        }
         self.request = Request::Due;
         Ok(())
     }

@@ -42,7 +42,8 @@ impl Compact {
     pub fn new(quota: u32) -> Self {
         Self {
             step: Step::Clear(0),
-            is_trial: true, halves: false,
+            is_trial: true,
+            halves: false,
             quota: quota + quota / 16 + 1,
             bytes: 0,
             passages: 0,

@@ -28,7 +28,7 @@ pub struct Args {
     no_stream: bool,
 
     /// Learn a machine for each value of FIELD, such as `source` or `id`, all in one model
-    #[arg(long, value_name = "FIELD", conflicts_with = "state", help_heading = HEADING)]
+    #[arg(long, value_name = "FIELD", conflicts_with_all = ["state", "mealy"], help_heading = HEADING)]
     pub per: Option<String>,
 
     /// Also learn how long each step takes, and how often a loop runs
