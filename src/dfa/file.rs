@@ -205,7 +205,9 @@ fn number_at(bytes: &[u8], at: usize) -> u32 {
 /// Splits off `size` bytes.
 #[inline(always)]
 fn take<'a>(rest: &mut &'a [u8], size: u32) -> Option<&'a [u8]> {
-    rest.split_off(..size as usize)
+    let taken;
+    (taken, *rest) = rest.split_at_checked(size as usize)?;
+    Some(taken)
 }
 
 /// Splits off a size, and as many bytes as it says.

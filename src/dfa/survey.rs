@@ -134,7 +134,6 @@ impl<'a> Survey<'a> {
         Entry::decode(self.table().at(entry)).start
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn set_start(&mut self, entry: usize, start: usize) {
         self.table().put(entry, Entry { start, accepting: false }.encode());
     }

@@ -1,6 +1,7 @@
 //! The default learner, for C.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use super::arguments::{
     Growable, array, check, check_apart, noting_need, output, read_options, write_report,
@@ -105,6 +106,12 @@ impl PosigramLearner {
     }
 }
 
+/// It is out of line, so that its temporaries have left the stack before the learner starts.
+#[inline(never)]
+fn blank(place: &mut MaybeUninit<PosigramLearner>) -> &mut Learner<'static> {
+    &mut place.write(PosigramLearner(Learner::blank())).0
+}
+
 /// Puts a blank learner at the head of `memory`, and lets `start` give it the rest.
 unsafe fn create(
     memory: *mut c_void,
@@ -115,8 +122,7 @@ unsafe fn create(
     // SAFETY: the caller vouches for the pointers.
     unsafe {
         handle::occupy(memory, size, learner, |place, arena| {
-            let PosigramLearner(learner) = place.write(PosigramLearner(Learner::blank()));
-            noting_need(memory, size, start(learner, arena))
+            noting_need(memory, size, start(blank(place), arena))
         })
     }
 }
@@ -380,7 +386,7 @@ unsafe fn construct(learner: *mut PosigramLearner) -> Outcome {
         if handle::is_lending(learner) {
             return Ok(());
         }
-        match change(learner, |learner| Ok(learner.model().map(drop)?)) {
+        match change(learner, |learner| Ok(learner.make_model()?)) {
             Status::Ok => Ok(()),
             refusal => Err(refusal),
         }
@@ -440,10 +446,19 @@ pub unsafe extern "C" fn posigram_learner_count(
     status(|| unsafe {
         let count = output(count)?;
         construct(learner)?;
-        let lease = handle::lease(learner, PosigramLearner::model)?;
-        count.write(count_of(&lease.model(), state, symbol)?);
+        count.write(report_count(learner, state, symbol)?);
         Ok(())
     })
+}
+
+#[inline(never)]
+unsafe fn report_count(
+    learner: *mut PosigramLearner,
+    state: State,
+    symbol: Symbol,
+) -> Outcome<u32> {
+    // SAFETY: the caller vouches for the pointer.
+    count_of(&unsafe { handle::lease(learner, PosigramLearner::model)?.model() }, state, symbol)
 }
 
 /// Says what the learner has been given, and what it has kept.

@@ -70,9 +70,10 @@ impl Export {
         }
     }
 
-    /// The weight of each edge is the count of all its passages.
+    /// Does a little, and says whether the model is finished. The weight of each edge is the count
+    /// of all its passages.
     #[inline(never)]
-    pub fn run(
+    pub fn step(
         &mut self,
         block: &mut [u32],
         layout: &Layout,
@@ -81,46 +82,44 @@ impl Export {
     ) -> Result<bool> {
         let too_large =
             |error| if error == Error::Internal { error } else { Error::AutomatonDoesNotFit };
-        while meter.is_running() {
-            if let Step::Start | Step::Write { .. } = self.step {
-                let Ok((graph, _, area)) = &mut layout.divide(block, sizes, fill) else {
-                    return Err(Error::Internal);
-                };
-                let scratch = area.words.get_mut(..area.scratch).ok_or(Fault)?;
-                if let Some(bytes) = self.write(graph, scratch, meter).map_err(too_large)? {
-                    self.step = Step::Move(Move { from: layout.starts()[0], to: 0, bytes });
-                }
-                continue;
+        if let Step::Start | Step::Write { .. } = self.step {
+            let Ok((graph, _, area)) = &mut layout.divide(block, sizes, fill) else {
+                return Err(Error::Internal);
+            };
+            let scratch = area.words.get_mut(..area.scratch).ok_or(Fault)?;
+            if let Some(bytes) = self.write(graph, scratch, meter).map_err(too_large)? {
+                self.step = Step::Move(Move { from: layout.starts()[0], to: 0, bytes });
             }
-            let (room, edges) = layout.model_and_edges(block)?;
-            if let Step::Move(shift) = &mut self.step {
-                if shift.run(room, meter)? {
-                    self.step = Step::Minimize;
-                }
-                continue;
+            return Ok(false);
+        }
+        let (room, edges) = layout.model_and_edges(block)?;
+        if let Step::Move(shift) = &mut self.step {
+            if shift.run(room, meter)? {
+                self.step = Step::Minimize;
             }
-            let (tables, counts) = divide(room, sizes);
-            match self.step {
-                Step::Clear(next) if next < counts.len() => {
-                    clear(counts, next, 64);
-                    meter.charge(4);
-                    self.step = Step::Clear(next + 64);
-                }
-                Step::Clear(_) => self.step = Step::Count(0),
-                Step::Count(next) if next < sizes.edges => {
-                    let edge = edges.item(edges.len().wrapping_sub(next + 1))?;
-                    self.count(edge, sizes.kept > 0, tables, counts);
-                    meter.charge(8);
-                    self.step = Step::Count(next + 1);
-                }
-                Step::Count(_) => return Ok(true),
-                _ => {
-                    meter.charge(MINIMIZER_STEP);
-                    if counts.is_empty() {
-                        return Err(Error::AutomatonDoesNotFit);
-                    } else if self.minimizer.step(tables).map_err(too_large)? {
-                        self.step = Step::Clear(0);
-                    }
+            return Ok(false);
+        }
+        let (tables, counts) = divide(room, sizes);
+        match self.step {
+            Step::Clear(next) if next < counts.len() => {
+                clear(counts, next, 64);
+                meter.charge(4);
+                self.step = Step::Clear(next + 64);
+            }
+            Step::Clear(_) => self.step = Step::Count(0),
+            Step::Count(next) if next < sizes.edges => {
+                let edge = edges.item(edges.len().wrapping_sub(next + 1))?;
+                self.count(edge, sizes.kept > 0, tables, counts);
+                meter.charge(8);
+                self.step = Step::Count(next + 1);
+            }
+            Step::Count(_) => return Ok(true),
+            _ => {
+                meter.charge(MINIMIZER_STEP);
+                if counts.is_empty() {
+                    return Err(Error::AutomatonDoesNotFit);
+                } else if self.minimizer.step(tables).map_err(too_large)? {
+                    self.step = Step::Clear(0);
                 }
             }
         }
@@ -128,7 +127,6 @@ impl Export {
     }
 
     /// Writes on, and gives the bytes of the table once it is whole.
-    #[inline(never)]
     fn write(
         &mut self,
         graph: &Graph,

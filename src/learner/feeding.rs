@@ -8,7 +8,7 @@ use super::layout::Layout;
 use super::store::index::{Build, File, extend};
 use super::store::record::{Header, Kind};
 use super::store::text::{Token, Writer};
-use super::work::{Checked, Fault, Table};
+use super::work::{Checked, Fault, Meter, Table};
 use crate::limits::check_symbol;
 use crate::{Error, Result, Symbol};
 
@@ -203,18 +203,18 @@ impl Learner<'_> {
         // Compaction leaves room for all permanent records, so it is told of this one first.
         self.settle()?;
         self.known.totals.permanent_bytes = all as u32;
-        self.write_permanent(kind, bytes, &mut symbols.iter().copied())
+        self.insist(|learner| learner.make_room(bytes))?;
+        self.write_permanent(kind, &mut symbols.iter().copied())
     }
 
-    /// Appends a permanent record of `bytes` bytes, which have been counted.
+    /// Appends a permanent record, which has been counted and has room.
+    #[inline(never)]
     pub(super) fn write_permanent(
         &mut self,
         kind: Kind,
-        bytes: usize,
         symbols: &mut dyn Iterator<Item = Symbol>,
     ) -> Result<()> {
         let header = Header { kind, is_retained: true, count: 1, ..Header::default() };
-        self.insist(|learner| learner.make_room(bytes))?;
         let known = &mut self.known;
         let (log, _) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
         header.write(&mut log.writer())?;
@@ -322,6 +322,7 @@ impl Learner<'_> {
         self.known.symbols_in_record = self.known.symbols_in_record.wrapping_add(symbols as u32);
     }
 
+    #[inline(always)]
     fn finish(&mut self, count: u32) -> Result<()> {
         self.make_room(0)?;
         self.open(count)?;
@@ -337,12 +338,9 @@ impl Learner<'_> {
         log.append(token)?;
         (known.index.hash, known.position) = (extend(known.index.hash, token), Position::Between);
         let mut file = File::default();
-        self.agenda.meter.allow(AT_ONCE);
-        if !file.run(
-            &mut known.index,
-            (log, table, known.layout.places()),
-            &mut self.agenda.meter,
-        )? {
+        let meter = &mut Meter::default();
+        meter.allow(AT_ONCE);
+        if !file.run(&mut known.index, (log, table, known.layout.places()), meter)? {
             (self.agenda.job, self.agenda.goal) = (Job::File(file), Goal::Room);
         }
         Ok(())

@@ -22,6 +22,7 @@ use super::layout::{Move, Used};
 use super::noise::{self, Sift, Sifted};
 use super::statistics::nats::surprise_of;
 use super::store::compress::Compress;
+use super::store::graph::Sizes;
 use super::store::index::{Build, File};
 use super::store::log::{Fill, Log};
 use super::trust::add_score;
@@ -108,10 +109,12 @@ impl Agenda {
 
     #[inline(never)]
     fn export(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        if let Job::Export(export) = &mut self.job
-            && export.run(block, &known.layout, (&mut known.sizes, known.fill), &mut self.meter)?
+        while let Job::Export(export) = &mut self.job
+            && self.meter.is_running()
         {
-            self.job = Job::Ready(export.census);
+            if export.step(block, &known.layout, (&mut known.sizes, known.fill), &mut self.meter)? {
+                self.job = Job::Ready(export.census);
+            }
         }
         Ok(())
     }
@@ -254,17 +257,24 @@ impl Agenda {
             return Ok(());
         };
         if goes_on {
-            self.meter = Meter::default();
-            self.job = Job::Construct(Construct::again(
-                self.weights,
-                self.outcome,
-                self.sifted.audits,
-                work,
-            ));
+            let length = work.text.len();
+            self.construct_again(length, sizes);
         } else {
             self.conclude(known);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn construct_again(&mut self, length: u32, sizes: &mut Sizes) {
+        self.meter = Meter::default();
+        self.job = Job::Construct(Construct::again(
+            self.weights,
+            self.outcome,
+            self.sifted.audits,
+            length,
+            sizes,
+        ));
     }
 
     #[inline(never)]

@@ -230,9 +230,16 @@ impl<'a> Learner<'a> {
     /// the traces need, and see [`Stats::crowded`].
     #[inline(always)]
     pub fn model(&mut self) -> Result<Model<'_>> {
+        self.make_model()?;
+        self.finished_model()
+    }
+
+    /// Does all the work of making the model.
+    #[inline(always)]
+    pub(crate) fn make_model(&mut self) -> Result<()> {
         self.insist(Self::request_model)?;
         while self.step(u32::MAX)? {}
-        self.finished_model()
+        Ok(())
     }
 
     /// The model, if it has been made.

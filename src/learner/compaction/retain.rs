@@ -136,7 +136,6 @@ impl Retain {
         Ok(is_done)
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn advance(&mut self, scene: &mut Scene, meter: &mut Meter) -> Checked<bool> {
         let mut reader = scene.text.reader(self.place);
         if self.place == scene.text.len() && !matches!(self.step, Step::Join(_)) {

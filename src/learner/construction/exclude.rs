@@ -58,6 +58,7 @@ pub(in crate::learner) struct Exclude {
 
 impl Exclude {
     /// The graph has just been swept, with the weights of the past.
+    #[inline(never)]
     pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> Result<bool> {
         let text = work.text;
         let mut reader = text.reader(self.place);

@@ -316,8 +316,7 @@ impl Replay {
         Ok(false)
     }
 
-    #[cfg_attr(not(target_os = "none"), inline)]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     fn begin(
         &mut self,
         mut reader: Reader,

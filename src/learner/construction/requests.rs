@@ -85,6 +85,7 @@ pub(in crate::learner) struct Contest {
 }
 
 impl Contest {
+    #[inline(never)]
     pub fn run(
         &mut self,
         work: &mut Workspace,
@@ -121,6 +122,7 @@ pub(in crate::learner) struct Tabulate {
 }
 
 impl Tabulate {
+    #[inline(never)]
     pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> Checked<bool> {
         let (text, table) = (&work.text, &mut *work.requests.0);
         let mut reader = text.reader(self.place);

@@ -93,13 +93,18 @@ impl Construct {
     }
 
     /// Goes on from the present graph with all traffic, after edges have been taken out of it.
-    pub fn again(weights: Weights, outcome: Outcome, audits: Audits, work: &mut Workspace) -> Self {
-        let sizes = *work.graph.sizes;
-        let first = Self::new(weights, work.text.len(), work.graph.sizes);
-        *work.graph.sizes = sizes;
+    pub fn again(
+        weights: Weights,
+        outcome: Outcome,
+        audits: Audits,
+        length: u32,
+        sizes: &mut Sizes,
+    ) -> Self {
+        let first = Self::new(weights, length, &mut { *sizes });
+
         let criterion = if audits == Audits::Rates { Criterion::Rates } else { Criterion::Support };
         Self {
-            task: Task::Sweep(Sweep::new(Start::Present, work.graph.sizes, 0)),
+            task: Task::Sweep(Sweep::new(Start::Present, sizes, 0)),
             selection: Selection { share: ALL, ..first.selection },
             audit: Audit { criterion, ..first.audit },
             is_untried: false,
@@ -211,7 +216,6 @@ impl Construct {
         (bytes(&self.selection, work).max(least) >> 8).saturating_mul(EFFORT.count())
     }
 
-    #[inline(never)]
     fn end_growth(&mut self, work: &mut Workspace, meter: &Meter) {
         let is_late = (meter.spent() >> 8) as u32 / 8 > self.budget(work);
         let selection = &mut self.selection;

@@ -181,7 +181,6 @@ impl Gather {
         meter.repeat(|meter| self.step((text, graph, passages), tree, meter))
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn step(
         &mut self,
         (text, graph, passages): (&Text, &Graph, &Passages),

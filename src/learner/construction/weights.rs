@@ -231,7 +231,6 @@ impl Weigh {
     }
 
     /// Ranks the record that has been read, or gives its new header.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn conclude(&mut self, header: Header) -> Option<Header> {
         let Weights { copies, unit, replays, .. } = self.weights;
         let traces = copies

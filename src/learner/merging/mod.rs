@@ -97,6 +97,7 @@ impl Default for Merge {
 
 impl Merge {
     /// Nothing has been forgotten. If the tree does not fit, the graph stays as it is.
+    #[inline(never)]
     pub fn run(
         &mut self,
         work: &mut Workspace,

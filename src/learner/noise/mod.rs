@@ -82,6 +82,7 @@ pub(super) enum Sift {
 
 impl Sift {
     /// Once it is done, says whether construction is to go on.
+    #[inline(never)]
     pub fn run(
         &mut self,
         work: &mut Workspace,

@@ -47,6 +47,7 @@ pub(super) struct Contents {
     pub position: Position,
 }
 
+#[inline(never)]
 pub(super) fn text(text: &Text, open_ended: bool) -> Checked<Contents> {
     let require = |is_so: bool| is_so.then_some(()).ok_or(Fault);
     let is_literal = |place: u32, bytes: u32| {

@@ -42,6 +42,7 @@ pub(super) struct Frame<'s> {
 
 impl<'s> Frame<'s> {
     /// `header` is the words in a header of the present version.
+    #[inline(never)]
     pub fn open(snapshot: &'s [u8], header: usize) -> Result<Self> {
         let word = |index: usize| {
             snapshot

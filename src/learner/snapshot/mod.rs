@@ -55,6 +55,15 @@ struct Header {
 
 const HEADER: usize = size_of::<Header>() / 4;
 
+/// What the rest of restoring needs of a header, and the states that the edges name.
+struct Saved {
+    version: u32,
+    flags: u32,
+    noise: u32,
+    layout: [usize; 3],
+    states: usize,
+}
+
 impl<'a> Learner<'a> {
     /// The bytes that [`Self::save`] would write now.
     pub fn snapshot_size(&self) -> usize {
@@ -151,6 +160,24 @@ impl<'a> Learner<'a> {
     pub(crate) fn resume(&mut self, arena: Arena<'a>, snapshot: &[u8]) -> Result<()> {
         self.start(arena, Settings::default())?;
         let frame = &Frame::open(snapshot, HEADER)?;
+        let Saved { version, flags, noise, layout, states } = self.load_header(frame)?;
+        if version == 1 {
+            return self.migrate(frame, states);
+        }
+        self.load(frame, layout, states)?;
+        if flags & AFTER_GAP != 0 && self.known.position == Position::Between {
+            self.known.position = Position::AfterGap;
+        }
+        if cfg!(not(target_os = "none")) && flags & NOISY != 0 {
+            let share = (noise != 0).then(|| f32::from_bits(noise));
+            self.set_noise(share).or(Err(Error::Malformed))?;
+        }
+        Ok(())
+    }
+
+    /// Takes over the settings and the totals.
+    #[inline(never)]
+    fn load_header(&mut self, frame: &Frame) -> Result<Saved> {
         let mut header = Header::zeroed();
         let fields: &mut [u32; HEADER] = bytemuck::must_cast_mut(&mut header);
         fields
@@ -176,8 +203,11 @@ impl<'a> Learner<'a> {
         let (was_crowded, compactions) = (header.flags & CROWDED != 0, header.compactions);
         known.totals =
             Totals { traces, symbols, forgotten, was_crowded, compactions, ..known.totals };
-        if header.version == 1 {
-            return self.migrate(frame, states);
+        let Header { version, flags, noise, layout: [bytes, edges, room], .. } = header;
+        let layout = [bytes as usize, edges as usize, room as usize];
+        let saved = Saved { version, flags, noise, layout, states };
+        if version == 1 {
+            return Ok(saved);
         }
         known.most_states =
             header.most_states.try_into().ok().filter(|&most| most > 0).ok_or(Error::Malformed)?;
@@ -189,15 +219,7 @@ impl<'a> Learner<'a> {
             ..known.totals
         };
         known.symbols_in_record = header.symbols_in_record;
-        self.load(frame, header.layout.map(|size| size as usize), states)?;
-        if header.flags & AFTER_GAP != 0 && self.known.position == Position::Between {
-            self.known.position = Position::AfterGap;
-        }
-        if cfg!(not(target_os = "none")) && header.flags & NOISY != 0 {
-            let share = (header.noise != 0).then(|| f32::from_bits(header.noise));
-            self.set_noise(share).or(Err(Error::Malformed))?;
-        }
-        Ok(())
+        Ok(saved)
     }
 
     /// Divides the block so that it has room for what was saved, and as it was if it can be.
@@ -224,6 +246,7 @@ impl<'a> Learner<'a> {
     }
 
     /// Makes the saved edges the kept ones. No two may have the same source and symbol.
+    #[inline(never)]
     fn load_edges(
         &mut self,
         saved: &[Item],

@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use crate::learner::Learner;
-use crate::learner::knowledge::{Position, RESERVE};
+use crate::learner::knowledge::{Position, RESERVE, Totals};
 use crate::learner::store::graph::mark;
 use crate::learner::store::record::{Header, Kind};
 use crate::learner::store::text::Token;
@@ -45,8 +45,9 @@ fn bad_bytes(mut log: &[u8]) -> Result<usize> {
 }
 
 impl Learner<'_> {
+    /// Divides the block, and takes over the edges.
     #[inline(never)]
-    pub(super) fn migrate(&mut self, frame: &Frame, states: usize) -> Result<()> {
+    fn migrate_edges(&mut self, frame: &Frame, states: usize) -> Result<()> {
         let (mut log, mut permanent) = (frame.log, 0);
         while !log.is_empty() {
             match number(&mut log)? {
@@ -60,8 +61,13 @@ impl Learner<'_> {
         // No trace in the log may bear witness to them.
         self.load_edges(frame.edges, states, |_| mark::PINNED)?;
         self.known.totals.permanent_bytes = permanent as u32;
+        Ok(())
+    }
 
-        let totals = self.known.totals;
+    #[inline(never)]
+    pub(super) fn migrate(&mut self, frame: &Frame, states: usize) -> Result<()> {
+        self.migrate_edges(frame, states)?;
+        let Totals { traces, symbols, forgotten, .. } = self.known.totals;
         let log = &mut frame.log.strip_prefix(&[CUT as u8]).ok_or(Error::Malformed)?;
         while !log.is_empty() {
             let is_between = self.known.position == Position::Between;
@@ -82,9 +88,9 @@ impl Learner<'_> {
                 other => self.push(symbol(other.wrapping_sub(SYMBOLS))?)?,
             }
         }
-        (self.known.totals.traces, self.known.totals.symbols) = (totals.traces, totals.symbols);
+        (self.known.totals.traces, self.known.totals.symbols) = (traces, symbols);
         self.known.totals.forgotten =
-            self.known.totals.forgotten.min(totals.traces + totals.symbols).max(totals.forgotten);
+            self.known.totals.forgotten.min(traces + symbols).max(forgotten);
         Ok(())
     }
 
@@ -94,7 +100,8 @@ impl Learner<'_> {
             return Err(Error::Malformed);
         }
         let next = || number(log).ok()?.checked_sub(SYMBOLS).map(|symbol| symbol as u16);
-        self.write_permanent(Kind::Bad, bytes, &mut core::iter::from_fn(next))?;
+        self.insist(|learner| learner.make_room(bytes))?;
+        self.write_permanent(Kind::Bad, &mut core::iter::from_fn(next))?;
         self.known.totals.bad_traces += 1;
         self.agenda.heed_constraints(&mut self.known);
         Ok(())

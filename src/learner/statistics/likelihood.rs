@@ -48,8 +48,7 @@ pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -
 }
 
 /// The log probability of drawing our side from an urn whose weights follow their side.
-#[cfg_attr(not(target_os = "none"), inline)]
-#[cfg_attr(target_os = "none", inline(never))]
+#[inline]
 fn urn(row: &Row, total: u32, weight: &impl Fn(u32) -> Weight) -> i64 {
     let draw = |weight: Weight, n: u32| i64::from(weight.log) + rising(weight.value, n - 1);
     let (mut sum, mut draws) = (0, 0);

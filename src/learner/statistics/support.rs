@@ -73,7 +73,6 @@ struct Side {
 }
 
 /// Our side, and theirs.
-#[cfg_attr(target_os = "none", inline(never))]
 fn sides_of(row: &Row) -> [Side; 2] {
     let mut alone = Pair { ours: 0, theirs: if row.is_sparse { row.unlisted } else { 0 } };
     for pair in row.pairs {

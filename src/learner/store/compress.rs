@@ -110,7 +110,6 @@ impl Compress {
     }
 
     /// Hashes one more byte, and looks the window up.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn scan(&mut self, text: &Text, table: &mut [u32]) -> Checked {
         let index = text.repeats.partition_point(|repeat| repeat.place + WINDOW > self.place);
         if let Some(repeat) = text.repeats.get(index) {
@@ -143,7 +142,6 @@ impl Compress {
     }
 
     /// Makes the repeat one byte longer, if it can be.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn extend(&mut self, text: &Text, [place, source, length]: [u32; 3]) -> Checked<bool> {
         let earlier = source + length.checked_rem(place.wrapping_sub(source)).ok_or(Fault)?;
         let (run, byte) = (text.locate(earlier)?, text.reader(place + length).byte()?);

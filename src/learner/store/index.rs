@@ -50,6 +50,7 @@ impl Index {
         slots.min(floor_power(room))
     }
 
+    #[inline(always)]
     fn slot(&self, probe: u32) -> usize {
         (scatter(self.hash) >> 4).wrapping_add(probe) as usize & (self.slots - 1)
     }
@@ -166,7 +167,6 @@ impl File {
 
     /// Whether the record at `new` is a copy of that at `old`, and has now become a count there.
     /// None if the meter ran out.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn merge(
         &mut self,
         old: u32,

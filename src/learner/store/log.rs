@@ -14,6 +14,7 @@ pub(in crate::learner) struct Fill {
 
 impl Fill {
     /// That of the text before `place`, where a record begins.
+    #[inline(always)]
     pub fn before(place: u32, text: &Text) -> Checked<Self> {
         let later = text.repeats.partition_point(|repeat| repeat.place > place);
         Ok(Self { literals: text.offset(place)?, repeats: text.repeats.len() - later })
@@ -41,7 +42,7 @@ pub(in crate::learner) fn text<'a>(words: &'a [u32], fill: &Fill) -> Checked<Tex
 }
 
 impl Log<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn text(&self) -> Checked<Text<'_>> {
         text(self.words, self.fill)
     }

@@ -181,7 +181,7 @@ impl<'a> Text<'a> {
     }
 
     /// Where the byte at `place` lies among the literals.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     pub fn offset(&self, place: u32) -> Checked<usize> {
         if self.is_plain() { Ok(place as usize) } else { Ok(self.locate(place)?.offset) }
     }
