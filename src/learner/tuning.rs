@@ -123,7 +123,11 @@ tuned! {
 
     // Bad traces and responses.
 
+    /// What a merge loses for each bad trace that it lets through, and the surprise at which such a
+    /// trace refutes it.
     BLAME = 40, without 10_000;
+    /// The weight of the urn from which the merge search takes a node's counts to be drawn.
     CONCENTRATION = 4, without 250;
+    /// The work of the merge search for each byte of the text, where only the labels guide it.
     SEARCH = 2000, without 0;
 }

@@ -16,6 +16,7 @@ pub(super) struct Rules {
     /// A blue node goes where the constructed graph has it, unless that is refuted.
     pub is_guided: bool,
     pub heeds_rates: bool,
+    pub is_mealy: bool,
     pub most_states: u32,
 }
 
@@ -80,7 +81,7 @@ impl Expand {
                 Step::Scan => {
                     (self.step, self.next, self.changes) = (Step::Vote, 0, tree.sizes.changes)
                 }
-                Step::Vote if self.next < states => self.vote(tree, meter)?,
+                Step::Vote if self.next < states => self.vote(tree, rules, meter)?,
                 Step::Vote => (self.step, self.next) = (Step::Next, 0),
                 Step::Next if !tree.has_room() => return Ok(Some(Found::OutOfRoom)),
                 Step::Next if self.next < states => {
@@ -158,9 +159,10 @@ impl Expand {
         Ok(())
     }
 
-    /// The prior is that of construction: it favours where the symbol leads from other states.
-    fn vote(&mut self, tree: &mut Tree, meter: &mut Meter) -> Checked {
-        let (voter, votes) = (self.next, VOTES.count());
+    /// The prior is that of construction: it favours where the symbol leads from other states. A
+    /// response says more about its target than a bare symbol does, so it has twice the votes.
+    fn vote(&mut self, tree: &mut Tree, rules: &Rules, meter: &mut Meter) -> Checked {
+        let (voter, votes) = (self.next, VOTES.count() << u32::from(rules.is_mealy));
         self.next += 1;
         let child = tree.child(tree.red(voter)?, tree.node(self.blue)?.letter, meter)?;
         let ballots = match tree.node(child)?.state {

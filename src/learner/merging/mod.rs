@@ -75,12 +75,14 @@ struct Passes {
     at_random: Score,
     /// The constructed graph agrees with all labels and responses.
     is_consistent: bool,
+    /// The states of the guided pass.
+    states: u32,
 }
 
 impl Default for Merge {
     fn default() -> Self {
         let passes = Passes {
-            rules: Rules { is_guided: true, heeds_rates: true, most_states: 0 },
+            rules: Rules { is_guided: true, heeds_rates: true, is_mealy: false, most_states: 0 },
             width: 1,
             deadlines: [0; 2],
             start: 0,
@@ -90,6 +92,7 @@ impl Default for Merge {
             labels: 0,
             at_random: 0,
             is_consistent: false,
+            states: 0,
         };
         Self { step: Step::Plant(Plant::default()), sizes: Sizes::default(), passes }
     }
@@ -126,6 +129,7 @@ impl Merge {
                         (score_of(plant.summary.labels), score_of(plant.summary.at_random));
                     let room_for_states = room.tree.reds.len().min(graph.nodes.len() - 1) as u32;
                     passes.rules.most_states = room_for_states.min(terms.most_states.into());
+                    passes.rules.is_mealy = !requests.0.is_empty();
                     passes.start = meter.spent() as u32;
                     passes.allow(text.len());
                     self.step = Step::Search(Beam::new(1, room)?, None);
@@ -169,7 +173,8 @@ impl Passes {
     /// the search is all there is, and gets more time.
     fn allow(&mut self, length: u32) {
         let effort = SEARCH.count() / if self.rules.heeds_rates { 8 } else { 1 };
-        let search = length.clamp(LONG / 16, LONG).saturating_mul(effort);
+        let long = if self.rules.is_mealy && !self.rules.heeds_rates { LONG / 4 } else { LONG };
+        let search = length.min(long).max(LONG / 16).saturating_mul(effort);
         let last_pass = length.min(1 << 23) * 128 + search / 2;
         self.deadlines = [search, search.saturating_add(last_pass)];
     }
@@ -187,7 +192,7 @@ impl Passes {
     fn steer(&self, beam: &mut Beam, states: u32, graph: &Graph, meter: &Meter) -> bool {
         let size = score_of(i64::from(beam.depth) * i64::from(ln(states)));
         if self.spent(meter) > self.deadlines[0]
-            || !self.rules.heeds_rates && size > self.convincing()
+            || !self.rules.heeds_rates && !self.rules.is_mealy && size > self.convincing()
         {
             beam.width = 1;
         }
@@ -205,10 +210,15 @@ impl Passes {
     ) -> Option<Adopt> {
         if self.rules.is_guided {
             self.is_consistent = !beam.has_strayed && !terms.outcome.has_overflowed;
-            // If words at random explain the good traces as well, their counts tell nothing.
-            if self.at_random >= beam.rates {
+            self.states = states;
+            // The counts tell nothing if words at random explain the good traces as well. Nor are
+            // they heeded where they have just led to wrong responses.
+            if self.at_random >= beam.rates || self.rules.is_mealy && !self.is_consistent {
                 (self.rules.heeds_rates, score) = (false, score.saturating_sub(beam.rates));
             }
+        } else if self.rules.heeds_rates && self.is_consistent && states > self.states {
+            // Counts differ with habits too. Construction has allowed for that, and this score does not.
+            return None;
         }
         self.latest = self.latest.max(score);
         if score <= self.best.saturating_add(UNIT / 2) {
