@@ -153,7 +153,7 @@ impl Layout {
     }
 
     fn cells(&self) -> usize {
-        (self.bytes / 256).clamp(6, 2000)
+        (self.bytes.saturating_sub(4096) / 128).max(self.bytes / 256).clamp(6, 2000)
     }
 
     /// The most passages over an edge that one decision looks at.

@@ -116,6 +116,17 @@ fn repetitive_traffic_is_not_forgotten_in_a_small_block() {
 }
 
 #[test]
+fn a_stream_that_uses_up_the_budget_is_still_accepted() {
+    let stream = [transfers(300).concat(), transfers(200).concat()].concat();
+    for bytes in [12 << 10, 24 << 10, 48 << 10] {
+        let block = &mut block(bytes);
+        let mut learner = taught(block, std::slice::from_ref(&stream));
+        assert_eq!(learner.stats().forgotten, 0);
+        assert!(learner.model().unwrap().dfa().accepts(&stream), "in {bytes} bytes");
+    }
+}
+
+#[test]
 fn any_mixture_of_repeats_is_stored_without_loss() {
     for seed in 0..20 {
         // Each piece copies an earlier stretch, so that repeats nest and overlap.
@@ -127,7 +138,7 @@ fn any_mixture_of_repeats_is_stored_without_loss() {
             (from..from + 100 + below(600)).for_each(|at| stream.push(stream[at]));
         }
         let block = &mut block(16 << 10);
-        let mut learner = taught(block, &[stream.clone()]);
+        let mut learner = taught(block, std::slice::from_ref(&stream));
         assert_eq!(learner.stats().forgotten, 0);
         let model = learner.model().unwrap();
         assert!(model.dfa().accepts(&stream));

@@ -69,7 +69,7 @@ impl Construct {
     pub fn new(weights: Weights, length: u32, sizes: &mut Sizes) -> Self {
         let (is_warm, bytes) = (sizes.kept > 0, length - weights.first);
         let is_long = bytes.checked_div(weights.records).unwrap_or(0) > weights.records.max(64);
-        let mut share = if is_warm { ALL } else { TRAINING };
+        let mut share = if is_warm || weights.are_all_common() { ALL } else { TRAINING };
         while (8..ALL).contains(&share) && (bytes >> 10) * share > 1024 * SMALL_TEXT.count() {
             share /= 8;
         }
@@ -219,8 +219,8 @@ impl Construct {
     fn end_growth(&mut self, work: &mut Workspace, meter: &Meter) {
         let is_late = (meter.spent() >> 8) as u32 / 8 > self.budget(work);
         let selection = &mut self.selection;
-        if !self.findings.is_complete(is_late) {
-            selection.stretch = selection.stretch << 1 | 1;
+        if !self.findings.is_complete(is_late && selection.stretch == u32::MAX) {
+            selection.stretch = if is_late { u32::MAX } else { selection.stretch << 1 | 1 };
             self.task = Task::Select(Select::new(0));
         } else {
             (selection.stretch, self.task) = (first_stretch(selection.is_long), Task::Audit);

@@ -31,6 +31,8 @@ pub(in crate::learner) struct Weights {
     pub first: u32,
     /// So many copies count as one: every record has at least as many.
     pub unit: u32,
+    /// Those that have no copy.
+    singles: u32,
     /// The copies of all.
     copies: u32,
     /// If the traffic is replayed, how often on average, in quarters.
@@ -40,6 +42,11 @@ pub(in crate::learner) struct Weights {
 }
 
 impl Weights {
+    /// Whether every trace is so common that holding out a part of the traffic would hide none.
+    pub fn are_all_common(&self) -> bool {
+        self.singles == 0 && self.records < FEW
+    }
+
     #[inline]
     pub fn of(&self, header: &Header) -> u32 {
         if header.is_retained || header.count == 1 {
@@ -90,8 +97,6 @@ pub(in crate::learner) struct Weigh {
     pass: Pass,
     place: u32,
     most_copies: u32,
-    /// The records with no copy.
-    singles: u32,
     /// The record that is being read, its place, and whether its tokens matter.
     record: Option<(Header, u32, bool)>,
     /// The last symbol, or the state of the draft.
@@ -135,7 +140,7 @@ impl Weigh {
                 weights.unit = if weights.records < FEW { 1 } else { weights.unit };
                 weights.replays = self.unlikely.replays();
                 weights.are_provisional = weights.replays.is_some() && !self.has_draft;
-                let has_copies = (weights.records >= FEW || self.singles >= 6)
+                let has_copies = (weights.records >= FEW || weights.singles >= 6)
                     && self.most_copies / 2 >= weights.unit;
                 (self.pass, self.place) = match self.pass {
                     Pass::Count if has_copies => (Pass::Detect, 0),
@@ -189,7 +194,7 @@ impl Weigh {
         if is_fresh && self.pass == Pass::Count {
             weights.first = if weights.records == 0 { place } else { weights.first };
             (weights.records, weights.unit) = (weights.records + 1, weights.unit.min(header.count));
-            self.singles += u32::from(header.count == 1);
+            weights.singles += u32::from(header.count == 1);
             weights.copies = weights.copies.saturating_add(header.count);
             self.most_copies = self.most_copies.max(header.count);
         }
