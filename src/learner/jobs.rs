@@ -58,6 +58,9 @@ pub(super) type Work = fn(&mut Agenda, &mut [u32], &mut Knowledge) -> Result<()>
 pub(super) struct Agenda {
     pub job: Job,
     pub goal: Goal,
+    /// The bound on the states, which falls if the edges find no room.
+    most_states: u16,
+    is_cramped: bool,
     pub weights: Weights,
     pub outcome: Outcome,
     /// Only [`Self::allow_for_noise`] names this code, so that firmware need not link it.
@@ -84,7 +87,8 @@ impl Agenda {
     #[inline(never)]
     pub fn begin(&mut self, goal: Goal, known: &mut Knowledge, is_compressible: bool) {
         known.index.discard();
-        (self.goal, self.meter) = (goal, Meter::default());
+        self.is_cramped = false;
+        (self.goal, self.most_states, self.meter) = (goal, known.most_states, Meter::default());
         self.sifted = Sifted::new(known.hooks.noise.is_some());
         self.job = match is_compressible {
             true => Job::Compress(Compress::new(known.layout.log() / 8)),
@@ -184,7 +188,8 @@ impl Agenda {
                     goal: self.goal,
                     audits: self.sifted.audits,
                     surprise: surprise_of(known.settings.risk),
-                    most_states: known.most_states,
+                    most_states: self.most_states,
+ most_cells: if self.is_cramped { 0 } else { u16::MAX },
                     compactions: known.totals.compactions,
                     quota: known.totals.quota,
                     hooks: &known.hooks,
@@ -206,8 +211,16 @@ impl Agenda {
         match &self.job {
             Job::Construct(construct) => {
                 self.outcome = construct.outcome;
+                let states = self.most_states.min(known.sizes.taken as u16);
                 if self.weights.are_provisional {
                     self.job = Job::Weigh(Weigh::again(self.weights));
+                } else if self.outcome.has_overflowed && known.sizes.kept == 0 && states > 1 {
+                    // Fewer states need fewer edges. That is better than to leave traces out.
+                    // First the suffix trees shrink, and then the bound.
+                    if core::mem::replace(&mut self.is_cramped, true) {
+                        self.most_states = states / 2;
+                    }
+                    self.job = Job::Start;
                 } else if known.hooks.noise.is_some() {
                     self.job = Job::Sift(Sift::default());
                 } else {

@@ -32,6 +32,8 @@ pub(in crate::learner) struct Brief<'a> {
     /// ln(1/δ), for the risk δ.
     pub surprise: Nats,
     pub most_states: u16,
+    /// Smaller suffix trees tell fewer states apart.
+    pub most_cells: u16,
     /// How often the log has been compacted, and the passages of each edge that were retained.
     pub compactions: u32,
     pub quota: u32,
