@@ -189,7 +189,7 @@ impl Agenda {
                     audits: self.sifted.audits,
                     surprise: surprise_of(known.settings.risk),
                     most_states: self.most_states,
- most_cells: if self.is_cramped { 0 } else { u16::MAX },
+                    most_cells: if self.is_cramped { 0 } else { u16::MAX },
                     compactions: known.totals.compactions,
                     quota: known.totals.quota,
                     hooks: &known.hooks,

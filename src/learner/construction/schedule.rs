@@ -321,7 +321,8 @@ impl Construct {
                 .saturating_mul(2)
                 .checked_div(sizes.edges as u32)
                 .unwrap_or(0)
-                .min(brief.most_cells.into()).max(16) as u16,
+                .min(brief.most_cells.into())
+                .max(16) as u16,
             only_absorbs: edge.is_entry() && edge.target != NOWHERE,
             is_forced: brief.is_crowded(&work.graph),
             is_hurried: (meter.spent() >> 7) as u32 > self.budget(work),
