@@ -13,6 +13,14 @@ use crate::{Result, Symbol};
 
 const FRAME: List<Symbol> = List::new(Place::Frame);
 
+/// The method of slices would keep a bounds check, which can panic, in a build for size.
+fn reverse(mut word: &mut [Symbol]) {
+    while let [first, middle @ .., last] = word {
+        core::mem::swap(first, last);
+        word = middle;
+    }
+}
+
 /// The place of the hole in [`FRAME`].
 #[derive(Clone, Copy)]
 pub(super) struct Frame(usize);
@@ -26,10 +34,10 @@ impl Frame {
             let start = store.len(FRAME);
             store.push(FRAME, symbol)?;
             store.spell(FRAME, before)?;
-            store.get_mut(FRAME).get_mut(start..).unwrap_or_default().reverse();
+            reverse(store.get_mut(FRAME).get_mut(start..).unwrap_or_default());
             Ok(())
         })?;
-        table.asker.store.get_mut(FRAME).reverse();
+        reverse(table.asker.store.get_mut(FRAME));
         let hole = table.asker.store.len(FRAME);
         climb(table, name, |store, _, [_, after]| store.spell(FRAME, after)).map(|()| Self(hole))
     }
