@@ -7,7 +7,7 @@ use posigram::Error;
 /// The block that a learner gets without `--memory`. Only the part that it uses costs anything.
 pub const CEILING: usize = 256 << 20;
 
-/// The most that `--memory` may ask for, and that any other block may grow to.
+/// The most that `--memory` may ask for.
 const LARGEST: usize = 2 << 30;
 
 /// Reads a size such as `16KiB`, for `--memory`.
@@ -26,19 +26,6 @@ pub fn show_size(bytes: usize) -> String {
 pub fn block(bytes: usize) -> Result<Vec<u32>> {
     bytemuck::allocation::try_zeroed_vec(bytes / 4)
         .map_err(|()| anyhow!("the system refuses {} of memory", show_size(bytes)))
-}
-
-/// Runs `work` in a block, and again in a larger one for as long as it asks for more.
-pub fn with_block<T>(mut work: impl FnMut(&mut [u32]) -> posigram::Result<T>) -> Result<T> {
-    let mut bytes = 1 << 20;
-    loop {
-        match work(&mut block(bytes)?) {
-            Err(Error::BlockTooSmall { needed }) if needed.max(bytes + 1) <= LARGEST => {
-                bytes = needed.next_multiple_of(4).max(bytes.saturating_mul(2)).min(LARGEST);
-            }
-            outcome => return Ok(outcome?),
-        }
-    }
 }
 
 /// An error of a learner, with the flag to change if it lacks memory.

@@ -23,7 +23,7 @@ Examples:
   posigram check model.json today.txt
   posigram diff old.json new.json
 
-Exit status: 0 for success, 1 when `check` or `diff` finds something, 2 for any error.";
+Exit status: 0 for success, 1 when `check`, `respond` or `diff` finds something, 2 for any error.";
 
 /// What a shell reports for a program that a closed pipe has stopped.
 const STOPPED_BY_PIPE: u8 = 141;

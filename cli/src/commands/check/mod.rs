@@ -34,7 +34,7 @@ const NAMED: usize = 12;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An automaton as .json, .dfa or .dot, or a grammar as .json
+    /// An automaton as .json, .dfa, .dot or .att, or a grammar as .json
     model: PathBuf,
 
     /// Print the findings and the totals as one JSON object

@@ -26,8 +26,8 @@ pub struct Args {
     #[arg(long)]
     open_ended: bool,
 
-    /// Some events are lost, repeated, swapped or stray: leave out what they explain. SHARE is how
-    /// many, such as 0.001 [default: estimated]
+    /// Some events are lost, repeated, swapped or stray: leave out what they explain. SHARE is
+    /// their share of all events, such as 0.001 [default: estimated]
     #[arg(long, value_name = "SHARE", require_equals = true, value_parser = noise::parse_share)]
     noise: Option<Option<f32>>,
 

@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, help_heading = HEADING)]
     stream: bool,
 
-    /// Take even those as whole sessions
+    /// Take every trace as a whole session, even one long trace or a capture with no cases
     #[arg(long, conflicts_with = "stream", help_heading = HEADING)]
     no_stream: bool,
 
