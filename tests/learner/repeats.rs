@@ -87,7 +87,7 @@ fn transfers(count: usize) -> Vec<Vec<Symbol>> {
     let transfer = |turn: usize| {
         let body = match turn {
             _ if turn < count / 3 => [[read, ack].repeat(63), vec![read, nack]].concat(),
-            _ if turn % 2 == 0 => [write, ack].repeat(if turn % 20 == 0 {
+            _ if turn.is_multiple_of(2) => [write, ack].repeat(if turn.is_multiple_of(20) {
                 1 + rng.next_u32() as usize % 32
             } else {
                 32
