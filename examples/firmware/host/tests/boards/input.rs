@@ -1,6 +1,6 @@
 //! What `run` makes of files as people save them, and of mistakes.
 
-use crate::folder::{Folder, ring};
+use crate::folder::Folder;
 
 #[test]
 fn a_file_from_windows_gives_the_same_model() {
@@ -19,7 +19,8 @@ fn each_mistake_is_named() {
     folder.write("empty.txt", "\n");
     folder.write("labelled.abbadingo", "2 2\n1 1 0\n0 1 1\n");
     folder.write("cut.state", "PGSN");
-    folder.generate("wide.txt", &ring(4, 75), 40);
+    // The log holds this trace whole, and its edges have no room.
+    folder.write("wide.txt", (0..60).map(|n| format!("s{n} ")).collect::<String>());
     for (arguments, cause) in [
         ("uno smtp.txt", "microbit, mps2-an386, virt"),
         ("microbit missing.txt", "missing.txt"),
