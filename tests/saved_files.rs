@@ -14,6 +14,9 @@ const VERSION_1: &[u8] = include_bytes!("data/model-v1.dfa");
 /// and the start `0 1` of another good one.
 const SNAPSHOT_1: &[u8] = include_bytes!("data/snapshot-v1.bin");
 
+/// The same in version 2, with up to 199 of symbol 1. It has kept edges, fragments and repeats.
+const SNAPSHOT_2: &[u8] = include_bytes!("data/snapshot-v2.bin");
+
 fn example() -> Dfa<'static> {
     ModelFile::load(VERSION_1).unwrap().dfa()
 }
@@ -126,6 +129,19 @@ fn a_snapshot_of_version_1_resumes() {
     assert!(stats.forgotten > 0);
     let dfa = learner.model().unwrap().dfa();
     assert!(dfa.accepts(&[0, 2]) && dfa.accepts(&[0, 1, 1, 1, 2]) && !dfa.accepts(&[0, 2, 2]));
+}
+
+#[test]
+fn a_snapshot_of_version_2_resumes() {
+    let mut block = [0; 1024];
+    let mut learner = Learner::restore(&mut block, SNAPSHOT_2).unwrap();
+    learner.feed(&[2]).unwrap();
+    let stats = learner.stats();
+    assert_eq!((stats.traces, stats.symbols, stats.bad_traces), (1001, 101_503, 1));
+    let model = learner.model().unwrap();
+    let dfa = model.dfa();
+    assert!(dfa.accepts(&[0, 2]) && dfa.accepts(&[0, 1, 1, 1, 2]) && !dfa.accepts(&[0, 2, 2]));
+    assert_eq!(model.count(0, 0), 1001);
 }
 
 /// Feeding that much would take hours, so the snapshot is made to say that it was fed.

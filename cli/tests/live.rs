@@ -135,6 +135,15 @@ fn an_alarm_comes_while_the_pipe_is_still_open() {
 }
 
 #[test]
+fn short_recordings_of_a_stream_are_all_learned_and_one_that_never_joins_is_reported() {
+    let stray = "a b c ".repeat(200) + "\n" + &"a x ".repeat(50);
+    let folder = Folder::with(&[("short.txt", "a b\na c d\na c c d\n"), ("stray.txt", &stray)]);
+    folder.run("learn short.txt --stream -o m.json").ok().says("nothing was forgotten");
+    folder.run("check m.json short.txt").ok().says("0 alarms");
+    folder.run("learn stray.txt --stream -o m.json").ok().says("could not be placed");
+}
+
+#[test]
 fn one_long_trace_is_a_stream_unless_a_flag_says_no() {
     let folder =
         Folder::with(&[("t.txt", &"a b c ".repeat(200)), ("later.txt", "c a b a b c x b c")]);

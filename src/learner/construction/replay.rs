@@ -62,6 +62,8 @@ pub(in crate::learner) struct Findings {
     has_joined: bool,
     /// The weight of the traces for whose edges there was no room.
     pub unplaced: u32,
+    /// The bytes of the records that follow a gap and never reach a known state.
+    pub unjoined: u32,
     /// A good trace takes an edge that a bad one has ruled out.
     pub is_contradicted: bool,
 }
@@ -304,8 +306,13 @@ impl Replay {
             Step::Join(join) => {
                 course.findings.has_joined = true;
                 let Some(joined) = join.run(text, course.graph, meter)? else { return Ok(false) };
-                self.walk.passage.place = join.place;
+                let passed =
+                    join.place - core::mem::replace(&mut self.walk.passage.place, join.place);
                 let Joined::At(state) = joined else {
+                    // A record that ends this soon after its gap had no chance to join.
+                    if self.walk.state == ORIGIN && passed > 32 {
+                        course.findings.unjoined = course.findings.unjoined.saturating_add(passed);
+                    }
                     self.step = Step::Header;
                     return Ok(false);
                 };

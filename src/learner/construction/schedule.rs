@@ -188,7 +188,11 @@ impl Construct {
             Task::Audit => {
                 if brief.audits == Audits::None || self.audit(work, brief, meter)? {
                     self.outcome.has_overflowed = self.findings.unplaced > 0;
-                    self.outcome.lost = self.outcome.lost.saturating_add(self.findings.unplaced);
+                    self.outcome.lost = self
+                        .outcome
+                        .lost
+                        .saturating_add(self.findings.unplaced)
+                        .saturating_add(self.findings.unjoined);
                     return Ok(true);
                 }
             }

@@ -307,6 +307,10 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
     console::note(format_args!("Learned {} from {given}{skipped}.", model.size()));
 
     let forgotten = match stats.forgotten {
+        0 if stats.lost > 0 => format!(
+            "about {} after a gap could not be placed, so the model may reject them",
+            count(stats.lost, "event")
+        ),
         0 => "nothing was forgotten".to_owned(),
         events if stats.lost == 0 => format!("forgot the detail of {}", count(events, "event")),
         events => format!(

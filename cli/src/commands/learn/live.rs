@@ -86,19 +86,22 @@ fn looks_like_a_stream(traces: &Traces) -> bool {
     verdict.unwrap_or(readings.is_ok_and(|readings| is_long || readings.iter().all(is_capture)))
 }
 
-/// Feeds the recordings of a stream, each after a gap. One that shares no symbol with those before
-/// could never be placed among them, so it begins at the start.
+/// Feeds the recordings of a stream, each after a gap. One that follows only short ones, or shares
+/// no symbol with those before, might never be placed among them, so it begins at the start.
 pub struct Feeder {
     /// The symbols below this were in earlier recordings.
     known: usize,
     /// The recording so far, while it has had none of those.
     held: Option<Vec<Symbol>>,
+    /// Its events so far, and whether some recording has been long.
+    events: usize,
+    has_long: bool,
 }
 
 impl Feeder {
     /// The learner has been fed the symbols below `known`.
     pub fn new(known: usize) -> Self {
-        Self { known, held: None }
+        Self { known, held: None, events: 0, has_long: known > 0 }
     }
 
     /// `symbols` are those of `piece`, as the learner numbers them.
@@ -106,8 +109,13 @@ impl Feeder {
         ensure!(piece.label == Label::Good, "--stream takes only traces that are labelled good");
         if piece.first {
             learner.gap().map_err(advise)?;
-            self.held = (self.known > 0).then(Vec::new);
+            if !self.has_long {
+                learner.abandon().map_err(advise)?;
+            }
+            (self.held, self.events) = (self.has_long.then(Vec::new), 0);
         }
+        self.events += symbols.len();
+        self.has_long |= self.events >= LONG;
         let is_apart = symbols.iter().all(|&symbol| usize::from(symbol) >= self.known);
         if piece.last {
             self.known = self.known.max(piece.names.len());
