@@ -262,10 +262,10 @@ impl<'a> Learner<'a> {
         };
         let learned = (learned.min(u32::MAX.into()) as u32).checked_div(outcome.unit).unwrap_or(0);
         let lost = totals.lost.saturating_add(outcome.lost);
-        // Noise is as sure to come again as an edge that was seen once.
+        // The model rejects noise, which will come again.
         let noise = totals.set_aside.saturating_add(self.agenda.sifted.set_aside);
         let noise = noise.checked_div(outcome.unit).unwrap_or(0);
-        let singletons = census.singletons.saturating_add(noise);
+        let (singletons, lost) = (census.singletons, lost.saturating_add(noise));
         Ok(Model { dfa, counts, trust: Trust { is_per_event, learned, singletons, lost, tried } })
     }
 

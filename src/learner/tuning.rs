@@ -104,7 +104,7 @@ tuned! {
     /// The most audits under one criterion.
     ROUNDS = 6, without 1;
     /// In steps for each factor of e. An edge is tested again when a weight has moved a step.
-    NEWS = 8, without 1000;
+    NEWS = 32, without 1000;
     /// The work for each byte of text that the audits under one criterion may take.
     EFFORT = 60, without 100_000;
     /// In KiB. A text of up to this size has that size's budget, and is taken in one stage.

@@ -1,6 +1,6 @@
 //! What a model says of itself.
 
-use posigram::learner::THIN_COUNT;
+use posigram::learner::{Learner, Settings, THIN_COUNT};
 
 use crate::machines::{random, sample, server, traffic};
 use crate::{AMPLE, block, taught};
@@ -50,7 +50,8 @@ fn the_chance_of_rejection_is_given_per_event_for_one_long_trace() {
     // One event in a hundred is of a kind that has never been seen.
     let event = |turn: u16| if turn % 100 == 99 { 10 + turn / 100 } else { turn % 3 };
     let block = &mut block(AMPLE);
-    let mut learner = taught(block, &[]);
+    let mut learner =
+        Learner::new(block, Settings { open_ended: true, ..Settings::default() }).unwrap();
     (0..10_000).for_each(|turn| learner.push(event(turn)).unwrap());
     let model = learner.model().unwrap();
     assert!(
