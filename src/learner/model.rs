@@ -1,11 +1,8 @@
 //! What the learner hands out: the automaton, its counts, and how far to trust it.
 
+use super::store::graph::THIN_COUNT;
 use super::trust::Trust;
 use crate::{Dfa, State, Symbol};
-
-/// An edge with fewer passages than this rests on thin evidence: they are too few to be sure
-/// where it leads.
-pub const THIN_COUNT: u32 = 10;
 
 /// What has been learned, and how far to trust it. It lies in the learner's block.
 #[derive(Clone, Copy, Debug)]

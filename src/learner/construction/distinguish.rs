@@ -8,7 +8,7 @@ use crate::State;
 use crate::learner::statistics::nats::Nats;
 use crate::learner::statistics::support::EValues;
 use crate::learner::statistics::{Pair, Row};
-use crate::learner::store::graph::{Graph, NOWHERE};
+use crate::learner::store::graph::{Graph, NOWHERE, THIN_COUNT};
 use crate::learner::tuning::*;
 use crate::learner::work::{Checked, Meter, Table};
 
@@ -46,7 +46,9 @@ impl Distinguish {
                     (0, None) => Pair { ours: edge.total(), theirs: 0 },
                     (_, None) => Pair { ours: 0, theirs: edge.total() },
                     (0, Some(twin)) => {
-                        self.add([edge.target, twin.target], queue);
+                        if edge.total().min(twin.total()) >= THIN_COUNT {
+                            self.add([edge.target, twin.target], queue);
+                        }
                         unlisted = unlisted.saturating_sub(1);
                         Pair { ours: edge.total(), theirs: twin.total() }
                     }

@@ -20,6 +20,10 @@ pub(in crate::learner) const BEGIN: Symbol = END - 1;
 /// The target of an edge that is not decided yet, and of every `END` edge.
 pub(in crate::learner) const NOWHERE: State = State::MAX;
 
+/// An edge with fewer passages than this rests on thin evidence: they are too few to be sure
+/// where it leads.
+pub const THIN_COUNT: u32 = 10;
+
 /// The marks of an edge.
 pub(in crate::learner) mod mark {
     /// It is part of the hypothesis.
