@@ -60,7 +60,8 @@ pub(super) struct Agenda {
     pub goal: Goal,
     /// The bound on the states, which falls if the edges find no room.
     most_states: u16,
-    is_cramped: bool,
+    /// The edges found no room at the first attempt.
+    pub is_cramped: bool,
     pub weights: Weights,
     pub outcome: Outcome,
     /// Only [`Self::allow_for_noise`] names this code, so that firmware need not link it.
@@ -331,7 +332,7 @@ impl Agenda {
         totals.lost = totals.lost.saturating_add(self.outcome.lost);
         totals.set_aside =
             totals.set_aside.saturating_add(core::mem::take(&mut self.sifted).set_aside);
-        totals.was_crowded |= self.outcome.has_overflowed;
+        totals.was_crowded |= self.outcome.has_overflowed || self.is_cramped;
         let ends = if known.settings.open_ended { 0 } else { totals.traces };
         totals.forgotten = (totals.symbols + ends)
             .saturating_sub(compact.passages.into())

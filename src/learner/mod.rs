@@ -292,7 +292,10 @@ impl<'a> Learner<'a> {
             agenda.advance(self.block, &mut self.known).inspect_err(|_| agenda.job = Job::Idle)?;
         }
         if let Job::Ready(census) = agenda.job {
-            self.latest = (census.is_forced || agenda.outcome.has_overflowed, agenda.outcome.lost);
+            self.latest = (
+                census.is_forced || agenda.outcome.has_overflowed || agenda.is_cramped,
+                agenda.outcome.lost,
+            );
         }
         Ok(agenda.is_pending())
     }

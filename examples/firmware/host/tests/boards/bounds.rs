@@ -93,17 +93,33 @@ fn the_meter_counts_a_hundred_nops_on_every_board() {
 
 #[test]
 fn a_firmware_pays_only_for_what_it_uses() {
-    for (program, most, parts) in [
-        (Program::Monitor, MONITOR_FLASH, [false, false, false]),
-        (Program::Essentials, LEARNER_FLASH, [true, false, false]),
-        (Program::Learn, WHOLE_FLASH, [true, false, false]),
-        (Program::Live, WHOLE_FLASH, [true, false, false]),
+    for (program, parts) in [
+        (Program::Monitor, [false, false, false]),
+        (Program::Essentials, [true, false, false]),
+        (Program::Learn, [true, false, false]),
+        (Program::Live, [true, false, false]),
     ] {
         let firmware = Firmware::build(program, Board::Microbit).unwrap();
         let linked = firmware.library_parts().unwrap();
         let has = |part| linked.iter().any(|(_, name)| name.contains(part));
         assert_eq!(["learner", "denis", "grammar"].map(has), parts, "{linked:?}");
-        let flash = firmware.library_flash().unwrap().unwrap();
-        assert!(flash <= most, "{program:?} takes {flash} bytes");
     }
+}
+
+fn assert_within_the_flash(program: Program, most: u64) {
+    let firmware = Firmware::build(program, Board::Microbit).unwrap();
+    let flash = firmware.library_flash().unwrap().unwrap();
+    assert!(flash <= most, "{program:?} takes {flash} bytes");
+}
+
+#[test]
+fn the_monitor_keeps_to_its_flash() {
+    assert_within_the_flash(Program::Monitor, MONITOR_FLASH);
+}
+
+#[test]
+fn the_default_learner_keeps_to_its_flash() {
+    assert_within_the_flash(Program::Essentials, LEARNER_FLASH);
+    assert_within_the_flash(Program::Learn, WHOLE_FLASH);
+    assert_within_the_flash(Program::Live, WHOLE_FLASH);
 }
