@@ -205,7 +205,7 @@ fn the_command_and_a_watcher_go_on_from_each_others_state() {
     let mut block = vec![0; Watcher::memory_for(settings) / 4];
     let mut watcher = Watcher::restore(&mut block, settings, &folder.bytes("bus.state")).unwrap();
     while watcher.step(u32::MAX).unwrap() {}
-    for (id, _) in bus(0..1) {
+    for (id, _) in bus(0..10).into_iter().take(160) {
         assert_eq!(watcher.push(Event::new(id, 0)), Ok(None));
     }
     while watcher.step(u32::MAX).unwrap() {}

@@ -20,6 +20,8 @@ pub(super) trait Handle: Sized {
     const TAG: [u8; 4];
     /// The bytes at the head of the block that are set aside for it.
     const BYTES: usize = HANDLE_BYTES;
+    /// The size to try in place of a block that has no room even for that.
+    const LEAST: usize = Self::BYTES;
 }
 
 /// What a C pointer to a handle really points to. The value follows, as soon as it is aligned.
@@ -72,7 +74,7 @@ pub(super) unsafe fn occupy<T: Handle>(
     status(|| unsafe {
         let handle = output(handle)?;
         let parts = arguments::block(memory, size)?.split_at_mut_checked(words(T::BYTES));
-        let short = Error::BlockTooSmall { needed: T::BYTES };
+        let short = Error::BlockTooSmall { needed: T::LEAST };
         let (front, rest) = noting_need(memory, size, parts.ok_or(short))?;
         // Whatever lived in this block ends here, even if `fill` fails.
         front.fill(0);

@@ -96,6 +96,7 @@ pub struct PosigramLearner(Learner<'static>);
 impl Handle for PosigramLearner {
     const TAG: [u8; 4] = *b"lrnr";
     const BYTES: usize = crate::learner::HANDLE;
+    const LEAST: usize = Learner::SMALLEST_BLOCK;
 }
 
 impl PosigramLearner {
