@@ -114,52 +114,48 @@ impl<'a> ModelFile<'a> {
         names: impl IntoIterator<Item = N, IntoIter: Clone>,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        Self::save_with(dfa, names, &|_| Ok(()), &mut write)
+        Self::save_with(dfa, names, |_| {}, &mut write)
     }
 
     /// The same with what `sections` writes, in version 2 unless that is nothing.
     pub(crate) fn save_with<N: AsRef<[u8]>>(
         dfa: Dfa,
         names: impl IntoIterator<Item = N, IntoIter: Clone>,
-        sections: &dyn Fn(Sink) -> Result<()>,
+        sections: impl Fn(&mut Writer),
         write: Sink,
     ) -> Result<()> {
         let names = names.into_iter();
         let (mut count, mut names_size) = (0, 0u32);
         for name in names.clone() {
             let length = name.as_ref().len();
-            let size = names_size.checked_add(2 + length.min(MAX_NAME_BYTES) as u32);
-            names_size = size.filter(|_| length <= MAX_NAME_BYTES).ok_or(Error::NameTooLong)?;
-            count += 1;
+            match names_size.checked_add(2 + length.min(MAX_NAME_BYTES) as u32) {
+                Some(size) if length <= MAX_NAME_BYTES => (count, names_size) = (count + 1, size),
+                _ => return Err(Error::NameTooLong),
+            }
         }
         if count > ALPHABET || (1..dfa.alphabet()).contains(&count) {
             return Err(Error::SymbolOutOfRange);
         }
-        let mut sections_size = 0u32;
-        sections(&mut |part| {
-            sections_size = sections_size.wrapping_add(part.len() as u32);
-            Ok(())
-        })?;
-        let version = if sections_size == 0 { BARE } else { WITH_SECTIONS };
+        let out = &mut Writer { sink: None, size: 0, crc: Crc32::default(), outcome: Ok(()) };
+        sections(out);
+        let sections_size = out.size;
 
-        let mut crc = Crc32::default();
-        let mut summed = |part: &[u8]| {
-            crc.update(part);
-            write(part)
-        };
-        let header = [version, dfa.as_bytes().len() as u32, names_size].map(u32::to_le_bytes);
-        for part in [&MAGIC, header.as_flattened(), dfa.as_bytes()] {
-            summed(part)?;
-        }
+        out.sink = Some(write);
+        out.word(u32::from_le_bytes(MAGIC));
+        out.word(if sections_size == 0 { BARE } else { WITH_SECTIONS });
+        out.word(dfa.as_bytes().len() as u32);
+        out.word(names_size);
+        out.bytes(dfa.as_bytes());
         for name in names {
-            summed(&(name.as_ref().len() as u16).to_le_bytes())?;
-            summed(name.as_ref())?;
+            out.bytes(&(name.as_ref().len() as u16).to_le_bytes());
+            out.bytes(name.as_ref());
         }
-        if version == WITH_SECTIONS {
-            summed(&sections_size.to_le_bytes())?;
-            sections(&mut summed)?;
+        if sections_size > 0 {
+            out.word(sections_size);
+            sections(out);
         }
-        write(&crc.value().to_le_bytes())
+        out.word(out.crc.value());
+        out.outcome
     }
 
     /// The automaton.
@@ -189,6 +185,41 @@ impl<'a> ModelFile<'a> {
             });
             Some(section.ok_or(Error::Malformed))
         })
+    }
+}
+
+/// Writes the parts of a file or, with no sink, only adds up their sizes. After a failure it writes
+/// no more, so the outcome need only be looked at in the end.
+pub(crate) struct Writer<'a> {
+    sink: Option<Sink<'a>>,
+    size: u32,
+    crc: Crc32,
+    outcome: Result<()>,
+}
+
+impl Writer<'_> {
+    #[inline(never)]
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        self.size = self.size.wrapping_add(bytes.len() as u32);
+        if let Some(sink) = &mut self.sink {
+            self.crc.update(bytes);
+            if let Err(error) = sink(bytes) {
+                (self.sink, self.outcome) = (None, Err(error));
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn word(&mut self, word: u32) {
+        self.bytes(&word.to_le_bytes());
+    }
+
+    /// Begins a section of `size` bytes. An empty one is left out.
+    pub(crate) fn section(&mut self, tag: Tag, size: usize) {
+        if size > 0 {
+            self.word(u32::from_le_bytes(tag));
+            self.word(size as u32);
+        }
     }
 }
 

@@ -19,7 +19,7 @@ pub use compare::Difference;
 pub(crate) use compare::Matching;
 pub use edge::Edge;
 pub use file::ModelFile;
-pub(crate) use file::{SavedNames, Sink, Tag};
+pub(crate) use file::{SavedNames, Sink, Tag, Writer};
 pub use generate::Generator;
 pub(crate) use minimize::Minimizer;
 pub use monitor::Monitor;

@@ -159,7 +159,7 @@ impl<'a> Fitting<'a> {
                 && (ENOUGH * period.bursts.count_ones().max(1)..u16::MAX.into()).contains(&bursts);
             *period = if has_bursts {
                 let most = self.widen(bands.long, period.most, bursts).1;
-                let pause = (short.isqrt() + 1) * bands.long.isqrt();
+                let pause = (square_root(short) + 1) * square_root(bands.long);
                 let longest = 1u32.wrapping_shl(u32::from(bands.longest_burst) - 1);
                 let pause = pause.max(short).min(bands.long - 1);
                 Period { least, most, pause, bursts: period.bursts | longest }
@@ -180,6 +180,19 @@ impl<'a> Fitting<'a> {
         let most = longest.saturating_add(longest / 2 + 1).saturating_add(spread / count * 4);
         ((shortest / 2).saturating_sub(spread / 8), most)
     }
+}
+
+/// Rounded down. `u32::isqrt` would bring a table into a device's flash.
+#[inline(never)]
+fn square_root(number: u32) -> u32 {
+    let (mut root, mut bit) = (0, 1 << 15);
+    while bit > 0 {
+        if (root + bit) * (root + bit) <= number {
+            root += bit;
+        }
+        bit /= 2;
+    }
+    root
 }
 
 /// An upper limit that also allows `silence`. Past half of its range, a clock that wraps has none.

@@ -95,16 +95,17 @@ impl<'a> Tables<'a> {
         Self { arena: Some(arena), bytes: 0 }
     }
 
-    #[inline(always)]
+    /// Takes `count` items, which hold whatever the block held.
+    #[inline(never)]
     fn take<T: bytemuck::Pod>(&mut self, count: usize) -> &'a mut [T] {
-        let words = self.words(Arena::bytes_for::<T>(count));
-        let items: &mut [T] = bytemuck::try_cast_slice_mut(words).unwrap_or_default();
-        items.get_mut(..count).unwrap_or_default()
+        let bytes = self.bytes(count, size_of::<T>());
+        bytemuck::try_cast_slice_mut(bytes).unwrap_or_default()
     }
 
     #[inline(never)]
-    fn words(&mut self, bytes: usize) -> &'a mut [u32] {
-        self.bytes = self.bytes.saturating_add(bytes);
-        self.arena.as_mut().map(|arena| arena.carve(bytes / 4)).unwrap_or_default()
+    fn bytes(&mut self, count: usize, size: usize) -> &'a mut [u8] {
+        let bytes = count.saturating_mul(size);
+        self.bytes = self.bytes.saturating_add(Arena::bytes_for::<u8>(bytes));
+        self.arena.as_mut().map(|arena| arena.carve(bytes)).unwrap_or_default()
     }
 }

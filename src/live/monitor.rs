@@ -490,14 +490,18 @@ impl<'a> Monitor<'a> {
     }
 
     /// `model`, which must be the one that it watches with, and the limits that it checks.
-    pub fn with_limits<'m>(&'m self, model: Model<'m>) -> Result<Model<'m>> {
-        if self.is_fitting || self.tick_nanos == 0 {
-            return Ok(model);
+    pub fn with_limits<'m>(&'m self, mut model: Model<'m>) -> Result<Model<'m>> {
+        self.lend_limits(&mut model);
+        model.check_live().map(|()| model)
+    }
+
+    pub(super) fn lend_limits<'m>(&'m self, model: &mut Model<'m>) {
+        if !self.is_fitting && self.tick_nanos > 0 {
+            let Timing { steps, periods, .. } = &self.timing;
+            let steps = steps.get(..model.dfa().edge_count()).unwrap_or_default();
+            let periods = periods.get(..model.dfa().alphabet()).unwrap_or_default();
+            model.set_timing(self.tick_nanos, steps, periods);
         }
-        let Timing { steps, periods, .. } = &self.timing;
-        let steps = steps.get(..model.dfa().edge_count()).ok_or(Error::Malformed)?;
-        let periods = periods.get(..model.dfa().alphabet()).unwrap_or_default();
-        model.with_timing(self.tick_nanos, steps, periods)
     }
 
     /// The raw identifier of `symbol` or, if the model has none, the symbol itself.

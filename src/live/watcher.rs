@@ -498,15 +498,19 @@ impl<'a> Watcher<'a> {
 
     /// The model that it watches with, with its keys, senders and timing. Until the order is
     /// learned, this fails with [`Error::WrongOrder`].
-    #[inline(never)]
+    #[inline(always)]
     pub fn model(&mut self) -> Result<Model<'_>> {
         if self.is_learning() {
             return Err(Error::WrongOrder);
         }
+        let mut model = Model::from(self.learner.model()?);
         let keys = self.monitor.keys.as_slice();
-        let senders = if self.settings.sender_mask == 0 { 0 } else { keys.len() };
-        let senders = self.monitor.senders.get(..senders).unwrap_or_default();
-        let model = Model::from(self.learner.model()?).with_mode(self.settings.mode);
-        self.monitor.with_limits(model.with_keys(keys)?.with_senders(senders, "")?)
+        model.mode = self.settings.mode;
+        model.set_keys(keys);
+        if self.settings.sender_mask != 0 {
+            model.set_senders(self.monitor.senders.get(..keys.len()).unwrap_or_default());
+        }
+        self.monitor.lend_limits(&mut model);
+        model.check_live().map(|()| model)
     }
 }

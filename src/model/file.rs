@@ -6,7 +6,7 @@ use bytemuck::Contiguous;
 use super::live::Live;
 use super::names::{INDEX_STRIDE, NameView};
 use super::{Counts, Mode, Model, Trust};
-use crate::dfa::{Sink, Tag};
+use crate::dfa::{Tag, Writer};
 use crate::{Error, ModelFile, Result};
 
 const COUNTS: Tag = *b"CNTS";
@@ -25,15 +25,16 @@ impl<'a> Model<'a> {
     /// Checks every byte of a saved model of any version, and copies none. It may lie at any
     /// address.
     pub fn load(bytes: &'a [u8]) -> Result<Self> {
-        let model = Self::of_file(ModelFile::load(bytes)?)?.checked_live()?;
-        match model.names {
-            NameView::Saved { index: index @ [_, ..], .. }
-                if !index.iter().map(|word| u32::from_le_bytes(*word)).eq(model.name_index()) =>
-            {
-                Err(Error::Malformed)
+        let model = Self::of_file(ModelFile::load(bytes)?)?;
+        model.check_live()?;
+        if let NameView::Saved { index: index @ [_, ..], .. } = model.names {
+            let (mut saved, mut is_right) = (index.iter(), true);
+            model.index_names(|start| is_right &= saved.next() == Some(&start.to_le_bytes()));
+            if !is_right || saved.next().is_some() {
+                return Err(Error::Malformed);
             }
-            _ => Ok(model),
         }
+        Ok(model)
     }
 
     /// The same for a model that other bytes may follow, as in a device's flash.
@@ -88,46 +89,65 @@ impl<'a> Model<'a> {
     ///
     /// [`ModelFile::save`] writes the table and the names alone, which takes less flash.
     pub fn save(&self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let sections = |write: Sink| self.write_sections(write);
-        ModelFile::save_with(self.dfa, self.names.iter(), &sections, &mut write)
+        ModelFile::save_with(
+            self.dfa,
+            self.names.iter(),
+            |out| self.write_sections(out),
+            &mut write,
+        )
     }
 
-    fn write_sections(&self, write: Sink) -> Result<()> {
-        let mut words = |tag: Tag, count: usize, words: &mut dyn Iterator<Item = u32>| {
-            let head = [u32::from_le_bytes(tag), 4 * count as u32];
-            let mut all = head.into_iter().chain(words);
-            if count == 0 { Ok(()) } else { all.try_for_each(|word| write(&word.to_le_bytes())) }
-        };
-        words(MODE, usize::from(self.mode != Mode::Sessions), &mut [self.mode as u32].into_iter())?;
-        if let Some(trust) = self.trust {
-            let fields = [trust.is_per_event().into(), trust.chance().to_bits()];
-            words(TRUST, fields.len(), &mut fields.into_iter())?;
-        }
+    fn write_sections(&self, out: &mut Writer) {
         let Live { keys, senders, field, steps, periods, tick_nanos } = &self.live;
-        words(TICK, usize::from(*tick_nanos > 0), &mut [*tick_nanos].into_iter())?;
-        let tags = [COUNTS, KEYS, SENDERS, STEPS, PERIODS];
-        for (tag, list) in tags.into_iter().zip([&self.counts, keys, senders, steps, periods]) {
-            let count = list.words.len();
-            words(tag, count, &mut (0..count).map(|index| list.at(index)))?;
+        write_number(out, MODE, self.mode as u32);
+        if let Some(trust) = self.trust {
+            out.section(TRUST, 8);
+            out.word(trust.is_per_event().into());
+            out.word(trust.chance().to_bits());
         }
-        words(NAME_INDEX, self.name_index().count(), &mut self.name_index())?;
+        write_number(out, TICK, *tick_nanos);
+        write_list(out, COUNTS, &self.counts);
+        write_list(out, KEYS, keys);
+        write_list(out, SENDERS, senders);
+        write_list(out, STEPS, steps);
+        write_list(out, PERIODS, periods);
+        out.section(NAME_INDEX, self.names.iter().count().saturating_sub(1) / INDEX_STRIDE * 4);
+        self.index_names(|start| out.word(start));
         // These come last, as their sizes alone need not be multiples of four.
-        for (tag, text) in [(MEALY, self.separator), (FIELD, field)] {
-            if !text.is_empty() {
-                let size = (text.len() as u32).to_le_bytes();
-                [&tag, &size, text.as_bytes()].into_iter().try_for_each(&mut *write)?;
-            }
-        }
-        Ok(())
+        write_bytes(out, MEALY, self.separator.as_bytes());
+        write_bytes(out, FIELD, field.as_bytes());
     }
 
-    /// Where the names of symbol 16, 32 and so on begin in the list of a file.
-    fn name_index(&self) -> impl Iterator<Item = u32> {
-        let mut end = 0u32;
-        self.names.iter().enumerate().filter_map(move |(symbol, name)| {
-            let start = end;
-            end = end.wrapping_add(2 + name.len() as u32);
-            (symbol > 0 && symbol % INDEX_STRIDE == 0).then_some(start)
-        })
+    /// Tells where the names of symbol 16, 32 and so on begin in the list of a file.
+    fn index_names(&self, mut tell: impl FnMut(u32)) {
+        let mut start = 0u32;
+        for (symbol, name) in self.names.iter().enumerate() {
+            if symbol > 0 && symbol % INDEX_STRIDE == 0 {
+                tell(start);
+            }
+            start = start.wrapping_add(2 + name.len() as u32);
+        }
+    }
+}
+
+/// Zero is the default, and takes no section.
+fn write_number(out: &mut Writer, tag: Tag, number: u32) {
+    if number != 0 {
+        write_bytes(out, tag, &number.to_le_bytes());
+    }
+}
+
+fn write_list(out: &mut Writer, tag: Tag, list: &Counts) {
+    if cfg!(target_endian = "little") {
+        return write_bytes(out, tag, list.words.as_flattened());
+    }
+    out.section(tag, size_of_val(list.words));
+    (0..list.words.len()).for_each(|index| out.word(list.at(index)));
+}
+
+fn write_bytes(out: &mut Writer, tag: Tag, bytes: &[u8]) {
+    if !bytes.is_empty() {
+        out.section(tag, bytes.len());
+        out.bytes(bytes);
     }
 }

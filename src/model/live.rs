@@ -64,8 +64,7 @@ pub(super) struct Live<'a> {
 
 impl<'a> Counts<'a> {
     fn of<T: Pod>(items: &'a [T]) -> Self {
-        let bytes: &[u8] = bytemuck::try_cast_slice(items).unwrap_or_default();
-        Self { words: bytes.as_chunks().0, is_little_endian: false }
+        Self { words: bytemuck::must_cast_slice(items), is_little_endian: false }
     }
 
     fn record<const N: usize>(&self, rank: usize) -> Option<[u32; N]> {
@@ -76,15 +75,16 @@ impl<'a> Counts<'a> {
 impl<'a> Model<'a> {
     /// With the raw identifier of symbol 0, 1 and so on: none, or enough for every edge.
     pub fn with_keys(mut self, keys: &'a [u32]) -> Result<Self> {
-        self.live.keys = Counts::of(keys);
-        self.checked_live()
+        self.set_keys(keys);
+        self.check_live().map(|()| self)
     }
 
     /// With the sender of symbol 0, 1 and so on, numbered from 0. Each sender moves through the
     /// automaton by itself. `field` says what tells senders apart in a file, and may be empty.
     pub fn with_senders(mut self, senders: &'a [u32], field: &'a str) -> Result<Self> {
-        (self.live.senders, self.live.field) = (Counts::of(senders), field);
-        self.checked_live()
+        self.set_senders(senders);
+        self.live.field = field;
+        self.check_live().map(|()| self)
     }
 
     /// With the limits of each edge, in the order of [`Self::transitions`], and perhaps those of
@@ -95,23 +95,39 @@ impl<'a> Model<'a> {
         steps: &'a [Step],
         periods: &'a [Period],
     ) -> Result<Self> {
-        (self.live.steps, self.live.periods) = (Counts::of(steps), Counts::of(periods));
-        self.live.tick_nanos = tick_nanos;
-        self.checked_live()
+        self.set_timing(tick_nanos, steps, periods);
+        self.check_live().map(|()| self)
     }
 
-    pub(super) fn checked_live(self) -> Result<Self> {
-        let Live { keys, senders, steps, periods, tick_nanos, .. } = self.live;
+    // A device has no stack for copies of a model. It sets the parts in place, and checks them once.
+
+    pub(crate) fn set_keys(&mut self, keys: &'a [u32]) {
+        self.live.keys = Counts::of(keys);
+    }
+
+    pub(crate) fn set_senders(&mut self, senders: &'a [u32]) {
+        self.live.senders = Counts::of(senders);
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_timing(&mut self, tick_nanos: u32, steps: &'a [Step], periods: &'a [Period]) {
+        (self.live.steps, self.live.periods) = (Counts::of(steps), Counts::of(periods));
+        self.live.tick_nanos = tick_nanos;
+    }
+
+    /// Refuses keys, senders and timing that do not go with the automaton.
+    pub(crate) fn check_live(&self) -> Result<()> {
+        let Live { keys, senders, steps, periods, tick_nanos, .. } = &self.live;
         let alphabet = self.dfa.alphabet();
         let covers = |symbols: usize| symbols == 0 || (alphabet..0xFFFF).contains(&symbols);
-        let edges = if tick_nanos == 0 { 0 } else { self.dfa.edge_count() };
+        let edges = if *tick_nanos == 0 { 0 } else { self.dfa.edge_count() };
         let is_sound = covers(keys.words.len())
             && covers(senders.words.len())
             && self.senders() <= senders.words.len().max(1)
             && steps.words.len() == 3 * edges
             && periods.words.len().is_multiple_of(4)
-            && (tick_nanos > 0 || periods.words.is_empty());
-        if is_sound { Ok(self) } else { Err(Error::Malformed) }
+            && (*tick_nanos > 0 || periods.words.is_empty());
+        if is_sound { Ok(()) } else { Err(Error::Malformed) }
     }
 
     /// Whether it takes a [`live::Monitor`](crate::live::Monitor) to check all that it says.
@@ -132,9 +148,9 @@ impl<'a> Model<'a> {
 
     /// How many senders it tells apart, at least 1.
     pub fn senders(&self) -> usize {
-        let Live { senders, .. } = self.live;
-        let highest = (0..senders.words.len()).map(|symbol| senders.at(symbol)).max();
-        (highest.unwrap_or(0) as usize).saturating_add(1)
+        let senders = &self.live.senders;
+        let highest = (0..senders.words.len()).fold(0, |most, symbol| senders.at(symbol).max(most));
+        (highest as usize).saturating_add(1)
     }
 
     /// The sender of `symbol`.

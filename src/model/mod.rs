@@ -154,7 +154,7 @@ pub struct Model<'a> {
     names: NameView<'a>,
     /// The passages over each edge in the table's order, and then the ends in each state.
     counts: Counts<'a>,
-    mode: Mode,
+    pub(crate) mode: Mode,
     /// Empty unless it is a Mealy machine.
     separator: &'a str,
     trust: Option<Trust>,

@@ -85,9 +85,33 @@ impl<'a> NameView<'a> {
         }
     }
 
-    pub(super) fn iter(self) -> impl Iterator<Item = &'a [u8]> + Clone {
-        let mut saved = SavedNames(if let Self::Saved { list, .. } = self { list } else { &[] });
-        (0..=MAX_SYMBOL).map_while(move |symbol| saved.next().or_else(|| self.get(symbol)))
+    pub(super) fn iter(&self) -> AllNames<'a> {
+        let list = if let Self::Saved { list, .. } = *self { list } else { &[] };
+        let lent = if let Self::Lent(names) = *self { Some(names) } else { None };
+        AllNames { saved: SavedNames(list), lent, symbol: 0 }
+    }
+}
+
+/// The names of symbol 0, 1 and so on, wherever they are.
+#[derive(Clone)]
+pub(super) struct AllNames<'a> {
+    saved: SavedNames<'a>,
+    lent: Option<&'a dyn Names>,
+    symbol: Symbol,
+}
+
+impl<'a> Iterator for AllNames<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        if self.symbol > MAX_SYMBOL {
+            return None;
+        }
+        self.symbol += 1;
+        match self.lent {
+            Some(names) => names.name(self.symbol - 1),
+            None => self.saved.next(),
+        }
     }
 }
 
