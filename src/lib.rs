@@ -18,6 +18,7 @@ pub mod memory;
 pub mod model;
 pub mod owned;
 mod random;
+mod sort;
 pub mod text;
 
 pub use dfa::{Dfa, ModelFile, Monitor};

@@ -206,6 +206,24 @@ fn the_longest_chain_is_minimised_compared_and_drawn_from() {
 }
 
 #[test]
+fn states_with_the_widest_rows_are_told_apart_by_one_edge() {
+    // Each row leads on to the next state. Only the symbol 40,000 may be missing.
+    let ring = |rows: &[bool]| {
+        let memory = Builder::memory_for(rows.len(), rows.len() << 16);
+        let mut builder = Builder::new(block(memory), rows.len()).unwrap();
+        for (state, &is_whole) in rows.iter().enumerate() {
+            builder.state(true).unwrap();
+            for symbol in (0..=MAX_SYMBOL).filter(|&symbol| is_whole || symbol != 40_000) {
+                builder.edge(symbol, ((state + 1) % rows.len()) as State).unwrap();
+            }
+        }
+        builder.finish().unwrap()
+    };
+    assert!(minimized(ring(&[true, true, false].repeat(2))) == ring(&[true, true, false]));
+    assert!(minimized(ring(&[true; 3])) == ring(&[true]));
+}
+
+#[test]
 fn every_short_block_is_told_the_size_needed() {
     let dfa = chain(5).dfa();
     let (to_minimize, to_draw) = (dfa.memory_to_minimize(), Generator::memory_for(dfa));

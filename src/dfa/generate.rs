@@ -2,7 +2,7 @@
 
 use rand_core::Rng;
 
-use super::survey::{DEAD, Progress, Survey, halves};
+use super::survey::{DEAD, memory_to_rank, rank_states};
 use super::{Dfa, Edge};
 use crate::memory::{Arena, Cells};
 use crate::random::below;
@@ -39,7 +39,7 @@ pub struct Generator<'a> {
 impl<'a> Generator<'a> {
     /// The bytes that [`Self::new`] needs.
     pub fn memory_for(dfa: Dfa) -> usize {
-        Survey::memory_for(dfa.states(), dfa.edge_count()) + halves(dfa.states())
+        memory_to_rank(dfa)
     }
 
     /// Prepares to draw from `dfa`, which must accept some word.
@@ -47,13 +47,9 @@ impl<'a> Generator<'a> {
         Self::in_arena(dfa, Arena::new(block))
     }
 
-    pub(crate) fn in_arena(dfa: Dfa<'a>, mut arena: Arena<'a>) -> Result<Self> {
+    pub(crate) fn in_arena(dfa: Dfa<'a>, arena: Arena<'a>) -> Result<Self> {
         arena.require(Self::memory_for(dfa))?;
-        let rank = arena.take(dfa.states())?;
-        let mut progress = Progress::default();
-        let mut survey = Survey::new(dfa, &mut Arena::new(arena.rest()), &mut progress);
-        while survey.advance().is_some() {}
-        rank.iter_mut().zip(survey.rank).for_each(|(kept, found)| *kept = *found);
+        let rank = rank_states(dfa, arena);
         match rank.at(0usize) {
             DEAD => Err(Error::EmptyLanguage),
             _ => Ok(Self { dfa, rank }),

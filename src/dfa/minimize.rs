@@ -1,24 +1,23 @@
 //! Minimisation to the canonical table: trimmed, minimal, and numbered breadth-first in symbol
 //! order.
 //!
-//! This is Hopcroft's algorithm for partial automata. Each class in turn splits the others by the
-//! edges into it, one symbol at a time. A split gives the next number to the smaller part, so
-//! taking the classes in order of number reads each edge O(log n) times. A heap puts the edges in
-//! symbol order, for a further log n at worst, so that no memory depends on the alphabet.
+//! This is Hopcroft's algorithm. Each class in turn splits the others by the edges into it, one
+//! symbol at a time. A split gives the next number to the smaller part, so taking the classes in
+//! order of number reads each edge O(log n) times. One class may be left out, and that is the
+//! sink's. So missing edges cost nothing, and the states that stay with the sink are those to trim.
 
-use super::partition::{Class, Counts, Partition};
-use super::survey::{self, DEAD, Survey};
-use super::{Bookmark, Builder, Dfa, Edges};
+use core::mem::take;
+
+use super::partition::{DEAD, Partition, Slot, Tally};
+use super::sorter::{Heap, Sorter};
+use super::{Dfa, Edge, Entry};
 use crate::memory::{Arena, Cells};
 use crate::{Result, State};
-
-/// The work in one step, in edges. A step finishes the row or the split that it has begun.
-const STEP: usize = 64;
 
 impl Dfa<'_> {
     /// The bytes that [`Self::minimize`] needs.
     pub fn memory_to_minimize(&self) -> usize {
-        workspace_for(self.states(), self.edge_count())
+        4 * (self.words.len() + size_of::<Slot>() / 4 * self.states())
     }
 
     /// Writes the canonical table of this automaton's language at the head of `block`.
@@ -36,282 +35,247 @@ impl Dfa<'_> {
     /// # Ok::<(), posigram::Error>(())
     /// ```
     pub fn minimize<'b>(&self, block: &'b mut [u32]) -> Result<Dfa<'b>> {
-        Arena::new(block).require(self.memory_to_minimize())?;
-        Minimizer::default().open(*self, block).run(usize::MAX)?;
-        Ok(Dfa::at_head(block))
+        let mut arena = Arena::new(block);
+        arena.require(self.memory_to_minimize())?;
+        let (table, slots) = (arena.carve(self.words.len()), arena.carve(self.states()));
+        let progress = &mut Progress::default();
+        // The rows are in order already, so the output can take the place of the lists.
+        let mut minimizer = Minimizer::new(*self, slots, table, progress);
+        let mut index = 0;
+        for state in 0..self.states() {
+            minimizer.add_state(state);
+        }
+        for state in 0..self.states() as State {
+            if self.is_accepting(state) {
+                minimizer.accept(state.into());
+            }
+            for edge in self.edges(state) {
+                minimizer.link(edge.target.into(), index);
+                index += 1;
+            }
+        }
+        while minimizer.refine() {}
+        let output = take(&mut minimizer.sorter.links);
+        for _ in 0..2 {
+            minimizer.begin_table(0);
+            while minimizer.begin_row(output) {
+                let member = minimizer.partition.slot(minimizer.cursor.gathering.0).member;
+                self.edges(member).for_each(|edge| _ = minimizer.write(edge, output));
+            }
+        }
+        Ok(Dfa::at_head(table))
     }
 }
 
-const fn workspace_for(states: usize, edges: usize) -> usize {
-    Survey::memory_for(states, edges) + Partition::memory_for(states)
+/// The edges of an automaton, numbered from 0 in any order.
+pub(crate) trait NumberedEdges {
+    fn edge(&self, index: usize) -> Edge;
+    fn source(&self, index: usize) -> State;
 }
 
-/// Minimisation in bounded steps, of the table that a [`Builder`] finished at the head of a block.
-///
-/// It borrows nothing, and every call must be given the same block. The input stays as it is, and
-/// the output follows it directly.
+impl NumberedEdges for Dfa<'_> {
+    fn edge(&self, index: usize) -> Edge {
+        Edge::decode(self.words.at(Entry::decode(self.words.at(0usize)).start + index))
+    }
+
+    fn source(&self, index: usize) -> State {
+        let first = Entry::decode(self.words.at(0usize)).start;
+        let ends = self.words.get(1..first).unwrap_or_default();
+        ends.partition_point(|&end| Entry::decode(end).start <= first + index) as State
+    }
+}
+
+/// How far a [`Minimizer`] has come. It holds no borrow, so it can be kept between steps of work.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Minimizer {
-    survey: survey::Progress,
-    partition: Counts,
+#[repr(C)]
+pub(crate) struct Progress {
     cursor: Cursor,
+    tally: Tally,
+    heap: Heap,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Cursor {
-    phase: Phase,
-    /// The splitter to load or, later, the output state to work on.
-    next: usize,
-    /// How many of the splitter's states are loaded.
-    loaded: usize,
-    /// How many classes have a number in the output.
-    numbered: usize,
-    output: Bookmark,
+    /// The accepting states have the places below this.
+    accepting: usize,
+    /// The latest class to split the others.
+    splitter: usize,
+    /// The places of the states whose edges have yet to be given to the sorter.
+    gathering: (usize, usize),
+    /// The words in the output's index, its rows and edges so far, and the row's latest symbol.
+    index: usize,
+    rows: usize,
+    edges: usize,
+    symbol: usize,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Phase {
-    #[default]
-    Survey,
-    /// Gather the edges into the next class.
-    Load,
-    /// Mark the sources of the gathered edges that have the lowest symbol.
-    Mark,
-    /// Split each class that has marked states.
-    Split,
-    /// Number the classes breadth-first.
-    Number,
-    /// Write their rows, over the reversed table.
-    Write,
-    Done,
-}
-
-impl Minimizer {
-    /// Does one step, and says whether the output is finished.
-    pub(crate) fn step(&mut self, block: &mut [u32]) -> Result<bool> {
-        let (input, workspace) = split_input(block)?;
-        self.open(input, workspace).run(STEP)
-    }
-
-    /// The finished output.
-    pub(crate) fn output(block: &[u32]) -> Dfa<'_> {
-        Dfa::at_head(block.get(Dfa::at_head(block).words.len()..).unwrap_or_default())
-    }
-
-    /// The output state with the same future as the input's `state`, if there is one.
-    pub(crate) fn image(&mut self, block: &mut [u32], state: State) -> Option<State> {
-        let (input, workspace) = split_input(block).ok()?;
-        let work = self.open(input, workspace);
-        work.number(work.class_of(state)?)
-    }
-
-    /// `workspace` must be large enough.
-    #[inline(never)]
-    fn open<'a>(&'a mut self, input: Dfa<'a>, workspace: &'a mut [u32]) -> Work<'a> {
-        let mut arena = Arena::new(workspace);
-        Work {
-            survey: Survey::new(input, &mut arena, &mut self.survey),
-            partition: Partition::new(&mut arena, input.states(), &mut self.partition),
-            cursor: &mut self.cursor,
-        }
-    }
-}
-
-fn split_input(block: &mut [u32]) -> Result<(Dfa<'_>, &mut [u32])> {
-    let input = Dfa::at_head(block);
-    let (length, workspace) = (input.words.len(), input.memory_to_minimize());
-    let mut arena = Arena::new(block);
-    let input = Dfa::at_head(arena.carve(length));
-    arena.require(workspace)?;
-    Ok((input, arena.rest()))
-}
-
-/// A [`Minimizer`] with its block.
+/// Minimisation in steps of constant length.
 ///
-/// Once the classes are final, no state is marked. The partition's `marked` then holds each
-/// class's output number plus one, and its `touched` lists the classes by that number.
-struct Work<'a> {
-    survey: Survey<'a>,
+/// 1. [`add_state`](Self::add_state) for each state, in order.
+/// 2. [`accept`](Self::accept) each accepting state, and [`link`](Self::link) each edge to its
+///    target.
+/// 3. [`refine`](Self::refine) while there is work.
+/// 4. [`begin_table`](Self::begin_table), and after each [`begin_row`](Self::begin_row),
+///    [`write`](Self::write) the edges of the row's class in symbol order.
+/// 5. Repeat step 4. The first time only finds the size of the index, which the rows follow.
+pub(crate) struct Minimizer<'a, E> {
     partition: Partition<'a>,
+    sorter: Sorter<'a>,
     cursor: &'a mut Cursor,
+    pub(crate) edges: E,
 }
 
-impl<'a> Work<'a> {
-    /// Works until `budget` is spent, and says whether the output is finished.
-    fn run(&mut self, mut budget: usize) -> Result<bool> {
-        while budget > 0 && self.cursor.phase != Phase::Done {
-            budget = budget.saturating_sub(1 + self.advance()?);
-        }
-        Ok(self.cursor.phase == Phase::Done)
-    }
-
-    /// Does a little work, and says how much beyond the least.
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn advance(&mut self) -> Result<usize> {
-        match self.cursor.phase {
-            Phase::Survey => match self.survey.advance() {
-                Some(work) => return Ok(work - 1),
-                None if *self.survey.live == 0 => self.begin_numbering(),
-                None => {
-                    self.partition.start(&self.survey);
-                    self.cursor.phase = Phase::Split;
-                    return Ok(*self.survey.live);
-                }
-            },
-            Phase::Load => self.load(),
-            Phase::Mark => self.mark(),
-            Phase::Split => match self.partition.split(&self.survey) {
-                Some(moved) => return Ok(moved),
-                None if self.survey.merge.peek().is_some() => self.cursor.phase = Phase::Mark,
-                None if self.cursor.next < self.partition.counts.classes => {
-                    self.cursor.phase = Phase::Load;
-                }
-                None => self.begin_numbering(),
-            },
-            Phase::Number => return self.number_successors(),
-            Phase::Write => return self.write_row(),
-            Phase::Done => {}
-        }
-        Ok(0)
-    }
-
-    fn load(&mut self) {
-        let Survey { incoming, merge, order, .. } = &mut self.survey;
-        match self.partition.members(self.cursor.next as Class).nth(self.cursor.loaded) {
-            Some(place) => {
-                merge.add(Dfa::at_head(incoming), order.at(place));
-                self.cursor.loaded += 1;
-            }
-            None => {
-                self.cursor.next += 1;
-                self.cursor.loaded = 0;
-                self.cursor.phase = Phase::Mark;
-            }
-        }
-    }
-
-    fn mark(&mut self) {
-        let popped = self.survey.merge.pop(Dfa::at_head(self.survey.incoming));
-        if let Some((_, reversed)) = popped {
-            self.partition.mark(&mut self.survey, reversed.target);
-            if self.survey.merge.peek() == Some(reversed.symbol) {
-                return;
-            }
-        }
-        self.cursor.phase = Phase::Split;
-    }
-
-    fn class_of(&self, state: State) -> Option<Class> {
-        (*self.survey.rank.get(usize::from(state))? != DEAD).then(|| self.partition.class.at(state))
-    }
-
-    fn number(&self, class: Class) -> Option<State> {
-        self.partition.marked.at(class).checked_sub(1)
-    }
-
-    /// Gives the class of `state` the next number, unless it has one or the state is dead.
-    fn discover(&mut self, state: State) {
-        if let Some(class) = self.class_of(state).filter(|&class| self.number(class).is_none()) {
-            self.partition.touched.put(self.cursor.numbered, class);
-            self.cursor.numbered += 1;
-            self.partition.marked.put(class, self.cursor.numbered as u16);
-        }
-    }
-
-    fn begin_numbering(&mut self) {
-        (self.cursor.phase, self.cursor.next) = (Phase::Number, 0);
-        self.discover(0);
-    }
-
-    /// Whether the next output state accepts, and the input edges of one of its members.
-    fn next_row(&mut self) -> Option<(bool, Edges<'a>)> {
-        let class = *self.partition.touched.get(..self.cursor.numbered)?.get(self.cursor.next)?;
-        let member = self.survey.order.at(self.partition.members(class).start);
-        self.cursor.next += 1;
-        Some((self.survey.dfa.is_accepting(member), self.survey.dfa.edges(member)))
-    }
-
-    #[inline(never)]
-    fn number_successors(&mut self) -> Result<usize> {
-        let Some((_, edges)) = self.next_row() else {
-            let mut builder = Builder::new(self.survey.incoming, self.cursor.numbered.max(1))?;
-            if self.cursor.numbered == 0 {
-                builder.state(false)?;
-            }
-            self.cursor.output = builder.bookmark();
-            (self.cursor.phase, self.cursor.next) = (Phase::Write, 0);
-            return Ok(0);
-        };
-        let work = edges.len();
-        edges.for_each(|edge| self.discover(edge.target));
-        Ok(work)
-    }
-
-    #[inline(never)]
-    fn write_row(&mut self) -> Result<usize> {
-        let Some((accepting, edges)) = self.next_row() else {
-            self.cursor.phase = Phase::Done;
-            return Builder::resume(self.survey.incoming, self.cursor.output).finish().map(|_| 0);
-        };
-        let work = edges.len();
-        let block = core::mem::take(&mut self.survey.incoming);
-        let mut builder = Builder::resume(block, self.cursor.output);
-        builder.state(accepting)?;
-        for edge in edges {
-            if let Some(target) = self.class_of(edge.target).and_then(|class| self.number(class)) {
-                builder.edge(edge.symbol, target)?;
-            }
-        }
-        self.cursor.output = builder.bookmark();
-        self.survey.incoming = block;
-        Ok(work)
-    }
+/// What [`Minimizer::sort`] has come to.
+pub(crate) enum Sorted {
+    /// The edge with this number is next. It is in no list now.
+    Edge(usize),
+    Working,
+    /// All edges with the present symbol have been given.
+    Symbol,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+impl<'a, E: NumberedEdges> Minimizer<'a, E> {
+    /// It needs a slot for each state and a link for each edge, the same at every step.
+    #[inline(always)]
+    pub(crate) fn new(
+        edges: E,
+        slots: &'a mut [Slot],
+        links: &'a mut [u32],
+        Progress { cursor, tally, heap }: &'a mut Progress,
+    ) -> Self {
+        Self {
+            partition: Partition { slots, tally },
+            sorter: Sorter { links, heap },
+            cursor,
+            edges,
+        }
+    }
 
-    const MEMORY: usize = Builder::memory_for(61, 250) + workspace_for(61, 250);
+    pub(crate) fn states(&self) -> usize {
+        self.partition.slots.len()
+    }
 
-    /// A ring of 60 states on symbols 0 to 3 that accepts at every fifth, with ten more edges into
-    /// the dead state 60.
-    fn ring(block: &mut [u32]) -> Dfa<'_> {
-        let mut builder = Builder::new(block, 61).unwrap();
-        for state in 0..60 {
-            builder.state(state % 5 == 0).unwrap();
-            (0..4).for_each(|symbol| builder.edge(symbol, (state + symbol) % 60).unwrap());
-            if state < 10 {
-                builder.edge(9, 60).unwrap();
+    pub(crate) fn add_state(&mut self, state: usize) {
+        self.partition.add(state);
+    }
+
+    /// It may be called once for a state.
+    pub(crate) fn accept(&mut self, state: usize) {
+        self.partition.mark(state);
+        self.cursor.accepting += 1;
+    }
+
+    /// Puts the edge with this number into the list of `state`.
+    pub(crate) fn link(&mut self, state: usize, edge: usize) {
+        Sorter::push(self.sorter.links, &mut self.partition.slot(state).edges, edge);
+    }
+
+    /// Empties the list of `state`.
+    pub(crate) fn unlink(&mut self, state: usize) {
+        self.partition.slot(state).edges = 0;
+    }
+
+    /// Does a little to tell states apart, unless the classes are final.
+    #[inline]
+    pub(crate) fn refine(&mut self) -> bool {
+        match self.sort() {
+            Sorted::Working => {}
+            Sorted::Edge(index) => {
+                self.partition.mark(self.edges.source(index).into());
+                self.link(self.edges.edge(index).target.into(), index);
+            }
+            Sorted::Symbol if self.partition.split() || self.next_symbol() => {}
+            Sorted::Symbol if self.cursor.splitter == self.partition.tally.newest => return false,
+            Sorted::Symbol => {
+                self.cursor.splitter += 1;
+                self.gather(self.cursor.splitter);
             }
         }
-        builder.state(false).unwrap();
-        builder.finish().unwrap()
+        true
     }
 
-    #[test]
-    fn steps_in_4_kib_give_the_blocking_result_and_the_image_of_each_state() {
-        let mut block = [u32::MAX; MEMORY / 4];
-        assert!(size_of_val(&block) <= 4096);
-        let mut workspace = [0; 1024];
-        let expected = ring(&mut block).minimize(&mut workspace).unwrap();
+    /// Has [`Self::sort`] give the edges in the lists of the states of `class`.
+    fn gather(&mut self, class: usize) {
+        let Slot { start, end, .. } = *self.partition.slot(class);
+        self.cursor.gathering = (start.into(), end.into());
+    }
 
-        let mut minimizer = Minimizer::default();
-        let steps = (1..).find(|_| minimizer.step(&mut block).unwrap()).unwrap();
-        assert!(steps > 10);
-        assert_eq!(Minimizer::output(&block), expected);
-        assert_eq!(expected.states(), 5);
-        for state in 0..62 {
-            assert_eq!(minimizer.image(&mut block, state), (state < 60).then_some(state % 5));
+    /// Does a little to give the edges in the lists of a class, in symbol order.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn sort(&mut self) -> Sorted {
+        if self.sorter.file(|index| self.edges.edge(index).symbol) {
+            return Sorted::Working;
         }
+        let (place, end) = self.cursor.gathering;
+        if place < end {
+            self.cursor.gathering.0 += 1;
+            let state = self.partition.slot(place).member;
+            self.sorter.add(take(&mut self.partition.slot(state.into()).edges));
+            return Sorted::Working;
+        }
+        self.sorter.take().map_or(Sorted::Symbol, Sorted::Edge)
     }
 
-    #[test]
-    fn a_short_block_is_told_its_whole_size() {
-        let mut block = [0; 400];
-        ring(&mut block);
-        let needed = MEMORY;
-        let refusal = crate::Error::BlockTooSmall { needed };
-        assert_eq!(Minimizer::default().step(&mut block), Err(refusal));
+    /// Moves on after [`Sorted::Symbol`], unless the class has no more edges.
+    #[inline]
+    pub(crate) fn next_symbol(&mut self) -> bool {
+        self.sorter.move_on()
+    }
+
+    /// Begins the output, whose state 0 is the class of `start`.
+    pub(crate) fn begin_table(&mut self, start: State) {
+        let class = self.partition.slot(start.into()).class;
+        self.number(class);
+        self.cursor.index = self.partition.tally.listed + 1;
+        (self.cursor.rows, self.cursor.edges) = (0, 0);
+    }
+
+    /// The state of `class` in the output. It gets the next one if it has none yet.
+    fn number(&mut self, class: u16) -> State {
+        let next = self.partition.tally.listed as State;
+        let slot = self.partition.slot(class.into());
+        if slot.number != 0 {
+            return slot.number - 1;
+        }
+        slot.number = next + 1;
+        self.partition.list(class);
+        next
+    }
+
+    /// Begins the next row and gathers its class, or else ends the table.
+    pub(crate) fn begin_row(&mut self, table: &mut [u32]) -> bool {
+        let Cursor { index, rows, edges, accepting, .. } = *self.cursor;
+        let is_row = rows < self.partition.tally.listed;
+        if is_row {
+            let class = self.partition.slot(rows).listed;
+            self.gather(class.into());
+            (self.cursor.rows, self.cursor.symbol) = (rows + 1, usize::MAX);
+        }
+        let accepting = is_row && self.cursor.gathering.0 < accepting;
+        table.put(rows, u32::from_ne_bytes(Entry { start: index + edges, accepting }.encode()));
+        is_row
+    }
+
+    /// Writes an edge into the row, unless that has it already. It gives the edge's rank in the
+    /// table, or nothing if it is trimmed.
+    pub(crate) fn write(
+        &mut self,
+        Edge { symbol, target }: Edge,
+        table: &mut [u32],
+    ) -> Option<usize> {
+        let class = self.partition.slot(target.into()).class;
+        if usize::from(class) == DEAD {
+            return None;
+        } else if self.cursor.symbol != symbol.into() {
+            let edge = Edge { symbol, target: self.number(class) };
+            table.put(self.cursor.index + self.cursor.edges, u32::from_ne_bytes(edge.encode()));
+            (self.cursor.symbol, self.cursor.edges) = (symbol.into(), self.cursor.edges + 1);
+        }
+        Some(self.cursor.edges - 1)
+    }
+
+    /// The rows that have been begun, and the edges that are written.
+    pub(crate) fn written(&self) -> (usize, usize) {
+        (self.cursor.rows, self.cursor.edges)
     }
 }

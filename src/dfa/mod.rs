@@ -5,10 +5,10 @@ mod compare;
 mod edge;
 mod file;
 mod generate;
-mod merge;
 mod minimize;
 mod monitor;
 mod partition;
+mod sorter;
 mod survey;
 
 use core::fmt;
@@ -21,10 +21,11 @@ pub use edge::Edge;
 pub use file::ModelFile;
 pub(crate) use file::{SavedNames, Sink, Tag, Writer};
 pub use generate::Generator;
-pub(crate) use minimize::Minimizer;
+pub(crate) use minimize::{Minimizer, NumberedEdges, Progress, Sorted};
 pub use monitor::Monitor;
 #[cfg(feature = "ffi")]
 pub(crate) use monitor::{Index, Place};
+pub(crate) use partition::Slot;
 
 use crate::{State, Symbol};
 

@@ -1,107 +1,114 @@
-//! A partition of the live states into classes that can be split.
+//! A partition of the states into classes that can be split.
 
-use core::ops::Range;
+use bytemuck::{Pod, Zeroable};
 
-use super::survey::{Survey, halves};
-use crate::State;
-use crate::memory::{Arena, Cells};
+use super::sorter::List;
 
-/// The number of a class.
-pub(super) type Class = u16;
+/// The class of the sink, where missing edges lead. Every state begins in it, and those from which
+/// nothing is accepted stay.
+pub(super) const DEAD: usize = 0;
 
-/// The lengths of a [`Partition`]'s lists.
+/// One entry from each of several arrays, which are all as long as there are states.
+///
+/// The states stand in a row. Each class is a stretch of that row, with its marked states first.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Slot {
+    /// By state: its list of edges, its class, and its place in the row.
+    pub(super) edges: List,
+    pub(super) class: u16,
+    place: u16,
+    /// By place: the state that stands there.
+    pub(super) member: u16,
+    /// By class: where it starts, where its unmarked states start, and where it ends.
+    pub(super) start: u16,
+    cut: u16,
+    pub(super) end: u16,
+    /// By class: its state in the output plus one, or else zero.
+    pub(super) number: u16,
+    /// The list of classes: those that have a marked state, and in the end those of the output.
+    pub(super) listed: u16,
+}
+
+/// What a [`Partition`] keeps beside its slots.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
-    pub(super) classes: usize,
-    touched: usize,
+pub(super) struct Tally {
+    /// The last slot, which all higher indices share. As a state, it is the sink.
+    last: Slot,
+    /// The highest class.
+    pub(super) newest: usize,
+    /// The length of the list of classes.
+    pub(super) listed: usize,
+    /// The places whose states have yet to be told that they are in the newest class.
+    moving: (usize, usize),
 }
 
-/// Each class is a stretch of a survey's `order`, with its marked states first.
 pub(super) struct Partition<'a> {
-    /// By state: its class.
-    pub(super) class: &'a mut [Class],
-    /// By class: where its stretch starts and ends.
-    stretch: &'a mut [[u16; 2]],
-    /// By class: how many of its states are marked.
-    pub(super) marked: &'a mut [u16],
-    /// The classes that have a marked state.
-    pub(super) touched: &'a mut [Class],
-    pub(super) counts: &'a mut Counts,
+    pub(super) slots: &'a mut [Slot],
+    pub(super) tally: &'a mut Tally,
 }
 
-impl<'a> Partition<'a> {
-    pub(super) const fn memory_for(states: usize) -> usize {
-        4 * states + 3 * halves(states)
-    }
-
-    pub(super) fn new(arena: &mut Arena<'a>, states: usize, counts: &'a mut Counts) -> Self {
-        Self {
-            class: arena.carve(states),
-            stretch: arena.carve(states),
-            marked: arena.carve(states),
-            touched: arena.carve(states),
-            counts,
-        }
-    }
-
-    /// Makes one class of all live states, with the accepting ones marked.
-    pub(super) fn start(&mut self, survey: &Survey) {
-        self.add_class(survey, [0, *survey.live as u16]);
-        self.marked.put(0usize, *survey.accepting as u16);
-        self.touch(0);
-    }
-
-    /// The places in `order` of the states of `class`.
+impl Partition<'_> {
     #[cfg_attr(target_os = "none", inline(never))]
-    pub(super) fn members(&self, class: Class) -> Range<usize> {
-        let [start, end] = self.stretch.at(class);
-        start.into()..end.into()
+    pub(super) fn slot(&mut self, index: usize) -> &mut Slot {
+        self.slots.get_mut(index).unwrap_or(&mut self.tally.last)
     }
 
-    /// Marks a live state that is not marked yet.
-    pub(super) fn mark(&mut self, survey: &mut Survey, state: State) {
-        let class = self.class.at(state);
-        let marked = self.marked.at(class);
-        let (old, new) = (survey.rank.at(state), self.stretch.at(class)[0] + marked);
-        let displaced = survey.order.at(new);
-        survey.place(displaced, old);
-        survey.place(state, new);
-        self.marked.put(class, marked + 1);
-        if marked == 0 {
-            self.touch(class);
+    /// Puts the next state into the class [`DEAD`].
+    pub(super) fn add(&mut self, state: usize) {
+        let (place, end) = (state as u16, self.slots.len() as u16);
+        *self.slot(state) = Slot { place, member: place, end, ..Slot::zeroed() };
+    }
+
+    /// Marks a state that is not marked yet.
+    pub(super) fn mark(&mut self, state: usize) {
+        let Slot { class, place, .. } = *self.slot(state);
+        let stretch = self.slot(class.into());
+        let cut = stretch.cut;
+        stretch.cut += 1;
+        if cut == stretch.start {
+            self.list(class);
         }
+        let displaced = core::mem::replace(&mut self.slot(cut.into()).member, state as u16);
+        self.slot(place.into()).member = displaced;
+        self.slot(displaced.into()).place = place;
+        self.slot(state).place = cut;
     }
 
-    /// Parts the marked states of one class from the others, and says how many states moved.
-    /// The smaller part gets the new number. `None` when no state is marked.
-    pub(super) fn split(&mut self, survey: &Survey) -> Option<usize> {
-        self.counts.touched = self.counts.touched.checked_sub(1)?;
-        let class = self.touched.at(self.counts.touched);
-        let [start, end] = self.stretch.at(class);
-        let cut = start + self.marked.at(class);
-        self.marked.put(class, 0);
-        if cut == end {
-            return Some(0);
+    /// Appends `class` to the list.
+    pub(super) fn list(&mut self, class: u16) {
+        self.slot(self.tally.listed).listed = class;
+        self.tally.listed += 1;
+    }
+
+    /// Does a little to part the marked states from the others, unless none is marked.
+    ///
+    /// The smaller part of a class becomes the newest class. The part with the sink counts as the
+    /// larger, which can be wrong only once for each state.
+    #[inline]
+    pub(super) fn split(&mut self) -> bool {
+        let Tally { newest, listed, moving: (place, end), .. } = *self.tally;
+        if place < end {
+            self.tally.moving.0 += 1;
+            let state = self.slot(place).member;
+            self.slot(state.into()).class = newest as u16;
+            return true;
         }
-        let (front, back) = ([start, cut], [cut, end]);
-        let (small, large) = if cut - start <= end - cut { (front, back) } else { (back, front) };
-        self.stretch.put(class, large);
-        Some(self.add_class(survey, small))
-    }
-
-    fn touch(&mut self, class: Class) {
-        self.touched.put(self.counts.touched, class);
-        self.counts.touched += 1;
-    }
-
-    fn add_class(&mut self, survey: &Survey, stretch: [u16; 2]) -> usize {
-        let class = self.counts.classes as Class;
-        self.counts.classes += 1;
-        self.stretch.put(class, stretch);
-        self.marked.put(class, 0);
-        for place in self.members(class) {
-            self.class.put(survey.order.at(place), class);
+        let Some(listed) = listed.checked_sub(1) else { return false };
+        self.tally.listed = listed;
+        let class = self.slot(listed).listed.into();
+        let old = self.slot(class);
+        let [mut start, cut, mut end] = [old.start.into(), old.cut.into(), usize::from(old.end)];
+        if class == DEAD || 2 * cut <= start + end {
+            (old.start, end) = (old.cut, cut);
+        } else {
+            (old.cut, old.end, start) = (old.start, old.cut, cut);
         }
-        self.members(class).len()
+        if start < end {
+            (self.tally.newest, self.tally.moving) = (newest + 1, (start, end));
+            let new = self.slot(newest + 1);
+            (new.start, new.cut, new.end) = (start as u16, start as u16, end as u16);
+        }
+        true
     }
 }

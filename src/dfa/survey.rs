@@ -1,171 +1,77 @@
 //! Turning an automaton's edges around, to find the states from which it can still accept.
 
-use super::merge::Merge;
-use super::{Builder, Dfa, Edge, Entry, Word};
+use super::{Dfa, Edge};
 use crate::State;
-use crate::memory::{Arena, Cells, words};
+use crate::memory::{Arena, Cells};
+use crate::sort::sort;
 
 /// The rank of a state from which nothing is accepted.
 pub(super) const DEAD: u16 = u16::MAX;
 
-/// The bytes for a `u16` for each state.
-pub(super) const fn halves(states: usize) -> usize {
-    4 * words(2 * states)
+/// The bytes that [`rank_states`] needs.
+pub(super) fn memory_to_rank(dfa: Dfa) -> usize {
+    2 * Arena::bytes_for::<State>(dfa.states()) + dfa.as_bytes().len()
 }
 
-/// How far a [`Survey`] has come.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Progress {
-    phase: Phase,
-    at: usize,
-    merging: usize,
-    live: usize,
-    accepting: usize,
-}
+/// By state: its place in a breadth-first search from the accepting states, backwards and in the
+/// order of symbol and then source, or else [`DEAD`].
+pub(super) fn rank_states<'a>(dfa: Dfa, mut arena: Arena<'a>) -> &'a [u16] {
+    let states = dfa.states();
+    let (rank, queue): (&mut [u16], &mut [State]) = (arena.carve(states), arena.carve(states));
+    let (starts, incoming) = (arena.carve(states + 1), arena.carve(dfa.edge_count()));
+    turn_around(dfa, starts, incoming);
 
-#[derive(Clone, Copy, Debug, Default)]
-enum Phase {
-    /// Enlist the accepting states.
-    #[default]
-    Start,
-    /// Count the edges into each state.
-    Count,
-    /// Turn the counts into the starts of rows.
-    Lay,
-    /// Fill the rows, in symbol order.
-    Fill,
-    /// Enlist each state that has an edge to an enlisted one.
-    Spread,
-}
-
-/// The reversed table of an automaton, and its live states by their distance from acceptance.
-pub(super) struct Survey<'a> {
-    pub(super) dfa: Dfa<'a>,
-    /// A table whose rows hold the edges into each state, with their sources as targets.
-    pub(super) incoming: &'a mut [u32],
-    pub(super) merge: Merge<'a>,
-    /// The live states, nearest first.
-    pub(super) order: &'a mut [State],
-    /// By state: its place in `order`, or [`DEAD`].
-    pub(super) rank: &'a mut [u16],
-    pub(super) live: &'a mut usize,
-    pub(super) accepting: &'a mut usize,
-    phase: &'a mut Phase,
-    at: &'a mut usize,
-}
-
-impl<'a> Survey<'a> {
-    pub(super) const fn memory_for(states: usize, edges: usize) -> usize {
-        Builder::memory_for(states, edges) + Merge::memory_for(states) + 2 * halves(states)
+    let mut ranked = 0;
+    rank.fill(DEAD);
+    for state in (0..states as State).filter(|&state| dfa.is_accepting(state)) {
+        queue.put(ranked, state);
+        rank.put(state, ranked);
+        ranked += 1;
     }
-
-    /// `arena` must have [`Self::memory_for`] this automaton.
-    #[inline(always)]
-    pub(super) fn new(dfa: Dfa<'a>, arena: &mut Arena<'a>, progress: &'a mut Progress) -> Self {
-        let Progress { phase, at, merging, live, accepting } = progress;
-        let states = dfa.states();
-        let incoming = arena.carve(dfa.words.len());
-        let merge = Merge::new(arena, states, merging);
-        let (order, rank) = (arena.carve(states), arena.carve(states));
-        Self { dfa, incoming, merge, order, rank, live, accepting, phase, at }
-    }
-
-    /// Does a little work and says how much, in edges. `None` when there is no more.
-    ///
-    /// While the rows are made, the index entry after a state's own counts its edges, and then
-    /// points at its next free word. It so ends up at the start of the following row.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
-    pub(super) fn advance(&mut self) -> Option<usize> {
-        let (dfa, at) = (self.dfa, *self.at);
-        let state = at as State;
-        *self.at += 1;
-        match *self.phase {
-            Phase::Start if at < dfa.states() => {
-                self.set_start(at + 1, 0);
-                self.merge.add(dfa, state);
-                self.rank.put(state, DEAD);
-                if dfa.is_accepting(state) {
-                    self.enlist(state);
-                    *self.accepting += 1;
-                }
-            }
-            Phase::Start => self.begin(Phase::Count),
-            Phase::Count if at < dfa.edge_count() => {
-                self.claim(Edge::decode(dfa.words.at(dfa.states() + 1 + at)).target);
-            }
-            Phase::Count => {
-                self.set_start(0, dfa.states() + 1);
-                self.begin(Phase::Lay);
-            }
-            Phase::Lay if at < dfa.states() => {
-                // Entry 0 holds the running total.
-                let (total, count) = (self.start(0), self.start(at + 1));
-                self.set_start(at + 1, total);
-                self.set_start(0, total + count);
-            }
-            Phase::Lay => {
-                self.set_start(0, dfa.states() + 1);
-                self.begin(Phase::Fill);
-            }
-            Phase::Fill => match self.merge.pop(dfa) {
-                Some((source, edge)) => {
-                    let place = self.claim(edge.target);
-                    self.table().put(place, Edge { target: source, ..edge }.encode());
-                }
-                None => self.begin(Phase::Spread),
-            },
-            Phase::Spread if at < *self.live => return Some(self.spread(self.order.at(at))),
-            Phase::Spread => return None,
-        }
-        Some(1)
-    }
-
-    fn begin(&mut self, phase: Phase) {
-        (*self.phase, *self.at) = (phase, 0);
-    }
-
-    fn table(&mut self) -> &mut [Word] {
-        bytemuck::must_cast_slice_mut(self.incoming)
-    }
-
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn start(&mut self, entry: usize) -> usize {
-        Entry::decode(self.table().at(entry)).start
-    }
-
-    fn set_start(&mut self, entry: usize, start: usize) {
-        self.table().put(entry, Entry { start, accepting: false }.encode());
-    }
-
-    /// Reserves a word for an edge into `target`.
-    fn claim(&mut self, target: State) -> usize {
-        let entry = usize::from(target) + 1;
-        let place = self.start(entry);
-        self.set_start(entry, place + 1);
-        place
-    }
-
-    /// Gives `state` this place in the order.
-    #[cfg_attr(target_os = "none", inline(never))]
-    pub(super) fn place(&mut self, state: State, rank: u16) {
-        self.order.put(rank, state);
-        self.rank.put(state, rank);
-    }
-
-    fn enlist(&mut self, state: State) {
-        self.place(state, *self.live as u16);
-        *self.live += 1;
-    }
-
-    fn spread(&mut self, state: State) -> usize {
-        let row = self.start(state.into())..self.start(usize::from(state) + 1);
-        for place in row.clone() {
-            let source = Edge::decode(self.table().at(place)).target;
-            if self.rank.at(source) == DEAD {
-                self.enlist(source);
+    let mut next = 0;
+    while next < ranked {
+        let state = usize::from(queue.at(next));
+        let row = starts.at(state) as usize..starts.at(state + 1) as usize;
+        let row = incoming.get_mut(row).unwrap_or_default();
+        // Only the first edge from each new source is sorted.
+        let mut new = 0;
+        for at in 0..row.len() {
+            let edge = row.at(at);
+            if rank.at(edge as State) == DEAD {
+                rank.put(edge as State, 0);
+                row.put(new, edge);
+                new += 1;
             }
         }
-        1 + row.len()
+        for &edge in sort(row.get_mut(..new).unwrap_or_default()).iter() {
+            queue.put(ranked, edge as State);
+            rank.put(edge as State, ranked);
+            ranked += 1;
+        }
+        next += 1;
+    }
+    rank
+}
+
+/// Writes a row of the edges into each state, in the table's order, and where each row starts. An
+/// edge has its symbol in the high half, and its source in the low half.
+fn turn_around(dfa: Dfa, starts: &mut [u32], incoming: &mut [u32]) {
+    let states = 0..dfa.states() as State;
+    starts.fill(0);
+    for edge in states.clone().flat_map(|state| dfa.edges(state)) {
+        starts.put(edge.target, starts.at(edge.target) + 1);
+    }
+    // Each row is filled from its end.
+    let mut total = 0;
+    for start in starts.iter_mut() {
+        total += *start;
+        *start = total;
+    }
+    for source in states.rev() {
+        for edge in dfa.row(source.into()).iter().rev().copied().map(Edge::decode) {
+            let place = starts.at(edge.target) - 1;
+            starts.put(edge.target, place);
+            incoming.put(place as usize, u32::from(edge.symbol) << 16 | u32::from(source));
+        }
     }
 }

@@ -124,22 +124,10 @@ fn run_of<K: Ord>(rules: &[Rule], wanted: K, key: impl Fn(&Rule) -> K) -> &[Rule
     rest.get(..rest.iter().take_while(|rule| key(rule) == wanted).count()).unwrap_or_default()
 }
 
-/// Sorts `rules` and returns the distinct ones. It is Shell's sort, since `core`'s can panic.
+/// Sorts `rules` and returns the distinct ones.
 pub(super) fn sort(rules: &mut [Rule]) -> &mut [Rule] {
-    let mut gap = rules.len();
-    while gap > 1 {
-        gap = (gap / 3) | 1;
-        for mut at in gap..rules.len() {
-            let rule = rules.at(at);
-            while at >= gap && rules.at(at - gap) > rule {
-                rules.put(at, rules.at(at - gap));
-                at -= gap;
-            }
-            rules.put(at, rule);
-        }
-    }
     let mut previous = None;
-    retain(rules, |rule| previous.replace(rule) != Some(rule))
+    retain(crate::sort::sort(rules), |rule| previous.replace(rule) != Some(rule))
 }
 
 /// Moves the rules to `keep` to the front, and returns them.

@@ -1,30 +1,30 @@
-//! Export: the graph as a canonical table, with its counts beside it.
+//! Export: the graph as a canonical table, with its counts behind it.
+//!
+//! It reads only the graph's edges, so it has all the room before the log:
+//!
+//! ```text
+//! | table, then counts | links | slots |
+//! ```
 
-use super::layout::{Layout, Move};
-use super::store::graph::{BEGIN, END, Edge, Graph, NOWHERE, ORIGIN, Sizes, mark};
-use super::store::log::Fill;
-use super::work::{Checked, Fault, Meter, Table, clear};
-use crate::dfa::{Bookmark, Builder, Minimizer};
+use super::store::graph::{END, Edge, NOWHERE, ORIGIN, Sizes, mark};
+use super::work::{Fault, Meter};
+use crate::dfa::{self, Minimizer, NumberedEdges, Progress, Slot, Sorted};
+use crate::memory::Arena;
 use crate::{Dfa, Error, Result, State};
 
-/// The work in one step of the minimiser.
-const MINIMIZER_STEP: usize = 64;
-
-#[derive(Clone, Copy, Debug)]
-enum Step {
-    Start,
-    /// Write the edges of `state`, from `next` on. This table lies in the scratch.
-    Write {
-        table: Bookmark,
-        state: State,
-        next: Option<usize>,
-    },
-    /// Move it to the front, over the graph's links.
-    Move(Move),
-    Minimize,
-    /// Clear the counts, and then add them up, from this one on.
-    Clear(usize),
-    Count(usize),
+/// The passes, in their order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Pass {
+    AddStates,
+    LinkToTargets,
+    Refine,
+    /// Clear the lists, and the room for the counts.
+    Clear,
+    LinkToSources,
+    /// Write the table to find its size.
+    Measure,
+    /// Write it again, and add up the counts.
+    Write,
 }
 
 /// What export sees of the edges.
@@ -37,153 +37,215 @@ pub(super) struct Census {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(super) struct Export {
-    step: Step,
-    minimizer: Minimizer,
-    open_ended: bool,
-    /// So many copies of a trace count as one.
-    unit: u32,
-    pub census: Census,
+    cursor: Cursor,
+    progress: Progress,
 }
 
-/// The room for the tables, and that for the counts. If the counts do not fit, no table does.
-fn divide<'a>(room: &'a mut [u32], sizes: &Sizes) -> (&'a mut [u32], &'a mut [u32]) {
-    room.split_at_mut_checked(room.len().wrapping_sub(sizes.edges + sizes.states))
-        .unwrap_or_default()
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+struct Cursor {
+    pass: Pass,
+    open_ended: bool,
+    start: State,
+    has_forgotten: bool,
+    census: Census,
+    /// So many copies of a trace count as one.
+    unit: u32,
+    /// How many steps the pass has taken.
+    steps: usize,
+    /// The states and the edges of the table, once it is measured.
+    size: (usize, usize),
+}
+
+/// The bytes that export needs for a graph of this size.
+fn memory_for(states: usize, edges: usize) -> usize {
+    (8 + size_of::<Slot>()) * states + 12 * edges + 4
 }
 
 /// The table and the counts that a finished export has left in the room for the model.
-pub(super) fn finished<'a>(room: &'a mut [u32], sizes: &Sizes) -> Checked<(Dfa<'a>, &'a [u32])> {
-    let (tables, counts) = divide(room, sizes);
-    let dfa = Minimizer::output(tables);
-    Ok((dfa, counts.get(..dfa.edge_count() + dfa.states()).ok_or(Fault)?))
+pub(super) fn finished(room: &[u32]) -> (Dfa<'_>, &[u32]) {
+    let dfa = Dfa::at_head(room);
+    let words = dfa.as_bytes().len() / 4;
+    (dfa, room.get(words..(2 * words).wrapping_sub(1)).unwrap_or_default())
+}
+
+impl NumberedEdges for &[Edge] {
+    fn edge(&self, index: usize) -> dfa::Edge {
+        let (symbol, target) = self.get(index).map_or((0, 0), |edge| (edge.symbol, edge.target));
+        dfa::Edge { symbol, target }
+    }
+
+    fn source(&self, index: usize) -> State {
+        self.get(index).map_or(0, |edge| edge.source)
+    }
 }
 
 impl Export {
     pub fn new(open_ended: bool, unit: u32) -> Self {
-        Self {
-            step: Step::Start,
-            minimizer: Minimizer::default(),
+        let cursor = Cursor {
+            has_forgotten: false,
+            pass: Pass::AddStates,
             open_ended,
-            unit,
+            start: NOWHERE,
             census: Census::default(),
-        }
+            unit,
+            steps: 0,
+            size: (0, 0),
+        };
+        Self { cursor, progress: Progress::default() }
     }
 
-    /// Does a little, and says whether the model is finished. The weight of each edge is the count
-    /// of all its passages.
+    pub fn census(&self) -> Census {
+        self.cursor.census
+    }
+
+    /// Works until the meter runs out, and says whether the model is finished. The weight of each
+    /// edge is the count of all its passages.
     #[inline(never)]
-    pub fn step(
+    pub fn run(
         &mut self,
-        block: &mut [u32],
-        layout: &Layout,
-        (sizes, fill): (&mut Sizes, Fill),
+        (room, edges): (&mut [u32], &mut [Edge]),
+        sizes: &Sizes,
         meter: &mut Meter,
     ) -> Result<bool> {
-        let too_large =
-            |error| if error == Error::Internal { error } else { Error::AutomatonDoesNotFit };
-        if let Step::Start | Step::Write { .. } = self.step {
-            let Ok((graph, _, area)) = &mut layout.divide(block, sizes, fill) else {
-                return Err(Error::Internal);
-            };
-            let scratch = area.words.get_mut(..area.scratch).ok_or(Fault)?;
-            if let Some(bytes) = self.write(graph, scratch, meter).map_err(too_large)? {
-                self.step = Step::Move(Move { from: layout.starts()[0], to: 0, bytes });
-            }
-            return Ok(false);
+        let mut arena = Arena::new(room);
+        if arena.remaining() < memory_for(sizes.states, sizes.edges) {
+            return Err(Error::AutomatonDoesNotFit);
         }
-        let (room, edges) = layout.model_and_edges(block)?;
-        if let Step::Move(shift) = &mut self.step {
-            if shift.run(room, meter)? {
-                self.step = Step::Minimize;
-            }
-            return Ok(false);
-        }
-        let (tables, counts) = divide(room, sizes);
-        match self.step {
-            Step::Clear(next) if next < counts.len() => {
-                clear(counts, next, 64);
-                meter.charge(4);
-                self.step = Step::Clear(next + 64);
-            }
-            Step::Clear(_) => self.step = Step::Count(0),
-            Step::Count(next) if next < sizes.edges => {
-                let edge = edges.item(edges.len().wrapping_sub(next + 1))?;
-                self.count(edge, sizes.kept > 0, tables, counts);
-                meter.charge(8);
-                self.step = Step::Count(next + 1);
-            }
-            Step::Count(_) => return Ok(true),
-            _ => {
-                meter.charge(MINIMIZER_STEP);
-                if counts.is_empty() {
-                    return Err(Error::AutomatonDoesNotFit);
-                } else if self.minimizer.step(tables).map_err(too_large)? {
-                    self.step = Step::Clear(0);
-                }
+        let output = arena.carve(2 * (sizes.states + sizes.edges) + 1);
+        let links = arena.carve(sizes.edges);
+        let edges = edges.get(edges.len().wrapping_sub(sizes.edges)..).ok_or(Fault)?;
+        let minimizer = Minimizer::new(edges, arena.carve(sizes.states), links, &mut self.progress);
+        self.cursor.has_forgotten = sizes.kept > 0;
+        let mut work = Work { minimizer, cursor: &mut self.cursor, output };
+        while meter.tick() {
+            if !work.step() {
+                return Ok(true);
             }
         }
         Ok(false)
     }
+}
 
-    /// Writes on, and gives the bytes of the table once it is whole.
-    fn write(
-        &mut self,
-        graph: &Graph,
-        scratch: &mut [u32],
-        meter: &mut Meter,
-    ) -> Result<Option<usize>> {
-        // A table starts in state 0, so that gets the row of the start state.
-        let start = graph.target(ORIGIN, BEGIN)?;
-        let open_ended = self.open_ended;
-        let begin = |state: State, builder: &mut Builder| -> Result<Option<usize>> {
-            let row = if state == ORIGIN { start } else { state };
-            builder.state(row != NOWHERE && (open_ended || graph.live(row, END)?.is_some()))?;
-            Ok(if row == NOWHERE { None } else { graph.first_edge(row)? })
-        };
-        let (mut builder, mut state, mut next);
-        if let Step::Write { table, state: at, next: edge } = self.step {
-            (builder, state, next) = (Builder::resume(scratch, table), at, edge);
-        } else {
-            (builder, state) = (Builder::new(scratch, graph.sizes.states)?, ORIGIN);
-            next = begin(state, &mut builder)?;
-        }
-        while meter.is_running() {
-            meter.charge(3);
-            if let Some(index) = next {
-                let edge = graph.edge(index)?;
-                if edge.is_live() && edge.target != NOWHERE {
-                    builder.edge(edge.symbol, edge.target)?;
+/// An [`Export`] with its room.
+struct Work<'a> {
+    minimizer: Minimizer<'a, &'a [Edge]>,
+    cursor: &'a mut Cursor,
+    output: &'a mut [u32],
+}
+
+impl Work<'_> {
+    /// Does a little, unless the model is finished.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn step(&mut self) -> bool {
+        let Cursor { pass, steps, .. } = *self.cursor;
+        self.cursor.steps += 1;
+        let goes_on = match pass {
+            Pass::AddStates => {
+                steps < self.minimizer.states() && {
+                    self.minimizer.add_state(steps);
+                    if self.cursor.open_ended {
+                        self.minimizer.accept(steps);
+                    }
+                    true
                 }
-                next = graph.next_edge(index)?;
-            } else if usize::from(state) + 1 < graph.sizes.states {
-                state += 1;
-                next = begin(state, &mut builder)?;
-            } else {
-                return Ok(Some(builder.finish()?.as_bytes().len()));
+            }
+            Pass::LinkToTargets | Pass::LinkToSources => self.link(steps),
+            Pass::Refine => self.minimizer.refine(),
+            Pass::Clear => {
+                self.minimizer.unlink(steps);
+                self.output.get_mut(steps).map(|word| *word = 0).is_some()
+            }
+            Pass::Measure | Pass::Write => self.write(),
+        };
+        if !goes_on {
+            self.cursor.steps = 0;
+            self.cursor.pass = match pass {
+                Pass::AddStates => Pass::LinkToTargets,
+                Pass::LinkToTargets => Pass::Refine,
+                Pass::Refine => Pass::Clear,
+                Pass::Clear => Pass::LinkToSources,
+                Pass::LinkToSources => Pass::Measure,
+                Pass::Measure => Pass::Write,
+                Pass::Write => return false,
+            };
+            if let Pass::Measure | Pass::Write = self.cursor.pass {
+                self.cursor.size = self.minimizer.written();
+                self.minimizer.begin_table(self.cursor.start);
             }
         }
-        self.step = Step::Write { table: builder.bookmark(), state, next };
-        Ok(None)
+        true
     }
 
-    #[inline(never)]
-    fn count(&mut self, edge: &Edge, has_forgotten: bool, tables: &mut [u32], counts: &mut [u32]) {
-        if !edge.is_live() || edge.source == ORIGIN {
-            return;
+    /// Puts the edge with this number into a list, if there is such an edge.
+    fn link(&mut self, index: usize) -> bool {
+        let Some(edge) = self.minimizer.edges.get(index) else { return false };
+        if !edge.is_live() || edge.is_entry() {
+        } else if edge.source == ORIGIN {
+            self.cursor.start = edge.target;
+        } else if self.cursor.pass == Pass::LinkToSources {
+            self.minimizer.link(edge.source.into(), index);
+        } else if edge.symbol != END {
+            self.minimizer.link(edge.target.into(), index);
+        } else if !self.cursor.open_ended {
+            self.minimizer.accept(edge.source.into());
         }
-        let Some(state) = self.minimizer.image(tables, edge.source) else { return };
-        let dfa = Minimizer::output(tables);
-        let index = match edge.symbol {
-            END => Some(dfa.edge_count() + usize::from(state)),
-            symbol => dfa.edge_index(state, symbol),
+        true
+    }
+
+    /// Does a little to write the table, unless it is whole. The edges of all the states of a class
+    /// come in symbol order, so that those which become one add up their counts.
+    fn write(&mut self) -> bool {
+        let index = match self.minimizer.sort() {
+            Sorted::Working => return true,
+            Sorted::Symbol => {
+                return self.minimizer.next_symbol() || self.minimizer.begin_row(self.output);
+            }
+            Sorted::Edge(index) => index,
         };
-        if let Some(count) = index.and_then(|index| counts.get_mut(index)) {
+        let Some(edge) = self.minimizer.edges.get(index) else { return false };
+        self.minimizer.link(edge.source.into(), index);
+        let (states, edges) = self.cursor.size;
+        let rank = match edge.symbol {
+            END => Some(edges + self.minimizer.written().0 - 1),
+            symbol => self.minimizer.write(dfa::Edge { symbol, target: edge.target }, self.output),
+        };
+        if self.cursor.pass == Pass::Write
+            && let Some(count) =
+                rank.and_then(|rank| self.output.get_mut(states + edges + 1 + rank))
+        {
+            let Cursor { census, has_forgotten, unit, .. } = self.cursor;
             // The passages of a retained trace may be counted on the edges that it took before.
-            let passages = edge.weight.max(has_forgotten.into());
+            let passages = edge.weight.max((*has_forgotten).into());
             *count = count.saturating_add(passages);
-            self.census.singletons += u32::from(passages > 0 && passages / 2 < self.unit);
-            self.census.is_forced |= edge.has(mark::FORCED);
+            census.singletons += u32::from(passages > 0 && passages / 2 < *unit);
+            census.is_forced |= edge.has(mark::FORCED);
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::layout::{Layout, SMALLEST};
+    use super::*;
+
+    #[test]
+    fn every_layout_has_room_to_export_a_full_graph() {
+        let ladder = |from: usize, to| {
+            core::iter::successors(Some(from), move |&n| (n < to).then_some(n + n / 16 + 1))
+        };
+        for first in ladder(SMALLEST, 1 << 28).map(Layout::new) {
+            for edges in ladder(1, first.bytes / 20) {
+                // Each state but the origin has an edge into it.
+                for states in [1, edges / 2, edges + 1] {
+                    let Some(layout) = first.holding(edges, states, 0) else { continue };
+                    let needed = memory_for(layout.states, layout.edges);
+                    assert!(needed <= layout.starts()[1], "{needed} bytes in {layout:?}");
+                }
+            }
         }
     }
 }

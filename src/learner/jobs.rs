@@ -114,12 +114,10 @@ impl Agenda {
 
     #[inline(never)]
     fn export(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        while let Job::Export(export) = &mut self.job
-            && self.meter.is_running()
+        if let Job::Export(export) = &mut self.job
+            && export.run(known.layout.model_and_edges(block)?, &known.sizes, &mut self.meter)?
         {
-            if export.step(block, &known.layout, (&mut known.sizes, known.fill), &mut self.meter)? {
-                self.job = Job::Ready(export.census);
-            }
+            self.job = Job::Ready(export.census());
         }
         Ok(())
     }

@@ -247,9 +247,8 @@ impl<'a> Learner<'a> {
     #[inline(never)]
     pub(crate) fn finished_model(&mut self) -> Result<Model<'_>> {
         let Job::Ready(census) = self.agenda.job else { return Err(Error::Busy) };
-        let (Knowledge { totals, layout, sizes, position, .. }, outcome) =
-            (&self.known, &self.agenda.outcome);
-        let (dfa, counts) = export::finished(layout.model_and_edges(self.block)?.0, sizes)?;
+        let (Knowledge { totals, position, .. }, outcome) = (&self.known, &self.agenda.outcome);
+        let (dfa, counts) = export::finished(self.block);
         if dfa.states() > self.known.most_states.into() {
             return Err(Error::TooManyStates);
         }
