@@ -10,84 +10,86 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
+// These are the numbers of the C statuses, so that a device needs no table from one to the other.
+#[repr(u32)]
 pub enum Error {
     /// The block of memory is too small.
     BlockTooSmall {
         /// The size to try, in bytes.
         needed: usize,
-    },
+    } = 7,
     /// The automaton does not fit in the block of memory.
-    AutomatonDoesNotFit,
+    AutomatonDoesNotFit = 8,
     /// A symbol is out of range.
-    SymbolOutOfRange,
+    SymbolOutOfRange = 9,
     /// A state is out of range.
-    StateOutOfRange,
+    StateOutOfRange = 10,
     /// The automaton has more states than allowed.
-    TooManyStates,
+    TooManyStates = 11,
     /// The automaton has more edges than allowed.
-    TooManyEdges,
+    TooManyEdges = 12,
     /// A state has two edges with the same symbol.
-    RepeatedEdge,
+    RepeatedEdge = 13,
     /// A word is longer than there is room for.
-    WordTooLong,
+    WordTooLong = 14,
     /// The name of a symbol is too long.
-    NameTooLong,
+    NameTooLong = 15,
     /// The model accepts no word.
-    EmptyLanguage,
+    EmptyLanguage = 16,
     /// Work is pending, or another call is under way.
-    Busy,
+    Busy = 17,
     /// A setting is out of range.
-    InvalidSetting,
+    InvalidSetting = 18,
     /// The call is not allowed at this point.
-    WrongOrder,
+    WrongOrder = 19,
     /// The same trace is labelled both good and bad.
-    ConflictingLabels,
+    ConflictingLabels = 20,
     /// The write callback failed.
-    WriteFailed,
+    WriteFailed = 21,
     /// The data is not in the expected Posigram format.
-    BadMagic,
+    BadMagic = 22,
     /// The data is in a format version that this release cannot read.
-    UnsupportedVersion,
+    UnsupportedVersion = 23,
     /// The data is damaged: its checksum is wrong.
-    BadChecksum,
+    BadChecksum = 24,
     /// The data is cut off.
-    Truncated,
+    Truncated = 25,
     /// The data is malformed.
-    Malformed,
+    Malformed = 26,
     /// The examples are not a positive teaching set.
-    NoTeachingSet,
+    NoTeachingSet = 27,
     /// The hypothesis rejects words that were drawn.
-    RejectsDrawnWords,
+    RejectsDrawnWords = 28,
     /// The budget of queries, rounds or steps is spent.
-    BudgetSpent,
+    BudgetSpent = 29,
     /// The sample does not cover the grammar.
-    IncompleteSample,
+    IncompleteSample = 30,
     /// The teacher failed to answer.
-    TeacherFailed,
+    TeacherFailed = 31,
     /// The teacher contradicts itself.
-    TeacherContradicts,
+    TeacherContradicts = 32,
     /// No grammar with at most one rule from each block was found.
-    NoGrammarInPartition,
+    NoGrammarInPartition = 33,
     /// The grammar learner's tables do not fit in the block of memory.
-    TablesDoNotFit,
+    TablesDoNotFit = 34,
     /// The language has no simple grammar: a member starts with a shorter one.
-    NotSimple,
+    NotSimple = 35,
     /// The rules of the grammar are not sorted, or one is repeated.
-    RulesOutOfOrder,
+    RulesOutOfOrder = 36,
     /// The same requests have two different responses.
-    ConflictingResponses,
+    ConflictingResponses = 38,
     /// An index inside the library was out of range. This is a bug, or the block was overwritten.
-    Internal,
+    Internal = 39,
     /// The name of a symbol is empty, or is not UTF-8.
-    BadName,
+    BadName = 40,
     /// The model has no counts.
-    NoCounts,
+    NoCounts = 41,
     /// The model has no separator, or a symbol's name lacks it.
-    NotMealy,
+    NotMealy = 42,
     /// The picture would have too many arrows, or too much text.
-    PictureTooLarge,
+    PictureTooLarge = 43,
     /// The table of raw identifiers, or of senders, is full.
-    TooManyKeys,
+    TooManyKeys = 45,
 }
 
 impl Error {

@@ -5,9 +5,7 @@ use crate::{Model, learner};
 
 impl<'a> From<learner::Model<'a>> for Model<'a> {
     fn from(learned: learner::Model<'a>) -> Self {
-        let chance = learned.rejection_chance();
-        let trust =
-            if learned.is_per_event() { Trust::PerEvent(chance) } else { Trust::PerTrace(chance) };
+        let trust = Trust::new(learned.rejection_chance(), learned.is_per_event());
         Self::counted(learned.dfa(), learned.counts()).with_trust(Some(trust))
     }
 }

@@ -108,20 +108,22 @@ impl<'a> Dfa<'a> {
     /// Where `symbol` leads from `state`.
     #[inline(always)]
     pub fn next(&self, state: State, symbol: Symbol) -> Option<State> {
-        search(self.edges(state).0.as_slice(), symbol).map(|(_, target)| target)
+        let row = self.edges(state).0.as_slice();
+        Some(Edge::decode(*row.get(search(row, symbol)?)?).target)
     }
 
     /// The rank of an edge among all edges, by state and then by symbol: an index for data that
     /// is kept beside the table, such as counts.
     pub fn edge_index(&self, state: State, symbol: Symbol) -> Option<usize> {
-        self.edge(state, symbol).map(|(index, _)| index)
+        Some(search(self.edges(state).0.as_slice(), symbol)? + self.edges_before(state))
     }
 
     /// That rank, and where the edge leads.
     #[inline]
     pub(crate) fn edge(&self, state: State, symbol: Symbol) -> Option<(usize, State)> {
-        let (rank, target) = search(self.edges(state).0.as_slice(), symbol)?;
-        Some((self.edges_before(state) + rank, target))
+        let row = self.edges(state).0.as_slice();
+        let rank = search(row, symbol)?;
+        Some((self.edges_before(state) + rank, Edge::decode(*row.get(rank)?).target))
     }
 
     /// How many edges the states before `state` have.
@@ -131,8 +133,13 @@ impl<'a> Dfa<'a> {
 
     /// One more than the highest symbol on an edge, or zero if there is no edge.
     pub fn alphabet(&self) -> usize {
-        let last = |state| self.row(state).last().map(|word| Edge::decode(*word).symbol);
-        (0..self.states()).filter_map(last).max().map_or(0, |symbol| usize::from(symbol) + 1)
+        let mut alphabet = 0;
+        for state in 0..self.states() {
+            if let [.., last] = self.row(state) {
+                alphabet = alphabet.max(usize::from(Edge::decode(*last).symbol) + 1);
+            }
+        }
+        alphabet
     }
 
     /// Whether the automaton accepts `trace`.
@@ -157,17 +164,18 @@ impl<'a> Dfa<'a> {
     }
 }
 
-/// The rank in `row` and the target of the edge that reads `symbol`.
-#[inline(always)]
-fn search(row: &[Word], symbol: Symbol) -> Option<(usize, State)> {
+/// The rank in `row` of the edge that reads `symbol`.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
+fn search(row: &[Word], symbol: Symbol) -> Option<usize> {
     let (mut low, mut high) = (0, row.len());
     while low < high {
         let middle = (low + high) / 2;
-        let edge = Edge::decode(*row.get(middle)?);
-        if edge.symbol == symbol {
-            return Some((middle, edge.target));
+        let found = Edge::decode(*row.get(middle)?).symbol;
+        if found == symbol {
+            return Some(middle);
         }
-        if edge.symbol < symbol { low = middle + 1 } else { high = middle }
+        if found < symbol { low = middle + 1 } else { high = middle }
     }
     None
 }

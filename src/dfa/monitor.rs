@@ -64,6 +64,23 @@ impl Place {
             _ => false,
         }
     }
+
+    /// Takes a symbol by a search of its row, or the end for `None`. It says whether that is good.
+    #[inline]
+    pub(crate) fn take(&mut self, dfa: Dfa, symbol: Option<Symbol>) -> bool {
+        let state = self.next;
+        if state != SINK {
+            self.last = state;
+        }
+        let Some(symbol) = symbol else {
+            self.next = 0;
+            return dfa.is_accepting(state);
+        };
+        let target = dfa.next(state, symbol);
+        self.next = target.unwrap_or(SINK);
+        self.last = target.unwrap_or(self.last);
+        target.is_some()
+    }
 }
 
 impl<'a> Monitor<'a> {
@@ -96,22 +113,14 @@ impl<'a> Monitor<'a> {
         self.place.follow(self.index, symbol) || self.search(symbol)
     }
 
-    /// The same, without the index.
-    pub(crate) fn search(&mut self, symbol: Symbol) -> bool {
-        let target = self.dfa.next(self.place.next, symbol);
-        match target {
-            Some(target) => self.place = Place { next: target, last: target },
-            None => self.leave_for(SINK),
-        }
-        target.is_some()
+    fn search(&mut self, symbol: Symbol) -> bool {
+        self.place.take(self.dfa, Some(symbol))
     }
 
     /// Ends the trace, and says whether the model accepts it. The next `push` or `end` begins
     /// another.
     pub fn end(&mut self) -> bool {
-        let accepted = self.dfa.is_accepting(self.place.next);
-        self.leave_for(0);
-        accepted
+        self.place.take(self.dfa, None)
     }
 
     /// Drops the trace, and goes back to the start.
@@ -132,13 +141,6 @@ impl<'a> Monitor<'a> {
     /// Whether the end may follow the good part of the trace.
     pub fn may_end(&self) -> bool {
         self.dfa.is_accepting(self.state())
-    }
-
-    fn leave_for(&mut self, next: State) {
-        if self.place.next != SINK {
-            self.place.last = self.place.next;
-        }
-        self.place.next = next;
     }
 }
 

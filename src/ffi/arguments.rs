@@ -20,6 +20,7 @@ pub(super) fn check<T>(pointer: *const T) -> Outcome {
 }
 
 /// Where an array of `count` items starts. Null with a count of zero is the empty array.
+#[inline(always)]
 fn array_start<T>(items: *const T, count: usize) -> Outcome<*const T> {
     if count == 0 {
         return Ok(ptr::dangling());
@@ -97,13 +98,18 @@ pub(super) unsafe fn noting_need<T>(
     size: usize,
     result: crate::Result<T>,
 ) -> Outcome<T> {
-    if let Err(Error::BlockTooSmall { needed }) = result
+    // SAFETY: the caller vouches for the block.
+    result.map_err(|error| unsafe { refuse(memory, size, error) })
+}
+
+unsafe fn refuse(memory: *mut c_void, size: usize, error: Error) -> Status {
+    if let Error::BlockTooSmall { needed } = error
         && size >= size_of::<Need>()
     {
         // SAFETY: the block has these words, and the work that borrowed it has failed.
         unsafe { memory.cast::<Need>().write([0, 0, needed.try_into().unwrap_or(u32::MAX)]) };
     }
-    Ok(result?)
+    error.into()
 }
 
 /// Right after `POSIGRAM_BLOCK_TOO_SMALL`: the size to try in place of this block. The call has
@@ -130,11 +136,15 @@ pub(super) unsafe fn string<'a>(text: *const c_char) -> Outcome<&'a str> {
 }
 
 /// Refuses input that lies in the `size` bytes at `memory`, which the call is about to write.
+#[inline(always)]
 pub(super) fn check_apart<T>(input: &[T], memory: *const c_void, size: usize) -> Outcome {
-    let range = input.as_ptr_range();
-    let apart = range.end.addr() <= memory.addr()
-        || memory.addr().saturating_add(size) <= range.start.addr();
-    if apart || input.is_empty() || size == 0 { Ok(()) } else { Err(Status::Overlap) }
+    let apart = are_apart(input.as_ptr().addr(), size_of_val(input), memory.addr(), size);
+    if apart { Ok(()) } else { Err(Status::Overlap) }
+}
+
+#[inline(never)]
+fn are_apart(input: usize, length: usize, memory: usize, size: usize) -> bool {
+    input.max(memory) >= (input + length).min(memory.saturating_add(size))
 }
 
 /// A place for a result. Check it before the work, and `write` to it on success.

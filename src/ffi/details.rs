@@ -13,7 +13,7 @@ use super::view::PosigramModel;
 use super::{Outcome, Status, handle, status};
 use crate::limits::check_symbol;
 use crate::model::{Mode, Names, Trust};
-use crate::{Model, State, Symbol};
+use crate::{Dfa, Model, State, Symbol};
 
 /// A trace is a whole session, from its start to its end.
 pub const POSIGRAM_MODE_SESSIONS: u32 = 1;
@@ -186,15 +186,22 @@ pub unsafe extern "C" fn posigram_model_count(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
-        output(count)?.write(count_of(&PosigramModel::whole(model)?, state, symbol)?);
+        let (count, model) = (output(count)?, PosigramModel::whole(model)?);
+        check_count(model.dfa(), state, symbol)?;
+        count.write(match symbol {
+            POSIGRAM_END_OF_TRACE => model.end_count(state),
+            _ => model.count(state, symbol),
+        });
         Ok(())
     })
 }
 
-pub(super) fn count_of(model: &Model, state: State, symbol: Symbol) -> Outcome<u32> {
-    check_state(model.dfa(), state)?;
-    Ok(match symbol {
-        POSIGRAM_END_OF_TRACE => model.end_count(state),
-        _ => check_symbol(symbol).map(|()| model.count(state, symbol))?,
-    })
+/// Checks the state, and the symbol or end, that a count is asked for.
+#[inline(always)]
+pub(super) fn check_count(dfa: Dfa, state: State, symbol: Symbol) -> Outcome {
+    check_state(dfa, state)?;
+    if symbol != POSIGRAM_END_OF_TRACE {
+        check_symbol(symbol)?;
+    }
+    Ok(())
 }

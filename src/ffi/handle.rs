@@ -6,13 +6,12 @@
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
-use super::arguments::{self, check, noting_need, output};
+use super::arguments::{self, check, noting_need};
 use super::lease::Lease;
-use super::view::PosigramModel;
 use super::{Outcome, Status, status};
+use crate::Error;
 use crate::limits::HANDLE_BYTES;
 use crate::memory::{Arena, words};
-use crate::{Error, Model};
 
 /// A type that C knows only by pointer.
 pub(super) trait Handle: Sized {
@@ -69,17 +68,11 @@ pub(super) unsafe fn occupy<T: Handle>(
     handle: *mut *mut T,
     fill: impl FnOnce(&mut MaybeUninit<T>, Arena<'static>) -> Outcome,
 ) -> Status {
-    // SAFETY: the caller lends the block for as long as the handle is used. The head and the value
-    // lie in its first `T::BYTES`, which the arena leaves out.
+    // SAFETY: `vacate` checks the pointers, and gives the block behind the value.
     status(|| unsafe {
-        let handle = output(handle)?;
-        let parts = arguments::block(memory, size)?.split_at_mut_checked(words(T::BYTES));
-        let short = Error::BlockTooSmall { needed: T::LEAST };
-        let (front, rest) = noting_need(memory, size, parts.ok_or(short))?;
-        // Whatever lived in this block ends here, even if `fill` fails.
-        front.fill(0);
+        let arena = Arena::behind(vacate(memory, size, handle)?, T::BYTES);
         let head = memory.cast::<Head>();
-        fill(&mut *value::<T>(head).cast::<MaybeUninit<T>>(), Arena::behind(rest, T::BYTES))?;
+        fill(&mut *value::<T>(head).cast::<MaybeUninit<T>>(), arena)?;
         (*head).seal = seal::<T>(head);
         (*head).lease.begin(seal::<T>(head));
         handle.write(head.cast());
@@ -87,15 +80,44 @@ pub(super) unsafe fn occupy<T: Handle>(
     })
 }
 
+/// Checks the arguments of [`occupy`], ends whatever lived in the block, and gives the part of it
+/// behind the handle.
+unsafe fn vacate<T: Handle>(
+    memory: *mut c_void,
+    size: usize,
+    handle: *mut *mut T,
+) -> Outcome<&'static mut [u32]> {
+    check(handle)?;
+    // SAFETY: the caller lends the block for as long as the handle is used.
+    unsafe {
+        let parts = arguments::block(memory, size)?.split_at_mut_checked(words(T::BYTES));
+        let short = Error::BlockTooSmall { needed: T::LEAST };
+        let (front, rest) = noting_need(memory, size, parts.ok_or(short))?;
+        front.fill(0);
+        Ok(rest)
+    }
+}
+
 /// Checks that `handle` is a live `T` that no call is changing.
+#[inline(always)]
 unsafe fn open<T: Handle>(handle: *const T) -> Outcome<*mut Head> {
     let head = handle.cast::<Head>();
-    check(head)?;
+    // SAFETY: the caller vouches for the pointer.
+    match unsafe { condition::<T>(head) } {
+        Status::Ok => Ok(head.cast_mut()),
+        refusal => Err(refusal),
+    }
+}
+
+/// What a call that is given `head` for a `T` must answer before it begins.
+#[cfg_attr(target_os = "none", inline(never))]
+unsafe fn condition<T: Handle>(head: *const Head) -> Status {
     // SAFETY: a pointer that is not null leads to a block, and any bits are a valid seal.
-    match unsafe { (*head).seal } ^ seal::<T>(head) {
-        0 => Ok(head.cast_mut()),
-        u32::MAX => Err(Status::Busy),
-        _ => Err(Status::BadHandle),
+    match check(head).map(|()| unsafe { (*head).seal } ^ seal::<T>(head)) {
+        Ok(0) => Status::Ok,
+        Ok(u32::MAX) => Status::Busy,
+        Ok(_) => Status::BadHandle,
+        Err(refusal) => refusal,
     }
 }
 
@@ -162,14 +184,12 @@ pub(super) unsafe fn update<T: Handle>(
     let head = handle.cast::<Head>();
     // SAFETY: the pointer is checked before the seal is read. That shows that a `T` was made here,
     // and a handle is used by one thread at a time.
-    let outcome = unsafe {
-        if check(head).is_ok() && (*head).seal == seal::<T>(head) {
-            body(&mut *value(head))
-        } else {
-            open(handle).map(drop)
+    unsafe {
+        if check(head).is_err() || (*head).seal != seal::<T>(head) {
+            return condition::<T>(head);
         }
-    };
-    if let Err(status) = outcome { status } else { Status::Ok }
+        if let Err(status) = body(&mut *value(head)) { status } else { Status::Ok }
+    }
 }
 
 /// The same as [`change`] for a call that does not call back, in the fewest instructions.
@@ -182,7 +202,7 @@ pub(super) unsafe fn offer<T: Handle>(
     // SAFETY: as in `open` and `change`. No other call begins while `body` runs.
     unsafe {
         if check(head).is_err() || (*head).seal != seal::<T>(head) {
-            return status(|| open(handle).map(drop));
+            return condition::<T>(head);
         }
         (*head).lease.end();
         body(&mut *value(head)).map_or_else(Status::from, |()| Status::Ok)
@@ -215,35 +235,23 @@ pub(super) unsafe fn is_lending<T: Handle>(handle: *const T) -> bool {
     unsafe { open(handle).is_ok_and(|head| (*head).lease.is_running()) }
 }
 
-/// The lease of the model in a handle's block. `make` is called only if none is running, so the
-/// block is never borrowed to be changed under a model that is still good.
+/// Runs a call that works towards a model, which it may grant to the lease. While a lease runs, it
+/// does nothing, so the block is never borrowed to be changed under a good model.
 #[inline(always)]
-pub(super) unsafe fn lease<'a, T: Handle>(
+pub(super) unsafe fn unless_lending<T: Handle>(
     handle: *mut T,
-    make: impl FnOnce(&mut T) -> Outcome<Model<'_>>,
-) -> Outcome<&'a Lease> {
+    body: impl FnOnce(&mut T, &mut Lease) -> Outcome,
+) -> Outcome {
     // SAFETY: the value is borrowed as in `change`, and the lease lies outside it.
     unsafe {
-        hold(handle, |head| {
-            if !(*head).lease.is_running() {
-                (*head).lease.grant(&make(&mut *value(head))?)?;
-            }
-            Ok(&(*head).lease)
+        hold(handle, |head| match (*head).lease.is_running() {
+            true => Ok(()),
+            false => body(&mut *value(head), &mut (*head).lease),
         })
     }
 }
 
-/// Gives C that model, which is good until the handle next changes.
-pub(super) unsafe fn lend<T: Handle>(
-    handle: *mut T,
-    model: *mut PosigramModel,
-    make: impl FnOnce(&mut T) -> Outcome<Model<'_>>,
-) -> Status {
-    // SAFETY: the caller vouches for both pointers, and `lease` has checked the handle.
-    status(|| unsafe {
-        let place = output(model)?;
-        let stamp = lease(handle, make)?.stamp();
-        place.write(PosigramModel::of_lease(&raw const (*handle.cast::<Head>()).lease, stamp));
-        Ok(())
-    })
+/// The lease of a handle that has been checked.
+pub(super) fn lease<T: Handle>(handle: *const T) -> *const Lease {
+    handle.wrapping_byte_add(core::mem::offset_of!(Head, lease)).cast()
 }

@@ -4,18 +4,18 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use super::arguments::{
-    Growable, array, check, check_apart, noting_need, output, read_options, write_report,
+    Growable, array, check_apart, noting_need, output, read_options, write_report,
 };
 use super::callback::{PosigramWrite, sink};
-use super::details::count_of;
+use super::details::check_count;
 use super::handle::{self, Handle};
+use super::lease::Lease;
 use super::view::PosigramModel;
 use super::{Outcome, Status, status};
 use crate::learner::{Learner, Settings};
 use crate::limits::check_symbol;
 use crate::memory::Arena;
-use crate::model::{self, Mode, Trust};
-use crate::{Model, State, Symbol};
+use crate::{State, Symbol, model};
 
 /// Among the symbols of many traces, the end of one.
 pub const POSIGRAM_END_OF_TRACE: u16 = 65535;
@@ -99,14 +99,6 @@ impl Handle for PosigramLearner {
     const LEAST: usize = Learner::SMALLEST_BLOCK;
 }
 
-impl PosigramLearner {
-    /// The model that [`construct`] has made.
-    fn model(&mut self) -> Outcome<Model<'_>> {
-        let mode = if self.0.settings().open_ended { Mode::OpenEnded } else { Mode::Sessions };
-        Ok(Model::from(self.0.finished_model()?).with_mode(mode))
-    }
-}
-
 /// It is out of line, so that its temporaries have left the stack before the learner starts.
 #[inline(never)]
 fn blank(place: &mut MaybeUninit<PosigramLearner>) -> &mut Learner<'static> {
@@ -134,6 +126,37 @@ unsafe fn change(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe { handle::change(learner, |this| body(&mut this.0)) }
+}
+
+/// The ways to work towards a model.
+enum Task {
+    Request,
+    Step(u32),
+    /// Make all of it, and lend it.
+    Lend,
+}
+
+/// Does `task`, unless a model is lent. That leaves no work, and must stay good.
+#[inline(never)]
+unsafe fn work(learner: *mut PosigramLearner, task: Task) -> Outcome {
+    // SAFETY: the caller vouches for the pointer.
+    unsafe {
+        handle::unless_lending(learner, |PosigramLearner(learner), lease| {
+            match task {
+                Task::Request => learner.request_model()?,
+                Task::Step(budget) => _ = learner.step(budget)?,
+                Task::Lend => learner.make_model().and_then(|()| lend(learner, lease))?,
+            }
+            Ok(())
+        })
+    }
+}
+
+/// It is out of line, so that the model takes no room on the stack while it is made.
+#[inline(never)]
+fn lend(learner: &Learner, lease: &mut Lease) -> crate::Result<()> {
+    lease.grant_learned(&learner.finished_model()?, learner.settings().open_ended);
+    Ok(())
 }
 
 /// The bytes in a block that has room for an automaton of `edges` edges, and that forgets nothing
@@ -349,12 +372,7 @@ pub unsafe extern "C" fn posigram_learner_try_abandon(learner: *mut PosigramLear
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_learner_request_model(learner: *mut PosigramLearner) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        if handle::is_lending(learner) {
-            return Status::Ok;
-        }
-        change(learner, |learner| Ok(learner.request_model()?))
-    }
+    status(|| unsafe { work(learner, Task::Request) })
 }
 
 /// Does some of the pending work, and says whether any is left. A unit of `budget` is some tens of
@@ -367,31 +385,12 @@ pub unsafe extern "C" fn posigram_learner_step(
     pending: *mut bool,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        // A model that has been made leaves no work, and must stay good.
-        if handle::is_lending(learner) {
-            return status(|| output(pending).map(|pending| _ = pending.write(false)));
-        }
-        change(learner, |learner| {
-            output(pending)?.write(learner.step(budget)?);
-            Ok(())
-        })
-    }
-}
-
-/// Does the deep work of making the model, before a whole one takes its room on the stack.
-#[inline(never)]
-unsafe fn construct(learner: *mut PosigramLearner) -> Outcome {
-    // SAFETY: the caller vouches for the pointer.
-    unsafe {
-        if handle::is_lending(learner) {
-            return Ok(());
-        }
-        match change(learner, |learner| Ok(learner.make_model()?)) {
-            Status::Ok => Ok(()),
-            refusal => Err(refusal),
-        }
-    }
+    status(|| unsafe {
+        let pending = output(pending)?;
+        work(learner, Task::Step(budget))?;
+        pending.write(handle::get(learner)?.0.is_busy());
+        Ok(())
+    })
 }
 
 /// The model of all that has been fed. It lies in the learner's block, with its counts. Once
@@ -405,12 +404,12 @@ pub unsafe extern "C" fn posigram_learner_model(
     model: *mut PosigramModel,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        match check(model).and_then(|()| construct(learner)) {
-            Ok(()) => handle::lend(learner, model, PosigramLearner::model),
-            Err(refusal) => refusal,
-        }
-    }
+    status(|| unsafe {
+        let model = output(model)?;
+        work(learner, Task::Lend)?;
+        model.write(PosigramModel::of_lease(handle::lease(learner)));
+        Ok(())
+    })
 }
 
 /// Says how far to trust the model, which it makes first if need be.
@@ -420,18 +419,12 @@ pub unsafe extern "C" fn posigram_learner_trust(
     trust: *mut PosigramLearnerTrust,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    status(|| unsafe { construct(learner).and_then(|()| report_trust(learner, trust)) })
-}
-
-#[inline(never)]
-unsafe fn report_trust(learner: *mut PosigramLearner, trust: *mut PosigramLearnerTrust) -> Outcome {
-    // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        let model = handle::lease(learner, PosigramLearner::model)?.model();
-        let (rejection_chance, thin_edges) =
-            (model.trust().map_or(1.0, Trust::chance), model.thin_edges());
+    status(|| unsafe {
+        work(learner, Task::Lend)?;
+        let model = (*handle::lease(learner)).learned();
+        let (rejection_chance, thin_edges) = (model.rejection_chance(), model.thin_edges());
         write_report(trust, PosigramLearnerTrust { size: 0, rejection_chance, thin_edges })
-    }
+    })
 }
 
 /// How often the good traces read `symbol` in a state of the model, which it makes first if need
@@ -446,20 +439,15 @@ pub unsafe extern "C" fn posigram_learner_count(
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let count = output(count)?;
-        construct(learner)?;
-        count.write(report_count(learner, state, symbol)?);
+        work(learner, Task::Lend)?;
+        let model = (*handle::lease(learner)).learned();
+        check_count(model.dfa(), state, symbol)?;
+        count.write(match symbol {
+            POSIGRAM_END_OF_TRACE => model.end_count(state),
+            _ => model.count(state, symbol),
+        });
         Ok(())
     })
-}
-
-#[inline(never)]
-unsafe fn report_count(
-    learner: *mut PosigramLearner,
-    state: State,
-    symbol: Symbol,
-) -> Outcome<u32> {
-    // SAFETY: the caller vouches for the pointer.
-    count_of(&unsafe { handle::lease(learner, PosigramLearner::model)?.model() }, state, symbol)
 }
 
 /// Says what the learner has been given, and what it has kept.

@@ -3,28 +3,25 @@
 //! C's view of such a model points here, and not at the table. It carries the lease's stamp, which
 //! moves on when the learner changes, so a view that has gone stale never reaches the block.
 
-use core::{ptr, slice};
+use core::slice;
 
-use bytemuck::Contiguous;
-
-use super::{Outcome, Status};
 use crate::model::{Mode, Trust};
-use crate::{Dfa, Model};
+use crate::{Dfa, Model, learner};
 
-/// It has to fit beside a learner in a handle, so its pointers are distances from itself.
-#[repr(C)]
+/// It is packed because a block is aligned only to four bytes. Any bits are a valid value.
+#[repr(C, packed(4))]
 pub(super) struct Lease {
     /// Odd while the lease runs.
     stamp: u32,
-    /// Between leases, it may tell the size that the block needs.
-    table: u32,
+    /// The bytes in the table. Between leases, it may tell the size that the block needs.
     table_size: u32,
-    /// Zero if there are none.
-    counts: u32,
-    /// No number if there is no estimate.
-    chance: f32,
+    table: *const u8,
+    /// Unless this is zero, the model is the default learner's: counts follow the table, and the
+    /// fields below are set.
+    is_learned: u8,
+    is_open_ended: u8,
     is_per_event: u8,
-    mode: u8,
+    chance: f32,
 }
 
 impl Lease {
@@ -48,58 +45,61 @@ impl Lease {
 
     /// The lease must have ended.
     pub(super) fn note_need(&mut self, needed: usize) {
-        self.table = needed.try_into().unwrap_or(u32::MAX);
+        self.table_size = needed.try_into().unwrap_or(u32::MAX);
     }
 
-    /// Records `model`, whose parts must follow the lease in its block.
-    pub(super) fn grant(&mut self, model: &Model) -> Outcome {
-        let here = ptr::from_mut(self).addr();
-        let distance = |part: &[u8]| match part {
-            [] => Ok(0),
-            _ => u32::try_from(part.as_ptr().expose_provenance().wrapping_sub(here))
-                .or(Err(Status::BadSize)),
-        };
-        let (table, trust) = (model.dfa().as_bytes(), model.trust());
-        // The empty table is a static, and lies outside the block.
-        let table = if table.as_ptr() == Dfa::EMPTY.as_bytes().as_ptr() { &[] } else { table };
-        *self = Self {
-            table: distance(table)?,
-            stamp: self.stamp | 1,
-            table_size: table.len() as u32,
-            counts: distance(model.count_bytes())?,
-            chance: trust.map_or(f32::NAN, Trust::chance),
-            is_per_event: trust.is_some_and(Trust::is_per_event).into(),
-            mode: model.mode() as u8,
-        };
-        Ok(())
+    /// Records a bare table.
+    pub(super) fn grant(&mut self, dfa: Dfa) {
+        let table = dfa.as_bytes();
+        (self.table, self.table_size) = (table.as_ptr(), table.len() as u32);
+        (self.stamp, self.is_learned) = (self.stamp | 1, 0);
     }
 
-    /// The lease must be running.
+    /// Records a model of the default learner.
+    pub(super) fn grant_learned(&mut self, model: &learner::Model, is_open_ended: bool) {
+        self.grant(model.dfa());
+        // This pointer may reach the counts too.
+        (self.table, self.is_learned) = (model.words.as_ptr().cast(), 1);
+        (self.chance, self.is_per_event) = (model.rejection_chance(), model.is_per_event().into());
+        self.is_open_ended = is_open_ended.into();
+    }
+
+    /// The table. The lease must be running, as for all that follows.
     #[inline(always)]
-    pub(super) unsafe fn dfa<'a>(&self) -> Dfa<'a> {
+    pub(super) unsafe fn table<'a>(&self) -> &'a [u8] {
         // SAFETY: `grant` recorded these bytes, and nothing changes them while the lease runs.
-        match unsafe { self.part(self.table, self.table_size as usize) } {
-            [] => Dfa::EMPTY,
-            table => Dfa::trusted(table),
+        unsafe { slice::from_raw_parts(self.table, self.table_size as usize) }
+    }
+
+    /// The table with its counts, if it has any.
+    pub(super) unsafe fn bytes<'a>(&self) -> &'a [u8] {
+        // SAFETY: each arm reads what was granted.
+        unsafe {
+            match self.is_learned {
+                0 => self.table(),
+                _ => bytemuck::must_cast_slice(self.learned().words),
+            }
         }
     }
 
-    /// The lease must be running.
-    pub(super) unsafe fn model<'a>(&self) -> Model<'a> {
-        // SAFETY: as for the table. The counts are aligned, and as many as the table says.
-        let model = unsafe {
-            let dfa = self.dfa();
-            let counts = if self.counts == 0 { 0 } else { dfa.as_bytes().len() / 4 - 1 };
-            Model::counted(dfa, self.part(self.counts, counts))
-        };
-        let trust = Trust::new(self.chance, self.is_per_event != 0);
-        model.with_mode(Mode::from_integer(self.mode).unwrap_or_default()).with_trust(Some(trust))
+    /// What [`Self::grant_learned`] recorded.
+    pub(super) unsafe fn learned<'a>(&self) -> learner::Model<'a> {
+        let length = learner::Model::words_for(self.table_size as usize / 4);
+        // SAFETY: as for the table. These are the words that it was taken from.
+        let words = unsafe { slice::from_raw_parts(self.table.cast(), length) };
+        learner::Model { words, chance: self.chance, is_per_event: self.is_per_event != 0 }
     }
 
-    #[inline(always)]
-    unsafe fn part<'a, T>(&self, distance: u32, count: usize) -> &'a [T] {
-        let start = ptr::with_exposed_provenance(ptr::from_ref(self).addr() + distance as usize);
-        // SAFETY: the caller names a part that `grant` exposed, or no items at this lease.
-        unsafe { slice::from_raw_parts(start, count) }
+    pub(super) unsafe fn model<'a>(&self) -> Model<'a> {
+        // SAFETY: the lease runs.
+        let dfa = Dfa::trusted(unsafe { self.table() });
+        if self.is_learned == 0 {
+            return Model::new(dfa);
+        }
+        // SAFETY: it was granted by `grant_learned`.
+        let counts = unsafe { self.learned() }.counts();
+        let mode = if self.is_open_ended == 0 { Mode::Sessions } else { Mode::OpenEnded };
+        let trust = Trust::new(self.chance, self.is_per_event != 0);
+        Model::counted(dfa, counts).with_mode(mode).with_trust(Some(trust))
     }
 }

@@ -65,14 +65,10 @@ impl PosigramMonitor {
     /// Takes a symbol by a search, or the end for `None`.
     #[inline(never)]
     unsafe fn take(this: *mut Self, symbol: Option<Symbol>) -> Status {
-        // SAFETY: the caller vouches for the pointers.
+        // SAFETY: a monitor begins with its model, and `dfa` checks the pointer.
         status(|| unsafe {
-            let mut monitor = Self::open(this)?;
-            let good = match symbol {
-                Some(symbol) => monitor.search(symbol),
-                None => monitor.end(),
-            };
-            (*this).place = bytemuck::must_cast(monitor.place);
+            let dfa = PosigramModel::dfa(this.cast())?;
+            let good = bytemuck::must_cast_mut::<_, Place>(&mut (*this).place).take(dfa, symbol);
             symbol.map_or(Ok(()), check_symbol)?;
             good.then_some(()).ok_or(Status::Rejected)
         })

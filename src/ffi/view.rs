@@ -41,8 +41,10 @@ impl PosigramModel {
         Self::new(FILE, bytes.as_ptr(), bytes.len())
     }
 
-    pub(super) fn of_lease(lease: *const Lease, stamp: u32) -> Self {
-        Self::new(LEASE, lease.cast(), stamp as usize)
+    /// A view that is good until `lease`, which must be running, ends.
+    pub(super) unsafe fn of_lease(lease: *const Lease) -> Self {
+        // SAFETY: the caller vouches for the lease.
+        Self::new(LEASE, lease.cast(), unsafe { (*lease).stamp() } as usize)
     }
 
     /// A copy that is made without `memmove`, which would double the flash of a monitor.
@@ -84,17 +86,18 @@ impl PosigramModel {
         // SAFETY: any bits are a valid view, and each arm follows a check of the seal.
         unsafe {
             let view = &*model;
-            match view.kind() {
-                TABLE => Ok(Dfa::trusted(view.bytes())),
-                FILE => Ok(ModelFile::table_of(view.bytes())),
-                LEASE if view.is_stale() => Err(Status::StaleModel),
-                LEASE => Ok(view.lease().dfa()),
-                _ => Err(Status::BadHandle),
-            }
+            Ok(match view.kind() {
+                TABLE => Dfa::trusted(view.bytes()),
+                FILE => ModelFile::table_of(view.bytes()),
+                LEASE if view.is_stale() => return Err(Status::StaleModel),
+                LEASE => Dfa::trusted(view.lease().table()),
+                _ => return Err(Status::BadHandle),
+            })
         }
     }
 
     /// The same, for work that relies on the whole table: it may have been written over since.
+    #[inline(always)]
     pub(super) unsafe fn intact<'a>(model: *const Self) -> Outcome<Dfa<'a>> {
         // SAFETY: the caller vouches for the pointer.
         let dfa = unsafe { Self::dfa(model) }?;
@@ -110,11 +113,12 @@ impl PosigramModel {
         // SAFETY: `intact` checks the pointer and the seal.
         unsafe {
             let (dfa, view) = (Self::intact(model)?, &*model);
-            if view.kind() == LEASE {
+            let bytes = if view.kind() == LEASE {
                 check_apart(slice::from_ref(view.lease()), memory, size)?;
-                check_apart(view.lease().model().count_bytes(), memory, size)?;
-            }
-            let bytes = if view.kind() == FILE { view.bytes() } else { dfa.as_bytes() };
+                view.lease().bytes()
+            } else {
+                view.bytes()
+            };
             check_apart(bytes, memory, size).map(|()| dfa)
         }
     }

@@ -6,8 +6,9 @@
 //! | table, then counts | links | slots |
 //! ```
 
+use super::model::Model;
 use super::store::graph::{END, Edge, NOWHERE, ORIGIN, Sizes, mark};
-use super::work::{Fault, Meter};
+use super::work::{Checked, Fault, Meter};
 use crate::dfa::{self, Minimizer, NumberedEdges, Progress, Slot, Sorted};
 use crate::memory::Arena;
 use crate::{Dfa, Error, Result, State};
@@ -65,10 +66,8 @@ fn memory_for(states: usize, edges: usize) -> usize {
 }
 
 /// The table and the counts that a finished export has left in the room for the model.
-pub(super) fn finished(room: &[u32]) -> (Dfa<'_>, &[u32]) {
-    let dfa = Dfa::at_head(room);
-    let words = dfa.as_bytes().len() / 4;
-    (dfa, room.get(words..(2 * words).wrapping_sub(1)).unwrap_or_default())
+pub(super) fn finished(room: &[u32]) -> Checked<&[u32]> {
+    room.get(..Model::words_for(Dfa::at_head(room).as_bytes().len() / 4)).ok_or(Fault)
 }
 
 impl NumberedEdges for &[Edge] {

@@ -245,13 +245,9 @@ impl<'a> Learner<'a> {
 
     /// The model, if it has been made.
     #[inline(never)]
-    pub(crate) fn finished_model(&mut self) -> Result<Model<'_>> {
+    pub(crate) fn finished_model(&self) -> Result<Model<'_>> {
         let Job::Ready(census) = self.agenda.job else { return Err(Error::Busy) };
         let (Knowledge { totals, position, .. }, outcome) = (&self.known, &self.agenda.outcome);
-        let (dfa, counts) = export::finished(self.block);
-        if dfa.states() > self.known.most_states.into() {
-            return Err(Error::TooManyStates);
-        }
         let score = add_score(totals.score, outcome.score, totals.compactions);
         let is_per_event =
             totals.traces + u64::from(*position != Position::Between) <= 1 && totals.symbols > 1;
@@ -266,7 +262,12 @@ impl<'a> Learner<'a> {
         let noise = totals.set_aside.saturating_add(self.agenda.sifted.set_aside);
         let noise = noise.checked_div(outcome.unit).unwrap_or(0);
         let (singletons, lost) = (census.singletons, lost.saturating_add(noise));
-        Ok(Model { dfa, counts, trust: Trust { is_per_event, learned, singletons, lost, tried } })
+        let chance = Trust { learned, singletons, lost, tried }.rejection_chance();
+        let model = Model { words: export::finished(self.block)?, chance, is_per_event };
+        if model.dfa().states() > self.known.most_states.into() {
+            return Err(Error::TooManyStates);
+        }
+        Ok(model)
     }
 
     /// Asks [`step`](Self::step) to make the model, so that [`model`](Self::model) then returns at

@@ -8,7 +8,6 @@ const ONE: u64 = 1 << 30;
 /// What the estimate rests on. All counts are of traces, or else all are of events.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Trust {
-    pub is_per_event: bool,
     /// The traffic that was learned from, the edges that it took once, and how much of it is lost.
     pub learned: u32,
     pub singletons: u32,

@@ -214,12 +214,6 @@ impl<'a> Model<'a> {
         !self.counts.words.is_empty()
     }
 
-    /// The memory that holds the counts.
-    #[cfg(feature = "ffi")]
-    pub(crate) fn count_bytes(&self) -> &'a [u8] {
-        self.counts.words.as_flattened()
-    }
-
     /// How often the traces read `symbol` in `state`.
     pub fn count(&self, state: State, symbol: Symbol) -> u32 {
         self.dfa.edge_index(state, symbol).map_or(0, |index| self.counts.at(index))

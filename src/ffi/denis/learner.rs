@@ -13,7 +13,7 @@ use crate::ffi::handle::{self, Handle};
 use crate::ffi::model::PosigramModel;
 use crate::ffi::{Outcome, Status, status};
 use crate::memory::Arena;
-use crate::{Error, Model, Result, Symbol};
+use crate::{Error, Result, Symbol};
 
 /// Denis's algorithm T, with room to run algorithm A on its output.
 pub struct PosigramDenis {
@@ -288,8 +288,13 @@ pub unsafe extern "C" fn posigram_denis_model(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe {
-        let lent = handle::lend(denis, model, |this| {
-            explain(flaw, || this.learner.model()).map(Model::new)
+        let lent = status(|| {
+            let model = output(model)?;
+            handle::unless_lending(denis, |this, lease| {
+                explain(flaw, || this.learner.model()).map(|dfa| lease.grant(dfa))
+            })?;
+            model.write(PosigramModel::of_lease(handle::lease(denis)));
+            Ok(())
         });
         // The refusal stands until the next word, so asking again only notes its size.
         if lent == Status::BlockTooSmall {
