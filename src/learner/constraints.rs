@@ -6,15 +6,19 @@
 //!
 //! Only [`Agenda::heed_constraints`] names this code, so that firmware need not link it.
 
+use bytemuck::Zeroable;
+
+use super::block::{Block, Scratch};
 use super::construction::exclude::Exclude;
-use super::construction::replay::{Findings, Replay};
+use super::construction::replay::Replay;
 use super::construction::requests::{Contest, Tabulate};
 use super::construction::screen::Screen;
 use super::construction::sweep::{Start, Sweep};
 use super::jobs::{Agenda, Job};
 use super::knowledge::Knowledge;
 use super::merging::{Merge, Terms};
-use crate::{Error, Result};
+use super::work::raise;
+use crate::Result;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Constrain {
@@ -30,57 +34,58 @@ pub(super) enum Constrain {
 
 impl Agenda {
     /// Has every model heed the bad traces and the requests from now on.
-    pub fn heed_constraints(&mut self, known: &mut Knowledge) {
+    pub fn heed_constraints(&mut self) {
         self.constrain = Some(Self::work_on_constraints);
-        known.hooks.screen = Some(Screen::run);
+        self.brief.screen = Some(Screen::run);
     }
 
-    fn work_on_constraints(&mut self, block: &mut [u32], known: &mut Knowledge) -> Result<()> {
-        let Knowledge { layout, sizes, fill, requests, .. } = known;
-        let Ok(work) = &mut layout.workspace(block, sizes, *fill, &mut self.used, *requests) else {
-            return Err(Error::Internal);
-        };
-        let (meter, is_noisy) = (&mut self.meter, known.hooks.noise.is_some());
-        let Job::Constrain(job) = &mut self.job else { return Err(Error::Internal) };
-        match job {
-            Constrain::Before if *requests == 0 => self.job = Job::Start,
-            Constrain::Before => *job = Constrain::Tabulate(Tabulate::default()),
-            Constrain::Tabulate(tabulate) => {
-                if tabulate.run(work, meter)? {
-                    self.job = Job::Start;
+    fn work_on_constraints(&mut self, block: &mut Block, known: &mut Knowledge) -> Result<()> {
+        let (is_noisy, has_forgotten) = (known.noise.is_some(), known.totals.forgotten > 0);
+        let (open_ended, most_states) = (known.settings.open_ended, known.most_states);
+        let work = &mut block.workspace(known, Scratch::Divided);
+        while self.meter.is_running()
+            && let Job::Constrain(job) = &mut self.job
+        {
+            let meter = &mut self.meter;
+            match job {
+                Constrain::Before => *job = Constrain::Tabulate(Tabulate::default()),
+                Constrain::Tabulate(tabulate) => {
+                    if tabulate.step(work, meter) {
+                        self.construct();
+                    }
                 }
-            }
-            // The prefix tree must hold all the traffic, and all of that must be right.
-            Constrain::After if known.totals.forgotten > 0 || is_noisy => {
-                *job = Constrain::Contest(Contest::default());
-            }
-            Constrain::After => *job = Constrain::Merge(Merge::default()),
-            Constrain::Merge(merge) => {
-                let terms = &mut Terms {
-                    weights: &self.weights,
-                    open_ended: known.settings.open_ended,
-                    most_states: known.most_states,
-                    outcome: &mut self.outcome,
-                };
-                if merge.run(work, terms, meter)? {
-                    *job = Constrain::Contest(Contest::default());
+                // The prefix tree must hold all the traffic, and all of that must be right.
+                Constrain::After if has_forgotten || is_noisy => {
+                    *job = Constrain::Contest(Contest::default())
                 }
-            }
-            Constrain::Contest(contest) => {
-                if contest.run(work, is_noisy, meter)? {
-                    self.outcome.lost = self.outcome.lost.saturating_add(contest.lost);
-                    self.sifted.set_aside = self.sifted.set_aside.saturating_add(contest.set_aside);
-                    *job = Constrain::Sweep(Sweep::new(Start::Past, work.graph.sizes, 0));
+                Constrain::After => *job = Constrain::Merge(Merge::default()),
+                Constrain::Merge(merge) => {
+                    let terms = &mut Terms {
+                        weights: &self.brief.weights,
+                        open_ended,
+                        most_states,
+                        outcome: &mut self.outcome,
+                    };
+                    if merge.run(work, terms, meter) {
+                        *job = Constrain::Contest(Contest::default());
+                    }
                 }
-            }
-            Constrain::Sweep(sweep) => {
-                if sweep.run(&mut work.graph, &mut work.passages, meter)? {
-                    *job = Constrain::Exclude(Exclude::default());
+                Constrain::Contest(contest) => {
+                    if contest.step(work, is_noisy, meter) {
+                        raise(&mut self.outcome.lost, contest.lost);
+                        raise(&mut self.sifted.set_aside, contest.set_aside);
+                        *job = Constrain::Sweep(Sweep::new(Start::Past, work.graph.sizes, 0));
+                    }
                 }
-            }
-            Constrain::Exclude(exclude) => {
-                if exclude.run(work, meter)? {
-                    self.job = Job::Count(Replay::default(), Findings::default());
+                Constrain::Sweep(sweep) => {
+                    if sweep.step(&mut work.graph, &mut work.passages, meter) {
+                        *job = Constrain::Exclude(Exclude::default());
+                    }
+                }
+                Constrain::Exclude(exclude) => {
+                    if exclude.step(work, meter)? {
+                        self.job = Job::Count(Replay::zeroed());
+                    }
                 }
             }
         }

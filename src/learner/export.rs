@@ -8,7 +8,7 @@
 
 use super::model::Model;
 use super::store::graph::{END, Edge, NOWHERE, ORIGIN, Sizes, mark};
-use super::work::{Checked, Fault, Meter};
+use super::work::Meter;
 use crate::dfa::{self, Minimizer, NumberedEdges, Progress, Slot, Sorted};
 use crate::memory::Arena;
 use crate::{Dfa, Error, Result, State};
@@ -66,8 +66,8 @@ fn memory_for(states: usize, edges: usize) -> usize {
 }
 
 /// The table and the counts that a finished export has left in the room for the model.
-pub(super) fn finished(room: &[u32]) -> Checked<&[u32]> {
-    room.get(..Model::words_for(Dfa::at_head(room).as_bytes().len() / 4)).ok_or(Fault)
+pub(super) fn finished(room: &[u32]) -> Result<&[u32]> {
+    room.get(..Model::words_for(Dfa::at_head(room).as_bytes().len() / 4)).ok_or(Error::Internal)
 }
 
 impl NumberedEdges for &[Edge] {
@@ -110,13 +110,14 @@ impl Export {
         meter: &mut Meter,
     ) -> Result<bool> {
         let mut arena = Arena::new(room);
-        if arena.remaining() < memory_for(sizes.states, sizes.edges) {
+        let (states, count) = (sizes.states as usize, sizes.edges as usize);
+        if arena.remaining() < memory_for(states, count) {
             return Err(Error::AutomatonDoesNotFit);
         }
-        let output = arena.carve(2 * (sizes.states + sizes.edges) + 1);
-        let links = arena.carve(sizes.edges);
-        let edges = edges.get(edges.len().wrapping_sub(sizes.edges)..).ok_or(Fault)?;
-        let minimizer = Minimizer::new(edges, arena.carve(sizes.states), links, &mut self.progress);
+        let output = arena.carve(2 * (states + count) + 1);
+        let links = arena.carve(count);
+        let edges = edges.get(edges.len().wrapping_sub(count)..).ok_or(Error::Internal)?;
+        let minimizer = Minimizer::new(edges, arena.carve(states), links, &mut self.progress);
         self.cursor.has_forgotten = sizes.kept > 0;
         let mut work = Work { minimizer, cursor: &mut self.cursor, output };
         while meter.tick() {
@@ -240,9 +241,15 @@ mod tests {
             for edges in ladder(1, first.bytes / 20) {
                 // Each state but the origin has an edge into it.
                 for states in [1, edges / 2, edges + 1] {
-                    let Some(layout) = first.holding(edges, states, 0) else { continue };
+                    let mut layout = first;
+                    if !layout.hold(edges, states, 0) {
+                        continue;
+                    }
                     let needed = memory_for(layout.states, layout.edges);
-                    assert!(needed <= layout.starts()[1], "{needed} bytes in {layout:?}");
+                    assert!(
+                        needed <= 4 * layout.log_start as usize,
+                        "{needed} bytes in {layout:?}"
+                    );
                 }
             }
         }

@@ -1,19 +1,22 @@
 //! Feeding: how traces get into the log.
 
+use bytemuck::Zeroable;
+
 use super::Learner;
+use super::block::Block;
 use super::construction::brief::Goal;
 use super::jobs::Job;
-use super::knowledge::{Knowledge, Position};
+use super::knowledge::{Position, RESERVE};
 use super::layout::Layout;
-use super::store::index::{Build, File, extend};
+use super::store::compress::Compress;
 use super::store::record::{Header, Kind};
-use super::store::text::{Token, Writer};
-use super::work::{Checked, Fault, Meter, Table};
+use super::store::token::{Token, Writer};
+use super::work::Meter;
 use crate::limits::check_symbol;
 use crate::{Error, Result, Symbol};
 
 /// The work that ending a trace may do at once. It is enough to file a trace of some thirty symbols.
-const AT_ONCE: i32 = 10;
+const AT_ONCE: i32 = 20;
 
 impl Learner<'_> {
     /// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
@@ -39,22 +42,20 @@ impl Learner<'_> {
     fn take(&mut self, trace: &[Symbol], count: u32) -> Result<()> {
         check_symbol(trace.iter().copied().max().unwrap_or(0))?;
         let mut rest = trace;
-        while !rest.is_empty() {
+        while let Some(&first) = rest.split_off_first() {
             self.insist(|learner| learner.make_room(0))?;
-            self.open(count)?;
-            // This many symbols would each have found room.
-            let room = self
-                .known
-                .layout
-                .log()
-                .saturating_sub(self.known.fill.bytes() + super::knowledge::RESERVE);
-            let (now, later) =
-                rest.split_at_checked(room / Token::LONGEST + 1).unwrap_or((rest, &[]));
-            self.append(now)?;
-            self.count(now.len(), count);
-            rest = later;
+            self.append(Token::Symbol(first), count);
+            // This many more symbols would each have found room.
+            let room = self.known.layout.log().saturating_sub(self.known.fill.bytes() + RESERVE);
+            let now = rest.split_off(..rest.len().min(room / Token::LONGEST)).unwrap_or_default();
+            let Writer { bytes, len } = self.writer();
+            let mut written = *len;
+            let writer = &mut Writer { bytes, len: &mut written };
+            now.iter().for_each(|&symbol| writer.token(Token::Symbol(symbol)));
+            *len = written;
+            self.count(1 + now.len(), count);
         }
-        self.insist(|learner| learner.finish(count))?;
+        self.insist(|learner| learner.finish(count, i32::MAX))?;
         self.settle()
     }
 
@@ -66,28 +67,24 @@ impl Learner<'_> {
 
     /// Ends a good trace.
     pub fn end(&mut self) -> Result<()> {
-        self.insist(Self::try_end)?;
+        self.insist(|learner| learner.finish(1, i32::MAX))?;
         self.settle()
     }
 
     /// As [`push`](Self::push), but at once. While work is pending it fails with [`Error::Busy`]
     /// and does not take the symbol: call [`step`](Self::step), and offer the symbol again.
-    #[inline(always)]
+    #[inline]
     pub fn try_push(&mut self, symbol: Symbol) -> Result<()> {
         check_symbol(symbol)?;
         self.make_room(0)?;
-        self.open(1)?;
-        match Token::short(symbol) {
-            Some(byte) => self.append_byte(byte)?,
-            None => self.append(&[symbol])?,
-        }
+        self.append(Token::Symbol(symbol), 1);
         self.count(1, 1);
         Ok(())
     }
 
     /// As [`end`](Self::end), but at once, like [`try_push`](Self::try_push). It may leave work.
     pub fn try_end(&mut self) -> Result<()> {
-        self.finish(1)
+        self.finish(1, AT_ONCE)
     }
 
     /// Says that events were lost here. What comes next is learned from once the learner has found
@@ -99,7 +96,7 @@ impl Learner<'_> {
             return Ok(());
         } else if self.known.position == Position::Inside {
             self.make_room(0)?;
-            self.close(Token::Cut)?;
+            self.cut()?;
         }
         self.known.position = Position::AfterGap;
         Ok(())
@@ -118,11 +115,7 @@ impl Learner<'_> {
         if self.known.position == Position::Inside {
             self.make_room(0)?;
             let known = &mut self.known;
-            known
-                .layout
-                .log_and_table(self.block, &mut known.fill)?
-                .0
-                .truncate(known.index.last)?;
+            Block::new(self.block).text(known).truncate(self.agenda.index.ended);
             known.totals.symbols =
                 known.totals.symbols.saturating_sub(known.symbols_in_record.into());
         }
@@ -150,7 +143,7 @@ impl Learner<'_> {
         }
         self.keep_for_ever(Kind::Bad, trace)?;
         self.known.totals.bad_traces += 1;
-        self.agenda.heed_constraints(&mut self.known);
+        self.agenda.heed_constraints();
         Ok(())
     }
 
@@ -185,7 +178,7 @@ impl Learner<'_> {
         }
         self.keep_for_ever(Kind::Request, &[symbol, request])?;
         self.known.requests = self.known.requests.max(symbol + 1);
-        self.agenda.heed_constraints(&mut self.known);
+        self.agenda.heed_constraints();
         Ok(())
     }
 
@@ -204,7 +197,8 @@ impl Learner<'_> {
         self.settle()?;
         self.known.totals.permanent_bytes = all as u32;
         self.insist(|learner| learner.make_room(bytes))?;
-        self.write_permanent(kind, &mut symbols.iter().copied())
+        self.write_permanent(kind, &mut symbols.iter().copied());
+        Ok(())
     }
 
     /// Appends a permanent record, which has been counted and has room.
@@ -213,15 +207,13 @@ impl Learner<'_> {
         &mut self,
         kind: Kind,
         symbols: &mut dyn Iterator<Item = Symbol>,
-    ) -> Result<()> {
-        let header = Header { kind, is_retained: true, count: 1, ..Header::default() };
-        let known = &mut self.known;
-        let (log, _) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
-        header.write(&mut log.writer())?;
-        for symbol in symbols {
-            log.append(Token::Symbol(symbol))?;
-        }
-        Ok(log.append(if known.settings.open_ended { Token::Cut } else { Token::End })?)
+    ) {
+        let last = self.last_token();
+        let writer = &mut self.writer();
+        Header { kind, is_retained: true, count: 1, ..Header::default() }.write(writer);
+        symbols.for_each(|symbol| writer.token(Token::Symbol(symbol)));
+        writer.token(last);
+        self.agenda.index.ended = self.known.fill.len();
     }
 
     /// Repeats a call until pending work no longer stands in its way.
@@ -237,7 +229,7 @@ impl Learner<'_> {
 
     /// Does all pending work. A model that cannot be made is no reason to refuse a trace.
     #[inline]
-    fn settle(&mut self) -> Result<()> {
+    pub(super) fn settle(&mut self) -> Result<()> {
         while self.agenda.is_pending() {
             if let Err(Error::Internal) = self.step(u32::MAX) {
                 return Err(Error::Internal);
@@ -249,71 +241,52 @@ impl Learner<'_> {
     /// Fails if work is pending, which it is from now on if the log lacks `bytes` or its index.
     #[inline(always)]
     pub(super) fn make_room(&mut self, bytes: usize) -> Result<()> {
-        if matches!(self.agenda.job, Job::Idle)
-            && self.known.index.is_built()
-            && self.known.has_room(bytes)
-        {
+        if matches!(self.agenda.job, Job::Idle) && self.known.has_room(bytes) {
             return Ok(());
         }
-        self.begin_making_room(bytes)
-    }
-
-    #[inline(never)]
-    fn begin_making_room(&mut self, bytes: usize) -> Result<()> {
-        let known = &mut self.known;
-        if self.agenda.is_pending() {
-        } else if known.has_room(bytes) {
-            self.agenda.job = Job::Index(Build::default());
-        } else {
-            let length = known.layout.log_and_table(self.block, &mut known.fill)?.0.len();
-            let is_compressible =
-                length as usize <= known.layout.longest_text() && bytes < known.layout.log() / 16;
-            self.agenda.begin(Goal::Room, known, is_compressible);
-        }
+        self.begin_making_room(bytes);
         Err(Error::Busy)
     }
 
-    /// Begins a record, unless one is open.
+    #[inline(never)]
+    fn begin_making_room(&mut self, bytes: usize) {
+        let (agenda, known) = (&mut self.agenda, &self.known);
+        if agenda.is_pending() {
+        } else if known.has_room(bytes) {
+            (agenda.job, agenda.brief.goal) = (Job::File, Goal::Room);
+        } else {
+            agenda.begin(Goal::Room, known);
+            if known.fill.len() as usize <= known.layout.longest_text()
+                && bytes < known.layout.log() / 16
+            {
+                agenda.job = Job::Compress(Compress::zeroed());
+            }
+        }
+    }
+
+    /// Appends to the log. If it had no room after all, the next job fails.
     #[inline(always)]
-    fn open(&mut self, count: u32) -> Checked {
+    pub(super) fn writer(&mut self) -> Writer<'_> {
+        let words = self.block.get_mut(self.known.layout.log_start as usize..).unwrap_or_default();
+        Writer { bytes: bytemuck::must_cast_slice_mut(words), len: &mut self.known.fill.literals }
+    }
+
+    /// Appends a token to the record of a trace that occurred `count` times, which it may begin.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn append(&mut self, token: Token, count: u32) {
         match self.known.position {
-            Position::Inside => Ok(()),
+            Position::Inside => {}
             Position::Between => self.begin_record(Kind::Trace, count),
             Position::AfterGap => self.begin_record(Kind::AfterGap, count),
         }
+        self.writer().token(token);
     }
 
-    pub(super) fn begin_record(&mut self, kind: Kind, count: u32) -> Checked {
-        let known = &mut self.known;
-        let (log, _) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
-        (known.index.last, known.index.hash) = (log.len(), 0);
-        (known.position, known.symbols_in_record) = (Position::Inside, 0);
-        Header { kind, count, ..Header::default() }.write(&mut log.writer())
-    }
-
-    /// Appends a symbol of one byte, in the fewest instructions.
-    #[inline(always)]
-    fn append_byte(&mut self, byte: u8) -> Checked {
-        let Knowledge { layout, fill, index, .. } = &mut self.known;
-        let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(self.block);
-        *bytes.item_mut(layout.starts()[1] + fill.literals)? = byte;
-        fill.literals += 1;
-        index.hash = extend(index.hash, Token::Symbol(byte.into()));
-        Ok(())
-    }
-
-    #[inline(never)]
-    pub(super) fn append(&mut self, symbols: &[Symbol]) -> Checked {
-        let known = &mut self.known;
-        let (mut len, mut hash) = (known.fill.literals, known.index.hash);
-        let words = self.block.get_mut(known.layout.starts()[1] / 4..).ok_or(Fault)?;
-        let writer = &mut Writer { bytes: bytemuck::must_cast_slice_mut(words), len: &mut len };
-        for &symbol in symbols {
-            hash = extend(hash, Token::Symbol(symbol));
-            Token::Symbol(symbol).write(writer)?;
-        }
-        (known.fill.literals, known.index.hash) = (len, hash);
-        Ok(())
+    #[inline]
+    pub(super) fn begin_record(&mut self, kind: Kind, count: u32) {
+        (self.known.position, self.known.symbols_in_record) = (Position::Inside, 0);
+        Header { kind, count, ..Header::default() }.write(&mut self.writer());
     }
 
     #[inline(always)]
@@ -322,27 +295,36 @@ impl Learner<'_> {
         self.known.symbols_in_record = self.known.symbols_in_record.wrapping_add(symbols as u32);
     }
 
+    /// Ends a trace that occurred `count` times.
     #[inline(always)]
-    fn finish(&mut self, count: u32) -> Result<()> {
+    fn finish(&mut self, count: u32, work: i32) -> Result<()> {
         self.make_room(0)?;
-        self.open(count)?;
-        self.close(if self.known.settings.open_ended { Token::Cut } else { Token::End })?;
         self.known.totals.traces += u64::from(count);
-        Ok(())
+        self.append(self.last_token(), count);
+        self.file(work)
     }
 
-    /// Ends the open record, and begins to file it.
-    fn close(&mut self, token: Token) -> Checked {
-        let known = &mut self.known;
-        let (log, table) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
-        log.append(token)?;
-        (known.index.hash, known.position) = (extend(known.index.hash, token), Position::Between);
-        let mut file = File::default();
-        let meter = &mut Meter::default();
-        meter.allow(AT_ONCE);
-        if !file.run(&mut known.index, (log, table, known.layout.places()), meter)? {
-            (self.agenda.job, self.agenda.goal) = (Job::File(file), Goal::Room);
+    /// Ends the open record with a cut. The log has room.
+    pub(super) fn cut(&mut self) -> Result<()> {
+        self.append(Token::Cut, 1);
+        self.file(AT_ONCE)
+    }
+
+    #[inline(always)]
+    fn last_token(&self) -> Token {
+        if self.known.settings.open_ended { Token::Cut } else { Token::END }
+    }
+
+    /// Begins to file the record that has just ended, and does so much `work` on that.
+    #[inline]
+    fn file(&mut self, work: i32) -> Result<()> {
+        let (agenda, known) = (&mut self.agenda, &mut self.known);
+        (agenda.index.ended, known.position) = (known.fill.len(), Position::Between);
+        let (block, meter) = (&mut Block::new(self.block), &mut Meter::default());
+        meter.allow(work);
+        if !agenda.index.run(&mut block.text(known), meter) {
+            (agenda.job, agenda.brief.goal) = (Job::File, Goal::Room);
         }
-        Ok(())
+        block.guard.check()
     }
 }

@@ -1,14 +1,12 @@
 //! What the learner knows outside its block.
 
-use super::construction::trial::Score;
-use super::construction::workspace::Hooks;
+use super::construction::replay::Score;
 use super::layout::Layout;
 use super::settings::Settings;
 use super::store::graph::Sizes;
-use super::store::index::Index;
-use super::store::log::Fill;
 use super::store::record::Header;
-use super::store::text::{Repeat, Token};
+use super::store::text::{Fill, Repeat};
+use super::store::token::Token;
 
 /// Where the good traffic stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,20 +42,23 @@ pub(super) struct Totals {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(super) struct Knowledge {
-    pub settings: Settings,
+    pub position: Position,
     pub most_states: u16,
     /// One more than the highest symbol that has a request.
     pub requests: u16,
-    pub hooks: Hooks,
-    pub layout: Layout,
+    pub settings: Settings,
     pub fill: Fill,
-    pub sizes: Sizes,
-    pub index: Index,
-    pub totals: Totals,
-    pub position: Position,
     /// The symbols of the open record that have come since the last compaction.
     pub symbols_in_record: u32,
+    pub layout: Layout,
+    pub totals: Totals,
+    pub sizes: Sizes,
+    /// The passages and the cells that are in use, during construction.
+    pub used: [u32; 2],
+    /// If noise is set aside, its share, or zero if that is estimated.
+    pub noise: Option<f32>,
 }
 
 /// The log is full when it has less room than this. That is enough for a header, a symbol and the
@@ -65,12 +66,6 @@ pub(super) struct Knowledge {
 pub(super) const RESERVE: usize = Header::LONGEST + Token::LONGEST + 1 + 2 * size_of::<Repeat>();
 
 impl Knowledge {
-    /// The layout that suits the present graph.
-    #[inline(never)]
-    pub fn next_layout(&self) -> Layout {
-        self.layout.holding(self.sizes.edges, self.sizes.states, 0).unwrap_or(self.layout)
-    }
-
     #[inline(always)]
     pub fn has_room(&self, bytes: usize) -> bool {
         self.fill.bytes() + bytes + RESERVE <= self.layout.log()

@@ -24,6 +24,7 @@
 //! out as a table.
 
 // Each module imports only from those above it.
+mod array;
 mod work;
 
 #[cfg(not(feature = "tuning"))]
@@ -49,6 +50,8 @@ mod export;
 mod knowledge;
 mod model;
 
+mod block;
+
 // These two make up `Agenda`.
 mod constraints;
 mod jobs;
@@ -57,6 +60,7 @@ mod jobs;
 mod feeding;
 mod snapshot;
 
+use block::Block;
 use construction::brief::Goal;
 use jobs::{Agenda, Job};
 use knowledge::{Knowledge, Position, RESERVE};
@@ -66,7 +70,7 @@ pub use model::Model;
 pub use settings::Settings;
 pub use store::graph::THIN_COUNT;
 use store::record::Header;
-use store::text::Token;
+use store::token::Token;
 use trust::{Trust, add_score};
 
 use crate::limits::MAX_STATES;
@@ -114,12 +118,13 @@ pub struct Stats {
 /// [`request_model`](Self::request_model), and leave the work to [`step`](Self::step). Both ways
 /// give the same models, and taking one does not change those that follow.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Learner<'a> {
-    block: &'a mut [u32],
     known: Knowledge,
-    agenda: Agenda,
+    block: &'a mut [u32],
     /// Whether the latest model merged states that differ, and the traces that it lost.
     latest: (bool, u32),
+    agenda: Agenda,
 }
 
 impl<'a> Learner<'a> {
@@ -174,10 +179,10 @@ impl<'a> Learner<'a> {
         arena.require(layout::SMALLEST)?;
         let known = &mut self.known;
         (known.settings, known.most_states) = (settings.checked()?, MAX_STATES as u16);
-        known.layout = Layout::new(arena.remaining());
+        known.layout.divide(arena.remaining());
         known.totals.quota = (known.layout.log() / 16) as u32;
         self.block = arena.carve(known.layout.bytes / 4);
-        self.agenda.job = Job::Index(Default::default());
+        (self.agenda.job, self.agenda.index.places) = (Job::File, known.layout.places());
         self.step(1).map(drop)
     }
 
@@ -198,7 +203,7 @@ impl<'a> Learner<'a> {
         } else if self.agenda.is_pending() {
             return Err(Error::Busy);
         }
-        (self.known.most_states, self.agenda.job) = (states.min(MAX_STATES) as u16, Job::Idle);
+        (self.known.most_states, self.agenda.job) = (states.min(MAX_STATES) as u16, Job::Unfiled);
         Ok(())
     }
 
@@ -222,7 +227,7 @@ impl<'a> Learner<'a> {
 
     /// Whether [`Self::set_noise`] is in force.
     pub fn allows_for_noise(&self) -> bool {
-        self.known.hooks.noise.is_some()
+        self.known.noise.is_some()
     }
 
     /// The model of all that has been fed. A trace that has not ended counts as far as it goes.
@@ -256,11 +261,13 @@ impl<'a> Learner<'a> {
         } else {
             (totals.traces, score.traces)
         };
-        let learned = (learned.min(u32::MAX.into()) as u32).checked_div(outcome.unit).unwrap_or(0);
+        let learned = (learned.min(u32::MAX.into()) as u32)
+            .checked_div(self.agenda.brief.weights.unit)
+            .unwrap_or(0);
         let lost = totals.lost.saturating_add(outcome.lost);
         // The model rejects noise, which will come again.
         let noise = totals.set_aside.saturating_add(self.agenda.sifted.set_aside);
-        let noise = noise.checked_div(outcome.unit).unwrap_or(0);
+        let noise = noise.checked_div(self.agenda.brief.weights.unit).unwrap_or(0);
         let (singletons, lost) = (census.singletons, lost.saturating_add(noise));
         let chance = Trust { learned, singletons, lost, tried }.rejection_chance();
         let model = Model { words: export::finished(self.block)?, chance, is_per_event };
@@ -274,8 +281,8 @@ impl<'a> Learner<'a> {
     /// once. While other work is pending it fails with [`Error::Busy`].
     pub fn request_model(&mut self) -> Result<()> {
         match self.agenda.job {
-            Job::Idle | Job::Index(_) => self.agenda.begin(Goal::Model, &mut self.known, false),
-            _ if self.agenda.goal == Goal::Room => return Err(Error::Busy),
+            Job::Idle | Job::Unfiled => self.agenda.begin(Goal::Model, &self.known),
+            _ if self.agenda.brief.goal == Goal::Room => return Err(Error::Busy),
             _ => {}
         }
         Ok(())
@@ -288,12 +295,14 @@ impl<'a> Learner<'a> {
     pub fn step(&mut self, budget: u32) -> Result<bool> {
         let agenda = &mut self.agenda;
         agenda.meter.allow(budget.clamp(1, 1 << 20) as i32 * UNIT);
+        let block = &mut Block::new(self.block);
         while agenda.meter.is_running() && agenda.is_pending() {
-            agenda.advance(self.block, &mut self.known).inspect_err(|_| agenda.job = Job::Idle)?;
+            let outcome = agenda.advance(block, &mut self.known);
+            block.guard.check().and(outcome).inspect_err(|_| agenda.job = Job::Unfiled)?;
         }
         if let Job::Ready(census) = agenda.job {
             self.latest = (
-                census.is_forced || agenda.outcome.has_overflowed || agenda.is_cramped,
+                census.is_forced || agenda.outcome.has_overflowed || agenda.brief.is_cramped,
                 agenda.outcome.lost,
             );
         }
@@ -310,7 +319,7 @@ impl<'a> Learner<'a> {
     pub fn progress(&self) -> u32 {
         match &self.agenda.job {
             Job::Construct(construct) => construct.progress(),
-            Job::Index(_) | Job::File(_) | Job::Compress(_) | Job::Weigh(_) => 0,
+            Job::File | Job::Compress(_) | Job::Weigh(_) => 0,
             _ => 1000,
         }
     }
@@ -320,8 +329,9 @@ impl<'a> Learner<'a> {
         let Knowledge { totals, layout, sizes, fill, most_states, .. } = &self.known;
         let (is_forced, lost) = self.latest;
         // An audit may have emptied a state since the bound was reached.
-        let has_room = usize::from(*most_states) < layout.states && sizes.edges < layout.edges / 2;
-        let is_bounded = sizes.taken > usize::from(*most_states) || has_room;
+        let has_room =
+            usize::from(*most_states) < layout.states && (sizes.edges as usize) < layout.edges / 2;
+        let is_bounded = sizes.taken > u32::from(*most_states) || has_room;
         let is_full = totals.compactions > 0 || fill.repeats > 0;
         Stats {
             traces: totals.traces,
@@ -329,7 +339,11 @@ impl<'a> Learner<'a> {
             bad_traces: totals.bad_traces.into(),
             forgotten: totals.forgotten,
             memory_used: HANDLE
-                + if is_full { layout.bytes } else { layout.used(sizes.edges, fill.bytes()) },
+                + if is_full {
+                    layout.bytes
+                } else {
+                    layout.used(sizes.edges as usize, fill.bytes())
+                },
             crowded: totals.was_crowded || is_forced && !is_bounded,
             bounded: is_forced && is_bounded,
             mealy_symbols: self.known.requests.into(),

@@ -1,6 +1,6 @@
 //! The estimate of how often a model rejects good traffic.
 
-use super::construction::trial::Score;
+use super::construction::replay::Score;
 
 /// A chance of one, in fixed point.
 const ONE: u64 = 1 << 30;

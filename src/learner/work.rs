@@ -1,55 +1,27 @@
-//! What all jobs share: work is metered, and an index that is out of range is an error.
+//! What all jobs share: their work is metered.
 //!
-//! On a device, the body of a job's loop is kept out of line, and so are small functions with many
-//! callers. Otherwise the compiler copies the job's fields to the stack, which costs flash too.
+//! A job is one flat struct that is changed in place, with its small fields first. On a device, the
+//! body of its loop is kept out of line, and so are small functions with many callers. Otherwise the
+//! compiler copies the job's fields to the stack, which costs flash too.
 
-use crate::Error;
-
-/// An index was out of range. That is a bug, or else the block was overwritten.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Fault;
-
-impl From<Fault> for Error {
-    fn from(_: Fault) -> Self {
-        Self::Internal
-    }
-}
-
-pub(super) type Checked<T = ()> = Result<T, Fault>;
-
-/// Indexing that neither panics nor hides a wrong index.
-pub(super) trait Table<T> {
-    fn item(&self, index: usize) -> Checked<&T>;
-    fn item_mut(&mut self, index: usize) -> Checked<&mut T>;
-}
-
-impl<T> Table<T> for [T] {
-    #[inline(always)]
-    fn item(&self, index: usize) -> Checked<&T> {
-        self.get(index).ok_or(Fault)
-    }
-
-    #[inline(always)]
-    fn item_mut(&mut self, index: usize) -> Checked<&mut T> {
-        self.get_mut(index).ok_or(Fault)
-    }
-}
+use bytemuck::Zeroable;
 
 /// Counts work, in units of about what it takes to follow one edge.
 ///
 /// A job is a state machine. Its `run` goes on until the job is done, and then returns true, or
 /// until the meter runs out. What a job charges does not depend on where it was interrupted.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
 pub(super) struct Meter {
+    left: i32,
     /// The work since the meter was made, as it will be when `left` is zero.
     granted: u64,
-    left: i32,
 }
 
 impl Meter {
     /// Allows so much work from now on.
     pub(super) fn allow(&mut self, work: i32) {
-        *self = Self { granted: self.spent().wrapping_add(work as u64), left: work };
+        self.granted = self.granted.wrapping_add(work.wrapping_sub(self.left) as u64);
+        self.left = work;
     }
 
     /// Counts from zero again.
@@ -58,7 +30,7 @@ impl Meter {
     }
 
     #[inline(always)]
-    pub(super) fn charge(&mut self, work: usize) {
+    pub(super) fn charge(&mut self, work: u32) {
         self.left = self.left.wrapping_sub(work as i32);
     }
 
@@ -66,7 +38,9 @@ impl Meter {
     #[inline(always)]
     pub(super) fn tick(&mut self) -> bool {
         let is_running = self.is_running();
-        self.left -= i32::from(is_running);
+        if is_running {
+            self.left -= 1;
+        }
         is_running
     }
 
@@ -77,20 +51,23 @@ impl Meter {
 
     /// Takes the steps of a job until one says that it is done, or the meter runs out.
     #[inline(always)]
-    pub(super) fn repeat(
-        &mut self,
-        mut step: impl FnMut(&mut Self) -> Checked<bool>,
-    ) -> Checked<bool> {
+    pub(super) fn repeat(&mut self, mut step: impl FnMut(&mut Self) -> bool) -> bool {
         while self.is_running() {
-            if step(self)? {
-                return Ok(true);
+            if step(self) {
+                return true;
             }
         }
-        Ok(false)
+        false
     }
 
     pub(super) fn spent(&self) -> u64 {
         self.granted.wrapping_sub(self.left as u64)
+    }
+
+    /// The same in units of 256.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn clock(&self) -> u32 {
+        (self.spent() >> 8) as u32
     }
 }
 
@@ -99,6 +76,31 @@ impl Meter {
 pub(super) fn clear(table: &mut [u32], first: usize, count: usize) {
     let end = table.len().min(first + count);
     table.get_mut(first..end).unwrap_or_default().fill(0);
+}
+
+/// Adds to a count, which stops at the highest number.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
+pub(super) fn raise(count: &mut u32, more: u32) {
+    *count = count.saturating_add(more);
+}
+
+/// `part / whole`, or zero if `whole` is.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
+pub(super) fn quotient(part: u32, whole: u32) -> u32 {
+    part.checked_div(whole).unwrap_or(0)
+}
+
+/// About `count * part / whole`. It is exact while that product has 32 bits.
+pub(super) fn proportion(mut count: u32, mut part: u32, mut whole: u32) -> u32 {
+    loop {
+        if let Some(product) = count.checked_mul(part) {
+            return quotient(product, whole);
+        }
+        *if count > part { &mut count } else { &mut part } /= 2;
+        whole /= 2;
+    }
 }
 
 /// The greatest power of two that is at most `size`, or else one.

@@ -7,109 +7,86 @@
 mod retain;
 mod stretch;
 
-use self::retain::Retain;
-pub(super) use self::retain::{Area, Terms};
-use super::store::graph::{END, Edge, Graph, NOWHERE, mark};
-use super::work::{Checked, Meter};
+use bytemuck::Zeroable;
 
-#[derive(Clone, Copy, Debug)]
+use self::retain::Retain;
+pub(super) use self::retain::Terms;
+use super::construction::brief::Brief;
+use super::construction::workspace::Workspace;
+use super::store::graph::{END, Graph, NOWHERE, mark};
+use super::work::Meter;
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
 enum Step {
-    /// Take the marks of the witnesses off the edges, from this one on.
-    Clear(usize),
-    Retain(Retain),
-    /// Make the edges from this one on the kept ones. So many are already.
-    Keep(usize, usize),
+    /// Take the marks of the witnesses off the edges.
+    Clear,
+    Retain,
+    /// Make the edges the kept ones.
+    Keep,
 }
 
 /// The sample is first only measured, with ever lower quotas until it fits, and then written.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(super) struct Compact {
+    pub retain: Retain,
     step: Step,
-    is_trial: bool,
     /// A count is about to overflow, so all are halved.
     halves: bool,
-    /// The passages that are retained of each edge.
-    pub quota: u32,
-    /// The bytes of the new text, and the passages in it.
-    pub bytes: usize,
-    pub passages: u32,
-    /// The kept edges name no state from this one on.
-    pub states: usize,
+    /// The next edge.
+    next: u32,
 }
 
 impl Compact {
-    /// It starts a little above the quota of the last time.
-    pub fn new(quota: u32) -> Self {
-        Self {
-            step: Step::Clear(0),
-            is_trial: true,
-            halves: false,
-            quota: quota + quota / 16 + 1,
-            bytes: 0,
-            passages: 0,
-            states: 0,
-        }
-    }
-
-    /// The weight of each edge is the count of all its passages. The new text is left at the front
-    /// of the area.
+    /// Does a little, and says whether compaction is over. The weight of each edge is the count of all
+    /// its passages. The new text is left at the front of the scratch.
     #[inline(never)]
-    pub fn step(
-        &mut self,
-        area: &mut Area,
-        graph: &mut Graph,
-        terms: &Terms,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        match &mut self.step {
-            Step::Clear(next) if *next < graph.sizes.edges => {
-                let edge = graph.edge_mut(*next)?;
+    pub fn step(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> bool {
+        let (index, graph) = (self.next, &mut work.graph);
+        if self.step == Step::Retain {
+            let is_done = self.retain.step(work, brief, meter);
+            let terms = &mut self.retain.terms;
+            if terms.is_in_earnest {
+                if is_done {
+                    (self.step, work.graph.sizes.kept) = (Step::Keep, 0);
+                }
+            } else if terms.quota > 0 && self.retain.is_short {
+                (terms.quota, self.step) = (terms.quota - terms.quota / 6 - 1, Step::Clear);
+            } else if is_done {
+                (terms.is_in_earnest, self.step) = (true, Step::Clear);
+            }
+        } else if index < graph.sizes.edges {
+            self.next += 1;
+            meter.charge(2);
+            if self.step == Step::Keep {
+                keep(index, self.halves, graph);
+            } else {
+                let edge = graph.edge_mut(index);
                 edge.marks &= !mark::WITNESSED;
                 self.halves |= edge.weight >= 1 << 30;
-                *next += 1;
-                meter.charge(1);
             }
-            Step::Clear(_) => {
-                self.step = Step::Retain(Retain::new(self.quota, self.is_trial, terms))
-            }
-            Step::Retain(retain) => {
-                let is_done = retain.run(area, graph, terms, meter)?;
-                if self.is_trial && self.quota > 0 && retain.output.is_short {
-                    (self.quota, self.step) = (self.quota - self.quota / 6 - 1, Step::Clear(0));
-                } else if is_done && self.is_trial {
-                    (self.is_trial, self.step) = (false, Step::Clear(0));
-                } else if is_done {
-                    (self.bytes, self.passages) = (retain.output.bytes, retain.output.passages);
-                    self.step = Step::Keep(0, 0);
-                }
-            }
-            Step::Keep(next, kept) if *next < graph.sizes.edges => {
-                let edge = *graph.edge(*next)?;
-                if edge.is_live()
-                    && !edge.is_entry()
-                    && (edge.target != NOWHERE || edge.symbol == END)
-                {
-                    let pinned = if edge.has(mark::WITNESSED) { 0 } else { mark::PINNED };
-                    let kept_marks = edge.marks & mark::FORCED | pinned;
-                    *graph.edge_mut(*kept)? = Edge {
-                        kept_target: edge.target,
-                        past: (edge.weight >> u8::from(self.halves)).max(1),
-                        kept_marks,
-                        ..edge
-                    };
-                    *kept += 1;
-                    self.states = self.states.max(
-                        edge.source.max(edge.target.wrapping_add(1).saturating_sub(1)) as usize + 1,
-                    );
-                }
-                *next += 1;
-                meter.charge(2);
-            }
-            &mut Step::Keep(_, kept) => {
-                graph.sizes.kept = kept;
-                return Ok(true);
-            }
+        } else if self.step == Step::Keep {
+            return true;
+        } else {
+            let terms = self.retain.terms;
+            self.retain = Retain::zeroed();
+            (self.retain.terms, self.step, self.next) = (terms, Step::Retain, 0);
         }
-        Ok(false)
+        false
+    }
+}
+
+/// Makes an edge the next kept one, if it is part of the automaton.
+#[inline(never)]
+fn keep(index: u32, halves: bool, graph: &mut Graph) {
+    let edge = graph.edge_mut(index);
+    if edge.is_live() && !edge.is_entry() && (edge.target != NOWHERE || edge.symbol == END) {
+        let pinned = if edge.has(mark::WITNESSED) { 0 } else { mark::PINNED };
+        (edge.kept_target, edge.kept_marks) = (edge.target, edge.marks & mark::FORCED | pinned);
+        edge.past = (edge.weight >> u8::from(halves)).max(1);
+        let edge = *edge;
+        *graph.edge_mut(graph.sizes.kept) = edge;
+        graph.sizes.kept += 1;
     }
 }

@@ -5,317 +5,253 @@
 //! reservoir sample for each edge. It depends only on what came before the passage, since to choose
 //! by what follows would make differences between states that are not there.
 
-use super::stretch::{Checkpoint, LONGEST_LEAD_IN, LONGEST_PIECE, Piece, Stretch};
-use crate::State;
-use crate::learner::construction::join::{Join, Joined};
-use crate::learner::construction::weights::Weights;
-use crate::learner::statistics::nats::ln;
-use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN, mark};
-use crate::learner::store::log::{self, Fill};
+use bytemuck::Zeroable;
+
+use super::stretch::{Checkpoint, LONGEST_LEAD_IN, LONGEST_PIECE, Output};
+use crate::learner::array::NONE;
+use crate::learner::construction::brief::Brief;
+use crate::learner::construction::join::{Care, Join};
+use crate::learner::construction::workspace::Workspace;
+use crate::learner::statistics::nats::{LN_2, ln};
+use crate::learner::store::graph::{BEGIN, END, NOWHERE, ORIGIN, mark};
 use crate::learner::store::record::{Header, Kind, level_of, power};
-use crate::learner::store::text::{Text, Token, Writer};
+use crate::learner::store::text::Text;
+use crate::learner::store::token::Token;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Fault, Meter, scatter};
+use crate::learner::work::{Meter, quotient, scatter};
+use crate::{State, Symbol};
 
-/// The scratch, and the log behind it. The new text is written from the front of the scratch, and
-/// goes on over the part of the log that has been read.
-pub(in crate::learner) struct Area<'a> {
-    pub words: &'a mut [u32],
-    /// The words in the scratch.
-    pub scratch: usize,
-    pub fill: Fill,
-}
-
-impl Area<'_> {
-    pub fn text(&self) -> Checked<Text<'_>> {
-        log::text(self.words.get(self.scratch..).ok_or(Fault)?, &self.fill)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Terms {
-    /// The most bytes in the new text, and those of the records that are never forgotten.
-    pub room: usize,
-    pub permanent: usize,
-    pub weights: Weights,
-    /// Differs from one compaction to the next.
-    pub seed: u32,
     /// The last record has not ended.
     pub is_open: bool,
+    /// The new text is written, and not only measured.
+    pub is_in_earnest: bool,
+    /// The passages that are retained of each edge.
+    pub quota: u32,
+    /// The most bytes in the new text, and those of the records that are never forgotten.
+    pub room: u32,
+    pub permanent: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Output {
-    pub bytes: usize,
-    /// The passages that are fair samples.
-    pub passages: u32,
-    /// Something that was wanted had no room.
-    pub is_short: bool,
-    /// The bytes that are kept free for permanent records still to come.
-    reserved: usize,
-}
-
-/// What one step reads, and where it writes.
-struct Scene<'s, 'a> {
-    text: &'s Text<'s>,
-    graph: &'s mut Graph<'a>,
-    terms: &'s Terms,
-    /// The most bytes that the new text can have so far.
-    room: usize,
-    piece: &'s mut Piece,
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
 enum Step {
     Header,
     /// Copy a permanent record.
     Copy,
-    /// The state, and the edge that led there.
-    Walk(State, Option<u32>),
-    Join(Join),
+    Walk,
+    Join,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Retain {
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
+pub(in crate::learner) struct Retain {
+    pub(super) output: Output,
     step: Step,
-    place: u32,
-    quota: u32,
-    is_trial: bool,
+    /// Something that was wanted had no room.
+    pub is_short: bool,
+    /// The state, and the edge that led there.
+    state: State,
     /// The header of the old record. It is paused while the record is, and has the present level.
     header: Header,
-    /// A lead-in begins at the first. The second is so many symbols back.
+    edge: u32,
+    place: u32,
+    pub terms: Terms,
+    /// The most bytes that the new text can have so far, and those of permanent records in it.
+    room: u32,
+    permanent: u32,
+    /// Differs from one compaction to the next.
+    seed: u32,
+    /// A lead-in begins at the first. The second is `since` symbols back.
     checkpoints: [Checkpoint; 2],
-    since: u8,
-    stretch: Option<Stretch>,
-    pub output: Output,
+    since: u32,
+    /// The passages in the new text that are fair samples, and the place after its last whole record.
+    pub passages: u32,
+    pub ended: u32,
+    join: Join,
 }
 
 impl Retain {
-    pub fn new(quota: u32, is_trial: bool, terms: &Terms) -> Self {
-        Self {
-            step: Step::Header,
-            place: 0,
-            quota,
-            is_trial,
-            header: Header::default(),
-            checkpoints: Default::default(),
-            since: 0,
-            stretch: None,
-            output: Output { reserved: terms.permanent, ..Output::default() },
-        }
+    /// The bytes of the new text.
+    pub fn bytes(&self) -> u32 {
+        self.output.bytes
     }
 
-    /// A trial stops at the first thing that has no room.
-    #[inline(never)]
-    pub fn run(
-        &mut self,
-        area: &mut Area,
-        graph: &mut Graph,
-        terms: &Terms,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let (piece, mut is_done) = (&mut Piece::new(), false);
-        while !is_done
-            && meter.is_running()
-            && !(self.is_trial && self.quota > 0 && self.output.is_short)
-        {
-            let Ok(text) = &area.text() else { return Err(Fault) };
-            // A text with repeats is needed until the end. A plain one is free up to the lead-in.
-            let read = if area.fill.repeats == 0 { self.checkpoints[0].place as usize } else { 0 };
-            let room = terms.room.min(4 * area.scratch + read);
-            piece.clear();
-            is_done = self.advance(&mut Scene { text, graph, terms, room, piece }, meter)?;
-            meter.charge(piece.bytes().len());
-            if !self.is_trial {
-                let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(area.words);
-                let writer = &mut Writer { bytes, len: &mut { self.output.bytes } };
-                piece.bytes().iter().try_for_each(|&byte| writer.push(byte))?;
+    /// Does a little, and says whether the whole log has been read.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn step(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> bool {
+        let text = &mut work.text;
+        // A text with repeats is needed until the end. A plain one is free up to the lead-in.
+        let read = if text.fill.repeats == 0 { self.checkpoints[0].place } else { 0 };
+        (self.room, self.seed) =
+            (self.terms.room.min(text.scratch + read), scatter(brief.compactions));
+        self.output.writable = if self.terms.is_in_earnest { self.room } else { 0 };
+        if self.step == Step::Join {
+            match self.join.run((text, &mut self.place), &mut work.graph, meter) {
+                Some(NOWHERE) => self.step = Step::Header,
+                Some(state) => self.set_out(state, text),
+                None => {}
             }
-            self.output.bytes += piece.bytes().len();
+            return false;
+        } else if self.place == text.len() {
+            self.finish(text);
+            return true;
         }
-        Ok(is_done)
-    }
-
-    fn advance(&mut self, scene: &mut Scene, meter: &mut Meter) -> Checked<bool> {
-        let mut reader = scene.text.reader(self.place);
-        if self.place == scene.text.len() && !matches!(self.step, Step::Join(_)) {
-            self.close(scene.piece)?;
-            if scene.terms.is_open {
-                self.reopen(scene.text, scene.piece)?;
-            }
-            return Ok(true);
-        }
-        meter.charge(if let Step::Join(_) = self.step { 0 } else { 3 + scene.text.toll() });
-        match &mut self.step {
-            Step::Header => {
-                let header = Header::read(&mut reader)?;
-                (self.header, self.place) = (header, reader.place());
-                self.set_out(ORIGIN, scene.terms);
-                match header.kind {
-                    Kind::Trace => self.pass(BEGIN, scene)?,
-                    Kind::Fragment => {
-                        let Token::Symbol(entry) = reader.token()? else { return Err(Fault) };
-                        self.place = reader.place();
-                        self.set_out(scene.graph.target(ORIGIN, entry)?, scene.terms);
-                    }
-                    Kind::AfterGap => {
-                        self.step = Step::Join(Join::carefully(self.place).anchored(true))
-                    }
-                    Kind::Bad | Kind::Request => {
-                        scene.piece.header(&header)?;
-                        self.output.reserved =
-                            self.output.reserved.saturating_sub(scene.piece.bytes().len());
-                        self.step = Step::Copy;
-                    }
-                }
-            }
-            Step::Copy => {
-                let token = reader.token()?;
-                scene.piece.token(token)?;
-                self.output.reserved = self.output.reserved.saturating_sub(token.len());
-                self.place = reader.place();
-                self.set_out(ORIGIN, scene.terms);
-                self.step = if let Token::Symbol(_) = token { Step::Copy } else { Step::Header };
-            }
-            &mut Step::Walk(_, edge) => {
-                let token = reader.token()?;
-                self.place = reader.place();
-                match token {
-                    Token::Symbol(symbol) => self.pass(symbol, scene)?,
-                    Token::End => self.pass(END, scene)?,
-                    Token::Cut => {}
-                    Token::Pause => {
-                        self.header.is_paused = true;
-                        self.stretch.iter_mut().for_each(|stretch| stretch.owed = 0);
-                    }
-                    Token::Resume => {
-                        self.header.is_paused = false;
-                        edge.map_or(Ok(()), |edge| self.offer(edge as usize, scene))?;
-                    }
-                }
-                if let Token::End | Token::Cut = token {
-                    self.close(scene.piece)?;
-                    self.step = Step::Header;
-                }
-            }
-            Step::Join(join) => {
-                let Some(joined) = join.run(scene.text, scene.graph, meter)? else {
-                    return Ok(false);
-                };
-                self.place = join.place;
-                match joined {
-                    Joined::At(state) => self.set_out(state, scene.terms),
-                    Joined::Never => self.step = Step::Header,
-                }
-            }
-        }
-        Ok(false)
-    }
-
-    /// Begins to walk, here and in `state`.
-    fn set_out(&mut self, state: State, terms: &Terms) {
-        (self.checkpoints, self.since) = ([Checkpoint { place: self.place, state }; 2], 0);
-        self.step = if state == NOWHERE {
-            Step::Join(Join::quickly(self.place))
+        let before = self.output.bytes;
+        meter.charge(3 + text.toll());
+        if self.step == Step::Header {
+            self.begin(work, brief);
         } else {
-            Step::Walk(state, None)
-        };
-        self.draw_level(terms);
+            let token = text.token(&mut self.place);
+            match token {
+                _ if self.step == Step::Copy => {
+                    self.output.token(token, text);
+                    self.permanent += self.output.bytes - before;
+                    self.checkpoints[0].place = self.place;
+                }
+                Token::Symbol(symbol) => self.pass(symbol, work, brief),
+                Token::Cut => self.output.close(text),
+                Token::Pause => (self.header.is_paused, self.output.owed) = (true, 0),
+                Token::Resume => {
+                    self.header.is_paused = false;
+                    self.offer(work, brief);
+                }
+            }
+            if token.is_last() {
+                self.step = Step::Header;
+            }
+        }
+        meter.charge(self.output.bytes - before);
+        false
+    }
+
+    #[inline(never)]
+    fn begin(&mut self, work: &mut Workspace, brief: &Brief) {
+        let (text, record) = (&mut work.text, self.place);
+        self.header.read(text, &mut self.place);
+        self.set_out(ORIGIN, text);
+        match self.header.kind {
+            Kind::Trace => self.pass(BEGIN, work, brief),
+            Kind::Fragment => {
+                let Token::Symbol(entry) = text.token(&mut self.place) else {
+                    return text.guard.trip();
+                };
+                self.set_out(work.graph.target(ORIGIN, entry), text);
+            }
+            Kind::AfterGap => (self.step, self.join) = (Step::Join, Join::new(Care::Anchored)),
+            Kind::Bad | Kind::Request => {
+                self.output.header(&self.header, text);
+                (self.step, self.permanent) = (Step::Copy, self.permanent + self.place - record);
+            }
+        }
+    }
+
+    /// Ends the stretch, and begins to walk from here in `state`. From `NOWHERE` it joins first.
+    #[inline(never)]
+    fn set_out(&mut self, state: State, text: &mut Text) {
+        self.output.close(text);
+        (self.checkpoints, self.since) = ([Checkpoint { place: self.place, state }; 2], 0);
+        (self.step, self.state, self.edge) = (Step::Walk, state, NONE);
+        if state == NOWHERE {
+            (self.step, self.join) = (Step::Join, Join::new(Care::Quick));
+        }
+        self.draw_level();
     }
 
     /// A level of n or more has a chance of one in its power, for each copy of the trace.
-    fn draw_level(&mut self, terms: &Terms) {
+    #[inline(never)]
+    fn draw_level(&mut self) {
         if !self.header.is_retained {
-            let rarity = ln(u32::MAX) - ln(scatter(scatter(terms.seed) ^ self.place))
-                + ln(self.header.count);
+            let rarity = 32 * LN_2 - ln(scatter(self.seed ^ self.place)) + ln(self.header.count);
             self.header.level = level_of(rarity);
         }
     }
 
     /// Takes the edge of the symbol that has just been read.
-    fn pass(&mut self, symbol: u16, scene: &mut Scene) -> Checked {
-        let Step::Walk(state, _) = self.step else { return Err(Fault) };
-        let is_noise = scene.graph.is_noise(state, symbol)?;
-        let Some(index) = scene.graph.find(state, symbol)?.filter(|_| !is_noise) else {
-            self.set_out(NOWHERE, scene.terms);
-            return self.close(scene.piece);
-        };
-        self.offer(index, scene)?;
-        let state = scene.graph.edge(index)?.target;
-        if state == NOWHERE {
-            self.set_out(NOWHERE, scene.terms);
-            return self.close(scene.piece);
-        }
-        (self.step, self.since) = (Step::Walk(state, Some(index as u32)), self.since + 1);
-        if u32::from(self.since) > (DEPTH.count() / 2).min(LONGEST_LEAD_IN as u32 / 2 - 1) {
-            (self.checkpoints, self.since) =
-                ([self.checkpoints[1], Checkpoint { place: self.place, state }], 0);
-            if self.stretch.is_some_and(|stretch| stretch.copied < self.checkpoints[0].place) {
-                self.close(scene.piece)?;
+    #[inline(never)]
+    fn pass(&mut self, symbol: Symbol, work: &mut Workspace, brief: &Brief) {
+        self.edge = work.graph.find(self.state, symbol);
+        self.offer(work, brief);
+        self.state = work.graph.edge(self.edge).target;
+        self.since += 1;
+        if self.state == NOWHERE {
+            self.set_out(NOWHERE, &mut work.text);
+        } else if self.since > (DEPTH.count() / 2).min(LONGEST_LEAD_IN / 2 - 1) {
+            (self.checkpoints[0], self.since) = (self.checkpoints[1], 0);
+            self.checkpoints[1] = Checkpoint { place: self.place, state: self.state };
+            if self.output.copied < self.checkpoints[0].place {
+                self.output.close(&mut work.text);
             }
-            if self.stretch.is_none() && self.checkpoints[0].state != ORIGIN {
-                self.draw_level(scene.terms);
+            if !self.output.is_begun && self.checkpoints[0].state != ORIGIN {
+                self.draw_level();
             }
         }
-        Ok(())
     }
 
     /// Retains the passage that has just been made if it is owed, wanted or a witness.
-    fn offer(&mut self, index: usize, scene: &mut Scene) -> Checked {
-        let edge = scene.graph.edge_mut(index)?;
+    #[inline(never)]
+    fn offer(&mut self, work: &mut Workspace, brief: &Brief) {
+        let (edge, text, output) = (work.graph.edge(self.edge), &mut work.text, &mut self.output);
+        let (quota, is_owed) = (self.terms.quota, output.owed > 0);
         let is_wanted = !self.header.is_paused
             && edge.symbol != END
-            && edge.weight <= self.quota.saturating_mul(power(self.header.level));
-        let is_owed = self.stretch.is_some_and(|stretch| stretch.owed > 0);
-        if !is_wanted && !is_owed && edge.has(mark::WITNESSED) {
-            return Ok(());
+            && edge.weight <= quota.saturating_mul(power(self.header.level));
+        if self.edge == NONE
+            || edge.has(mark::NOISE)
+            || edge.has(mark::WITNESSED) && !is_wanted && !is_owed
+        {
+            return;
         }
-        let from = self.checkpoints[0];
-        let mut stretch = match self.stretch {
-            Some(stretch) => stretch,
-            None => {
+        let (before, was_begun) = (output.bytes, output.is_begun);
+        if !was_begun {
+            let mut header = self.header;
+            if !header.is_retained {
                 // A trace with many copies stands for as many as the sample would have drawn.
-                let (weight, rate) =
-                    (scene.terms.weights.of(&self.header), edge.weight / self.quota.max(1));
-                let count =
-                    if self.header.is_retained { weight } else { (weight / rate.max(1)).max(1) };
-                let is_paused = !is_wanted || from.place < self.place;
-                Stretch::begin(
-                    from,
-                    Header { is_paused, is_retained: true, count, ..self.header },
-                    scene.piece,
-                )?
+                let rate = quotient(edge.weight, quota.max(1));
+                header.count = quotient(brief.weights.of(&header), rate.max(1)).max(1);
             }
-        };
-        let has_ended = stretch.copy(scene.text, self.place, scene.piece)?;
+            header.is_retained = true;
+            header.is_paused = !is_wanted || self.checkpoints[0].place < self.place;
+            output.begin(&self.checkpoints[0], &mut header, text);
+        }
+        let has_ended = output.copy(self.place, text);
         if is_wanted {
-            stretch.resume(DEPTH.count() as u8, scene.piece)?;
+            output.resume(text);
+            output.owed = DEPTH.count() as u8;
         }
-        let reserved = self.output.reserved + if scene.terms.is_open { LONGEST_PIECE } else { 1 };
-        if self.output.bytes + scene.piece.bytes().len() + reserved > scene.room {
-            self.output.is_short = true;
-            scene.piece.clear();
-            return self.close(scene.piece);
+        let reserved = self.terms.permanent.saturating_sub(self.permanent)
+            + if self.terms.is_open { LONGEST_PIECE } else { 1 };
+        if output.bytes + reserved > self.room {
+            (self.is_short, output.bytes, output.is_begun) = (true, before, was_begun);
+            return output.close(text);
         }
-        edge.marks |= mark::WITNESSED;
-        self.output.passages += u32::from(is_owed);
-        self.stretch = Some(stretch).filter(|_| !has_ended);
-        Ok(())
+        work.graph.edge_mut(self.edge).marks |= mark::WITNESSED;
+        self.passages += u32::from(is_owed);
+        output.is_begun = !has_ended;
     }
 
-    fn close(&mut self, piece: &mut Piece) -> Checked {
-        self.stretch.take().map_or(Ok(()), |_| piece.token(Token::Cut))
-    }
-
-    /// Begins the record in which the trace that has not ended goes on.
+    /// Ends the new text. If a trace has not ended, it begins the record in which that goes on.
     #[inline(never)]
-    fn reopen(&mut self, text: &Text, piece: &mut Piece) -> Checked {
-        let header = Header { is_paused: true, is_retained: false, level: 0, ..self.header };
-        let Step::Walk(..) = self.step else {
-            return piece.header(&Header { kind: Kind::AfterGap, is_paused: false, ..header });
-        };
-        let mut stretch = Stretch::begin(self.checkpoints[0], header, piece)?;
-        stretch.copy(text, self.place, piece)?;
-        stretch.resume(0, piece)
+    fn finish(&mut self, text: &mut Text) {
+        let (output, header) = (&mut self.output, &mut self.header);
+        output.close(text);
+        self.ended = output.bytes;
+        if self.terms.is_open {
+            (header.is_retained, header.level, header.is_paused) =
+                (false, 0, self.step == Step::Walk);
+            if header.is_paused {
+                output.begin(&self.checkpoints[0], header, text);
+                output.copy(self.place, text);
+                output.resume(text);
+            } else {
+                header.kind = Kind::AfterGap;
+                output.header(header, text);
+            }
+        }
+        if output.bytes > self.room {
+            text.guard.trip();
+        }
     }
 }

@@ -1,7 +1,10 @@
 //! What construction is told, and what it reports.
 
-use super::trial::Score;
-use super::workspace::Hooks;
+use bytemuck::Zeroable;
+
+use super::replay::Score;
+use super::screen::Screening;
+use super::weights::Weights;
 use crate::learner::statistics::nats::Nats;
 use crate::learner::store::graph::Graph;
 
@@ -14,7 +17,7 @@ pub(in crate::learner) enum Goal {
     Model,
 }
 
-/// The audits that are made.
+/// The audits that are made. If there is noise, they are never `All`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::learner) enum Audits {
     #[default]
@@ -25,38 +28,42 @@ pub(in crate::learner) enum Audits {
     None,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(in crate::learner) struct Brief<'a> {
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(in crate::learner) struct Brief {
     pub goal: Goal,
     pub audits: Audits,
+    /// The edges found no room at the first attempt. So the suffix trees are the smallest, which tell
+    /// fewer states apart.
+    pub is_cramped: bool,
+    pub most_states: u32,
     /// ln(1/δ), for the risk δ.
     pub surprise: Nats,
-    pub most_states: u16,
-    /// Smaller suffix trees tell fewer states apart.
-    pub most_cells: u16,
     /// How often the log has been compacted, and the passages of each edge that were retained.
     pub compactions: u32,
     pub quota: u32,
-    pub hooks: &'a Hooks,
+    pub weights: Weights,
+    /// This code is reached only through the pointer, so that firmware need not link it.
+    pub screen: Option<Screening>,
 }
 
-impl Brief<'_> {
+impl Brief {
     /// Whether no further state can be made. The last of the room is kept for their edges.
     pub fn is_crowded(&self, graph: &Graph) -> bool {
         let (sizes, room) = (&*graph.sizes, graph.edges.len());
-        sizes.edges + (room / 16).max(sizes.widest.into()) >= room
-            || sizes.taken >= graph.nodes.len().min(usize::from(self.most_states) + 1)
+        sizes.edges + (room / 16).max(sizes.widest) >= room
+            || sizes.taken >= graph.nodes.len()
+            || sizes.taken > self.most_states
     }
 }
 
 /// What construction has found, beside the graph.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Outcome {
-    pub score: Score,
-    /// About how many traces, of the log or from before it, the graph rejects.
-    pub lost: u32,
     /// There was no room for an edge.
     pub has_overflowed: bool,
-    /// So many copies of a trace counted as one.
-    pub unit: u32,
+    /// About how many traces, of the log or from before it, the graph rejects.
+    pub lost: u32,
+    pub score: Score,
 }

@@ -6,243 +6,235 @@
 //! The first candidate that is not refuted becomes the *reference*. Most others soon reach the same
 //! states as it does, and from there on all is equal. So they are only compared up to there.
 
-use super::passages::Passages;
-use super::tree::{Cell, Tree, next_symbol};
+use bytemuck::Zeroable;
+
+use super::candidate::score;
+use super::tree::{ROOT, Tree, next_symbol};
+use super::workspace::Workspace;
 use crate::State;
-use crate::learner::statistics::likelihood::{Fit, fit};
+use crate::learner::array::NONE;
+use crate::learner::statistics::Criterion;
+use crate::learner::statistics::likelihood::fit;
 use crate::learner::statistics::nats::{Nats, decay, ln};
 use crate::learner::statistics::support::EValues;
-use crate::learner::statistics::{Criterion, Pair, Row};
-use crate::learner::store::graph::{Edge, Graph, NOWHERE, Node};
-use crate::learner::store::text::Text;
+use crate::learner::store::graph::NOWHERE;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Meter, Table};
+use crate::learner::work::{Meter, raise};
 
 /// The work of weighing one symbol.
-pub(in crate::learner) const PAIR_WORK: usize = 10;
+pub(in crate::learner) const PAIR_WORK: u32 = 10;
 
-/// What a comparison reads.
-#[derive(Clone, Copy)]
-pub(in crate::learner) struct Evidence<'w, 'a> {
-    pub text: &'w Text<'a>,
-    pub graph: &'w Graph<'a>,
-    pub passages: &'w Passages<'a>,
+/// What the rows so far say of a candidate.
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub(in crate::learner) struct Tally {
+    pub support: EValues,
+    pub rates: Nats,
+    /// The score of the likelihood, or if there is a reference, by how much it exceeds that one's.
+    pub score: i32,
 }
 
-/// The edge whose target is to be chosen.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::learner) struct Question {
-    pub edge: usize,
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
+pub(in crate::learner) struct Compare {
     pub criterion: Criterion,
-    /// The tree holds the states and likelihoods of a reference.
+    /// The tree holds the states and scores of a reference.
     pub has_reference: bool,
     /// It may hold counts of waiting traces.
-    pub has_waiting: bool,
-}
-
-/// A comparison is given up below this likelihood, or above this evidence.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::learner) struct Hope {
-    pub likelihood: Nats,
-    pub evidence: Nats,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::learner) struct Compare {
-    candidate: State,
-    hope: Hope,
+    has_waiting: bool,
     /// The first and the last cell of the queue.
     cell: u16,
     last: u16,
-    /// The waiting traces that are still to be run down from `cell`, and how many more will be.
-    waiting: Option<usize>,
-    patience: u16,
-    /// The trace that is being run down: its place, its weight and its cell.
-    running: Option<(u32, u16, u16)>,
-    pub support: EValues,
-    pub rates: Nats,
-    /// The log likelihood, or if there is a reference, by how much it exceeds that one's.
-    pub likelihood: i64,
+    /// The waiting trace that is being run down from `cell`: its cell, its weight and its place.
+    reached: u16,
+    weight: u16,
+    place: u32,
+    /// The traces that will be after it, and the most weight of all those.
+    waiting: u32,
+    patience: u32,
+    /// The edge whose target is to be chosen.
+    pub edge: u32,
+    /// A comparison is given up below this score, or above this evidence.
+    pub least_score: i32,
+    pub most_evidence: Nats,
+    pub tally: Tally,
 }
 
 impl Compare {
-    pub fn new(
-        candidate: State,
-        hope: Hope,
-        question: &mut Question,
-        tree: &mut Tree,
-    ) -> Checked<Self> {
-        if core::mem::take(&mut question.has_waiting) {
-            tree.cells.iter_mut().take(*tree.used).for_each(|cell| cell.waiting = 0);
+    #[inline(always)]
+    pub fn start(&mut self, candidate: State, tree: &mut Tree) {
+        if core::mem::take(&mut self.has_waiting) {
+            (0..*tree.used).for_each(|index| tree.cells[index].waiting = 0);
         }
-        let root = tree.cell_mut(0)?;
-        (root.state, root.fair, root.queue) = (candidate, root.count, 0);
-        Ok(Self { candidate, hope, ..Self::default() })
+        let root = &mut tree.cells[ROOT];
+        (root.state, root.fair, root.queue) = (candidate, root.count, ROOT);
+        (self.cell, self.last, self.tally) = (ROOT, ROOT, Tally::zeroed());
     }
 
-    /// Does about one row. At the end it says whether the candidate kept within hope.
+    /// Does about one row. At the end it says whether the candidate was not given up.
     #[cfg_attr(not(target_os = "none"), inline)]
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn step(
-        &mut self,
-        question: &mut Question,
-        evidence: Evidence,
-        (tree, pairs): (&mut Tree, &mut [Pair]),
-        meter: &mut Meter,
-    ) -> Checked<Option<bool>> {
-        if self.waiting.is_some() || self.running.is_some() {
-            return self.run_down(evidence, tree, meter).map(|()| None);
+    pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> Option<bool> {
+        if self.patience > 0 || self.weight > 0 {
+            while (self.patience > 0 || self.weight > 0) && meter.tick() {
+                self.run_down(work, meter);
+            }
+            return None;
         }
-        let graph = evidence.graph;
-        let cell = *tree.cell(self.cell)?;
-        let row = self.fill_row(&cell, question, graph, tree, pairs)?;
-        // A step that neither side could have taken otherwise says nothing.
-        let is_telling = !matches!(row.pairs, [Pair { theirs: 1.., .. }]) || row.unlisted > 0;
-        let alphabet = ln(u32::from(graph.sizes.widest) * 2);
-        let fit = if is_telling { fit(&row, question.criterion, alphabet) } else { Fit::default() };
-        meter.charge(4 + usize::from(is_telling) * PAIR_WORK * row.pairs.len());
-        self.rates = self.rates.saturating_add(fit.rates);
-        self.likelihood += i64::from(fit.likelihood);
-        let cell = tree.cell_mut(self.cell)?;
-        if question.has_reference {
-            self.likelihood -= i64::from(cell.likelihood);
-        } else {
-            (cell.likelihood, cell.reference) = (fit.likelihood, cell.state);
+        self.fill_row(work);
+        let Workspace { graph, passages, tree, row, .. } = work;
+        let (is_telling, mut own) = (row.is_telling(), 0);
+        meter.charge(4);
+        if is_telling {
+            meter.charge(PAIR_WORK * row.summary.listed);
+            let fit = fit(row, self.criterion, ln(graph.sizes.widest * 2));
+            (own, self.tally.rates) =
+                (score(fit.likelihood), self.tally.rates.saturating_add(fit.rates));
         }
-        if self.likelihood < self.hope.likelihood.into() {
-            return Ok(Some(false));
-        } else if is_telling {
-            self.support.add(&row, self.hope.evidence);
-        }
+        let cell = &mut tree.cells[self.cell];
         self.cell = cell.queue;
-        if self.support.evidence() > self.hope.evidence {
-            return Ok(Some(false));
-        } else if self.cell == 0 {
-            return Ok(Some(true));
+        if self.has_reference {
+            own -= cell.score;
+        } else {
+            (cell.score, cell.reference) = (own, cell.state);
         }
-        let &Cell { state, parent, symbol, .. } = tree.cell(self.cell)?;
-        let above = tree.cell(parent)?.state;
-        if state == NOWHERE
-            && above != NOWHERE
-            && let Some(edge) = graph.find(above, symbol)?
+        // Each passage costs some tens of nats at most on each of its levels, so this has room.
+        self.tally.score = self.tally.score.wrapping_add(own);
+        if self.tally.score < self.least_score {
+            return Some(false);
+        } else if is_telling {
+            self.tally.support.add(row, self.most_evidence);
+        }
+        if self.tally.support.evidence() > self.most_evidence {
+            return Some(false);
+        } else if self.cell == ROOT {
+            return Some(true);
+        }
+        let cell = &tree.cells[self.cell];
+        if cell.state == NOWHERE
+            && let edge = graph.find(tree.cells[cell.parent].state, cell.symbol)
+            && edge != NONE
         {
-            (self.waiting, self.patience) =
-                (evidence.passages.heads.get(edge)?, tree.suffixes.len() as u16);
-            question.has_waiting = true;
+            (self.waiting, self.patience) = (passages.heads.get(edge), tree.suffixes.len());
+            self.has_waiting = true;
         }
-        Ok(None)
+        None
     }
 
     /// Counts one more symbol of a waiting trace in the tree below the present cell.
-    #[inline(never)]
-    fn run_down(&mut self, evidence: Evidence, tree: &mut Tree, meter: &mut Meter) -> Checked {
-        while meter.tick() {
-            let Some((place, weight, cell)) = self.running.take() else {
-                let Some(passage) = evidence.passages.read(&mut self.waiting)? else { break };
-                let weight = passage.weight().min(self.patience.into()) as u16;
-                if !passage.is_bad() {
-                    (self.running, self.patience) =
-                        (Some((passage.place, weight, self.cell)), self.patience - weight);
-                }
-                self.waiting = self.waiting.filter(|_| self.patience > 0);
-                continue;
-            };
-            meter.charge(1 + evidence.text.toll());
-            let mut reader = evidence.text.reader(place);
-            if let Some(symbol) = next_symbol(&mut reader)?
-                && let Some(index) = tree.reach(cell, symbol)?
-            {
-                let child = tree.cell_mut(index)?;
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn run_down(&mut self, work: &mut Workspace, meter: &mut Meter) {
+        if self.weight > 0 {
+            meter.charge(1 + work.text.toll());
+            let weight = core::mem::take(&mut self.weight);
+            let Some(symbol) = next_symbol(&work.text, &mut self.place) else { return };
+            self.reached = work.tree.reach(self.reached, symbol);
+            if self.reached != ROOT {
+                let child = &mut work.tree.cells[self.reached];
                 child.waiting += weight;
-                self.running = Some((reader.place(), weight, index)).filter(|_| child.child != 0);
+                self.weight = if child.child == ROOT { 0 } else { weight };
             }
+        } else if self.waiting == NONE {
+            self.patience = 0;
+        } else if let passage = work.passages.read(&mut self.waiting)
+            && !passage.is_bad()
+        {
+            let weight = passage.weight().min(self.patience);
+            (self.place, self.weight, self.reached) = (passage.place, weight as u16, self.cell);
+            self.patience -= weight;
         }
-        Ok(())
     }
 
-    /// Sets the children of `cell` beside the edges of its state, and queues those that go on.
-    #[cfg_attr(not(target_os = "none"), inline)]
+    /// Sets the children of the present cell beside the edges of its state.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
-    fn fill_row<'p>(
-        &mut self,
-        cell: &Cell,
-        question: &Question,
-        graph: &Graph,
-        tree: &mut Tree,
-        pairs: &'p mut [Pair],
-    ) -> Checked<Row<'p>> {
-        let node = if cell.state == NOWHERE { Node::default() } else { *graph.node(cell.state)? };
+    fn fill_row(&mut self, work: &mut Workspace) {
+        work.row.clear();
+        let cell = &work.tree.cells[self.cell];
+        let (node, summary) = (work.graph.node(cell.state), &mut work.row.summary);
         // The sample must not vouch for itself where it is counted already. Nor must the edge's
         // past, which cannot be told from that of the others.
         let is_own = cell.state == cell.present;
-        let count_of = |edge: &Edge| if is_own { edge.weight } else { edge.total() };
-        let mut totals = Pair { ours: 0, theirs: if is_own { node.weight } else { node.total() } };
-        let (mut length, mut unlisted) = (0, u32::from(node.degree));
-
-        let mut next = cell.child;
-        while next != 0 {
-            let (index, child) = (next, tree.cell_mut(next)?);
-            next = child.sibling;
-            let mut pair = Pair { ours: child.count.into(), theirs: child.waiting.into() };
-            totals = Pair {
-                ours: totals.ours + pair.ours,
-                theirs: totals.theirs.saturating_add(pair.theirs),
-            };
-            (child.state, child.fair, child.queue) = (NOWHERE, child.count, 0);
-            if pair.ours > 0
-                && cell.state != NOWHERE
-                && let Some(number) = graph.find(cell.state, child.symbol)?
-                && let edge = graph.edge(number)?
-                && edge.is_live()
-            {
-                let own = if is_own { pair.ours.min(edge.weight) } else { 0 };
-                (pair.theirs, totals.theirs) =
-                    (count_of(edge) - own, totals.theirs.saturating_sub(own));
-                unlisted = unlisted.saturating_sub(1);
-                child.state = if number == question.edge { self.candidate } else { edge.target };
-                if child.child != 0 {
-                    // Suffixes that crowd into a branch, beyond the state's rate for it, follow a habit.
-                    let rate = decay((ln(node.total()) - ln(edge.total())).max(0));
-                    child.fair = (1 + ((u32::from(cell.fair) * rate) >> 15)).min(pair.ours) as u16;
-                }
-            }
-            if pair.ours > 0 || cell.room > 0 && pair.theirs > 0 {
-                *pairs.item_mut(length)? = pair;
-                length += 1;
-            }
-            let has_met =
-                question.has_reference && child.state == child.reference && child.state != NOWHERE;
-            if child.child != 0 && !has_met {
-                tree.cell_mut(self.last)?.queue = index;
-                self.last = index;
-            }
+        summary.totals.theirs = if is_own { node.weight } else { node.total() };
+        (summary.unlisted, summary.depth, summary.fair) =
+            (node.degree.into(), cell.depth, cell.fair.into());
+        summary.is_sparse = work.graph.sizes.widest > WIDE.count();
+        let (state, degree, is_whole, mut next) =
+            (cell.state, u32::from(node.degree), cell.room > 0, cell.child);
+        while next != ROOT {
+            next = self.list_ours(next, is_own, work);
         }
 
         // A few passages are bound to miss most symbols of a wide state.
-        let degree = u32::from(node.degree);
-        if cell.state != NOWHERE
-            && cell.room > 0
-            && totals.ours > 1
-            && (degree <= WIDE.count() || totals.ours > degree)
+        let ours = work.row.summary.totals.ours;
+        if is_whole && ours > 1 && (degree <= WIDE.count() || ours > degree) {
+            self.list_theirs(state, is_own, work);
+        }
+    }
+
+    /// Lists a child, queues it if it goes on, and gives its sibling.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn list_ours(&mut self, index: u16, is_own: bool, work: &mut Workspace) -> u16 {
+        let Workspace { graph, tree, row, .. } = work;
+        let (candidate, cell) = (tree.cells[ROOT].state, &tree.cells[self.cell]);
+        let (state, is_whole) = (cell.state, cell.room > 0);
+        let child = &mut tree.cells[index];
+        let (ours, mut theirs) = (u32::from(child.count), u32::from(child.waiting));
+        let summary = &mut row.summary;
+        summary.totals.ours += ours;
+        raise(&mut summary.totals.theirs, theirs);
+        (child.state, child.fair, child.queue) = (NOWHERE, child.count, ROOT);
+        if ours > 0
+            && state != NOWHERE
+            && let number = graph.find(state, child.symbol)
+            && let edge = graph.edge(number)
+            && edge.is_live()
         {
-            let (mut next, mut patience) = (graph.first_edge(cell.state)?, 2 * pairs.len());
-            while let Some(index) =
-                next.filter(|_| unlisted > 0 && length < pairs.len() && patience > 0)
-            {
-                let edge = graph.edge(index)?;
-                (next, patience) = (graph.next_edge(index)?, patience - 1);
-                let is_ours = match tree.find(self.cell, edge.symbol)? {
-                    Ok(child) => tree.cell(child)?.count > 0,
-                    Err(_) => false,
-                };
-                if edge.is_live() && !is_ours && count_of(edge) > 0 {
-                    *pairs.item_mut(length)? = Pair { ours: 0, theirs: count_of(edge) };
-                    (length, unlisted) = (length + 1, unlisted - 1);
-                }
+            child.state = if number == self.edge { candidate } else { edge.target };
+            summary.unlisted = summary.unlisted.saturating_sub(1);
+            theirs = edge.total();
+            if child.child != ROOT {
+                // Suffixes that crowd into a branch, beyond the state's rate for it, follow a habit.
+                let rate = decay((ln(graph.node(state).total()) - ln(theirs)).max(0));
+                child.fair = (1 + ((summary.fair * rate) >> 15)).min(ours) as u16;
+            }
+            if is_own {
+                theirs = edge.weight.saturating_sub(ours);
+                summary.totals.theirs = summary.totals.theirs.saturating_sub(edge.weight - theirs);
             }
         }
-        let is_sparse = u32::from(graph.sizes.widest) > WIDE.count();
-        let pairs = pairs.get(..length).unwrap_or_default();
-        Ok(Row { pairs, totals, unlisted, depth: cell.depth, fair: cell.fair.into(), is_sparse })
+        if ours > 0 || is_whole && theirs > 0 {
+            row.push(ours, theirs);
+        }
+        let has_met =
+            self.has_reference && child.state == child.reference && child.state != NOWHERE;
+        let sibling = child.sibling;
+        if child.child != ROOT && !has_met {
+            tree.cells[self.last].queue = index;
+            self.last = index;
+        }
+        sibling
+    }
+
+    /// Lists the symbols of the state that our side lacks.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn list_theirs(&self, state: State, is_own: bool, work: &mut Workspace) {
+        let Workspace { graph, tree, row, .. } = work;
+        let (mut next, mut patience) = (graph.first_edge(state), 2 * row.pairs.len());
+        while next != NONE
+            && patience > 0
+            && row.summary.unlisted > 0
+            && row.summary.listed < row.pairs.len()
+        {
+            patience -= 1;
+            let edge = graph.next_edge(&mut next);
+            let count = if is_own { edge.weight } else { edge.total() };
+            if edge.is_live() && count > 0 && tree.child(self.cell, edge.symbol).is_none() {
+                row.push(0, count);
+                row.summary.unlisted -= 1;
+            }
+        }
     }
 }

@@ -7,10 +7,11 @@
 
 use super::requests::Rivalry;
 use super::workspace::Workspace;
-use crate::learner::store::graph::{BEGIN, END, Edge, Graph, NOWHERE, ORIGIN, mark};
+use crate::learner::array::NONE;
+use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN, mark};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::{Reader, Token};
-use crate::learner::work::{Fault, Meter};
+use crate::learner::store::token::Token;
+use crate::learner::work::{Meter, proportion};
 use crate::{Error, Result, State};
 
 /// The note of a state that only one word reaches.
@@ -33,23 +34,25 @@ enum Step {
     #[default]
     Header,
     Skip,
-    /// See whether the graph is right about the trace, from this state on.
-    Try(State),
-    /// The trace has taken this edge, out of a private state.
-    Follow(usize),
-    /// Copy the edges of a state, from `next` on, to the new target of the edge `via`.
-    Copy {
-        via: usize,
-        next: Option<usize>,
-    },
-    /// Put this edge of a private state in the place of its rival.
-    Restore(usize, Rivalry),
+    /// See whether the graph is right about the trace, from `state` on.
+    Try,
+    /// The trace has taken `edge`, out of a private state.
+    Follow,
+    /// Copy the edges of a state, from `next` on, to the new target of `edge`.
+    Copy,
+    /// Put `edge`, which is of a private state, in the place of its rival.
+    Restore,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(in crate::learner) struct Exclude {
     pass: Pass,
     step: Step,
+    state: State,
+    edge: u32,
+    next: u32,
+    rivalry: Rivalry,
     place: u32,
     /// Where the tokens of the trace begin, and the place after the one that is wrong.
     body: u32,
@@ -57,121 +60,120 @@ pub(in crate::learner) struct Exclude {
 }
 
 impl Exclude {
-    /// The graph has just been swept, with the weights of the past.
+    /// Does a little, and says whether the graph is right. At first it has just been swept, with the
+    /// weights of the past.
     #[inline(never)]
-    pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> Result<bool> {
-        let text = work.text;
-        let mut reader = text.reader(self.place);
-        while meter.tick() {
-            meter.charge(1 + text.toll());
-            self.step = match self.step {
-                Step::Header if self.pass == Pass::Respond && work.requests.0.is_empty() => {
-                    self.pass = Pass::Reject;
-                    Step::Header
+    pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> Result<bool> {
+        let text = &work.text;
+        meter.charge(2 + text.toll());
+        match self.step {
+            Step::Header if self.pass == Pass::Respond && !work.requests.are_given() => {
+                self.pass = Pass::Reject
+            }
+            Step::Header if self.place >= text.len() => {
+                self.place = 0;
+                self.pass = match self.pass {
+                    Pass::Respond if self.wrong > 0 => Pass::Verify,
+                    Pass::Respond | Pass::Verify => Pass::Reject,
+                    Pass::Reject => return Ok(true),
+                };
+            }
+            Step::Header => {
+                let kind = if self.pass == Pass::Reject { Kind::Bad } else { Kind::Trace };
+                let is_read = Header::at(text, &mut self.place).kind == kind;
+                (self.body, self.state) = (self.place, work.graph.target(ORIGIN, BEGIN));
+                self.step = if is_read { Step::Try } else { Step::Skip };
+            }
+            Step::Skip if text.skip(&mut self.place) => self.step = Step::Header,
+            Step::Skip => {}
+            Step::Try => {
+                if self.is_right(work) {
+                    return Ok(false);
+                } else if self.pass == Pass::Verify {
+                    return Err(Error::ConflictingResponses);
                 }
-                Step::Header if reader.place() >= text.len() => {
-                    self.pass = match self.pass {
-                        Pass::Respond if self.wrong > 0 => Pass::Verify,
-                        Pass::Respond | Pass::Verify => Pass::Reject,
-                        Pass::Reject => return Ok(true),
-                    };
-                    reader = text.reader(0);
-                    Step::Header
+                (self.wrong, self.place) = (self.place, self.body);
+                (self.step, self.edge) = (Step::Follow, work.graph.find(ORIGIN, BEGIN));
+            }
+            Step::Follow => self.follow(work)?,
+            Step::Copy if self.next == NONE => self.step = Step::Follow,
+            Step::Copy => {
+                meter.charge(8);
+                self.copy_edge(&mut work.graph)?;
+            }
+            Step::Restore => match self.rivalry.find(work, meter) {
+                NONE if self.rivalry.is_over() => {
+                    let edge = work.graph.edge_mut(self.edge);
+                    (edge.marks, self.state, self.step) = (mark::LIVE, edge.target, Step::Try);
                 }
-                Step::Header => {
-                    let kind = if self.pass == Pass::Reject { Kind::Bad } else { Kind::Trace };
-                    let is_read = Header::read(&mut reader)?.kind == kind;
-                    self.body = reader.place();
-                    if is_read { Step::Try(work.graph.target(ORIGIN, BEGIN)?) } else { Step::Skip }
-                }
-                Step::Skip | Step::Try(NOWHERE) if reader.skip()? => Step::Header,
-                Step::Skip | Step::Try(NOWHERE) => Step::Skip,
-                Step::Try(state) => match self.try_token(state, &mut reader, &work.graph)? {
-                    Some(step) => step,
-                    None if self.pass == Pass::Verify => return Err(Error::ConflictingResponses),
-                    None => {
-                        (self.wrong, reader) = (reader.place(), text.reader(self.body));
-                        Step::Follow(work.graph.find(ORIGIN, BEGIN)?.ok_or(Fault)?)
-                    }
-                },
-                Step::Follow(via) => {
-                    let graph = &mut work.graph;
-                    let (before, state) = (reader.place(), graph.edge(via)?.target);
-                    match reader.token()? {
-                        Token::Cut => ban(via, graph)?,
-                        Token::Pause | Token::Resume => Step::Follow(via),
-                        _ if graph.node(state)?.note != PRIVATE => {
-                            reader = text.reader(before);
-                            let copy = graph.new_state()?.ok_or(Error::AutomatonDoesNotFit)?;
-                            graph.node_mut(copy)?.note = PRIVATE;
-                            graph.edge_mut(via)?.target = copy;
-                            Step::Copy { via, next: graph.first_edge(state)? }
-                        }
-                        Token::Symbol(symbol) => {
-                            let index = graph.find(state, symbol)?.ok_or(Fault)?;
-                            if self.pass == Pass::Respond && reader.place() == self.wrong {
-                                Step::Restore(index, Rivalry::new(state, symbol, work)?)
-                            } else {
-                                Step::Follow(index)
-                            }
-                        }
-                        Token::End => ban(graph.find(state, END)?.ok_or(Fault)?, graph)?,
-                    }
-                }
-                Step::Copy { via, next: None } => Step::Follow(via),
-                Step::Copy { via, next: Some(index) } => {
-                    copy_edge(index, *work.graph.edge(via)?, &mut work.graph)?;
-                    meter.charge(8);
-                    Step::Copy { via, next: work.graph.next_edge(index)? }
-                }
-                Step::Restore(index, mut rivalry) => {
-                    if let Some(rival) = rivalry.find(work, meter)? {
-                        work.graph.edge_mut(rival)?.marks = mark::BANNED;
-                    }
-                    if rivalry.is_over() {
-                        let edge = work.graph.edge_mut(index)?;
-                        edge.marks = mark::LIVE;
-                        Step::Try(edge.target)
-                    } else {
-                        Step::Restore(index, rivalry)
-                    }
-                }
-            };
+                NONE => {}
+                rival => work.graph.edge_mut(rival).marks = mark::BANNED,
+            },
         }
-        self.place = reader.place();
         Ok(false)
     }
 
-    /// The step after the next token. None if the graph is wrong about that.
-    fn try_token(&self, state: State, reader: &mut Reader, graph: &Graph) -> Result<Option<Step>> {
+    /// Takes the next token, and says whether the graph is right about that.
+    #[inline(never)]
+    fn is_right(&mut self, work: &Workspace) -> bool {
         let is_good = self.pass != Pass::Reject;
-        Ok(match reader.token()? {
-            Token::Symbol(symbol) => match graph.find(state, symbol)? {
-                Some(index) if is_good && graph.edge(index)?.has(mark::BANNED) => None,
-                _ => Some(Step::Try(graph.target(state, symbol)?)),
-            },
-            Token::Pause | Token::Resume => Some(Step::Try(state)),
-            Token::End if graph.live(state, END)?.is_none() => Some(Step::Header),
-            Token::End | Token::Cut => is_good.then_some(Step::Header),
-        })
+        if self.state == NOWHERE {
+            self.step = Step::Skip;
+            return true;
+        }
+        match work.text.token(&mut self.place) {
+            Token::Pause | Token::Resume => true,
+            Token::Symbol(symbol) if symbol != END => {
+                let edge = work.graph.edge(work.graph.find(self.state, symbol));
+                self.state = if edge.is_live() { edge.target } else { NOWHERE };
+                !(is_good && edge.has(mark::BANNED))
+            }
+            last => {
+                self.step = Step::Header;
+                is_good || last == Token::END && !work.graph.live(self.state, END).is_live()
+            }
+        }
     }
-}
 
-/// Takes out the last edge of a bad trace.
-fn ban(index: usize, graph: &mut Graph) -> Result<Step> {
-    graph.edge_mut(index)?.marks = mark::BANNED | mark::BAD;
-    Ok(Step::Header)
-}
-
-fn copy_edge(index: usize, via: Edge, graph: &mut Graph) -> Result<()> {
-    let edge = *graph.edge(index)?;
-    if edge.has(mark::LIVE | mark::BANNED) {
-        let visits = u64::from(graph.node(edge.source)?.past);
-        let share = (u64::from(edge.past) * u64::from(via.weight)).checked_div(visits).unwrap_or(0);
-        let weight = share.min(edge.weight.into()) as u32;
-        graph.edge_mut(index)?.weight -= weight;
-        let copy = Edge { source: via.target, weight, ..edge };
-        graph.add(copy)?.ok_or(Error::AutomatonDoesNotFit)?;
+    /// Takes the next token again, once its state is private.
+    #[inline(never)]
+    fn follow(&mut self, work: &mut Workspace) -> Result<()> {
+        let graph = &mut work.graph;
+        let (before, state) = (self.place, graph.edge(self.edge).target);
+        let token = work.text.token(&mut self.place);
+        if let Token::Symbol(symbol) = token {
+            if graph.node(state).note != PRIVATE {
+                let copy = Some(graph.new_state()).filter(|&copy| copy != NOWHERE);
+                graph.edge_mut(self.edge).target = copy.ok_or(Error::AutomatonDoesNotFit)?;
+                graph.node_mut(graph.edge(self.edge).target).note = PRIVATE;
+                (self.step, self.place, self.next) = (Step::Copy, before, graph.first_edge(state));
+                return Ok(());
+            }
+            self.edge = graph.find(state, symbol);
+            if self.pass == Pass::Respond && self.place == self.wrong {
+                (self.step, self.rivalry) = (Step::Restore, Rivalry::new(state, symbol, work));
+            }
+        }
+        if token.is_last() {
+            // It is a bad trace, which loses its last edge.
+            work.graph.edge_mut(self.edge).marks = mark::BANNED | mark::BAD;
+            self.step = Step::Header;
+        }
+        Ok(())
     }
-    Ok(())
+
+    #[inline(never)]
+    fn copy_edge(&mut self, graph: &mut Graph) -> Result<()> {
+        let (index, mut copy) = (self.next, *graph.next_edge(&mut self.next));
+        if copy.has(mark::LIVE | mark::BANNED) {
+            let (via, visits) = (graph.edge(self.edge), graph.node(copy.source).past);
+            (copy.source, copy.weight) =
+                (via.target, proportion(copy.past, via.weight, visits).min(copy.weight));
+            graph.edge_mut(index).weight -= copy.weight;
+            if graph.add(&copy) == NONE {
+                return Err(Error::AutomatonDoesNotFit);
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,10 +1,12 @@
 //! The frontier: the undecided edges, roughly the busiest first, by scans with a falling bar.
 
-use super::passages::Passages;
-use crate::learner::store::graph::{Graph, NOWHERE};
-use crate::learner::work::{Checked, Meter};
+use bytemuck::Zeroable;
 
-#[derive(Clone, Copy, Debug, Default)]
+use super::passages::Passages;
+use crate::learner::array::NONE;
+use crate::learner::store::graph::{Graph, NOWHERE};
+
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(in crate::learner) struct Frontier {
     next: u32,
     /// An edge with this weight is taken, and the next scan starts a little below `busiest`.
@@ -12,41 +14,32 @@ pub(in crate::learner) struct Frontier {
     busiest: u32,
 }
 
-pub(in crate::learner) enum Found {
-    Edge(usize),
-    /// No trace waits any more.
-    Nothing,
-}
-
 impl Frontier {
     pub const START: Self = Self { next: 0, bar: u32::MAX, busiest: 0 };
 
+    /// Looks at a few edges, and gives the next to decide. That is `NONE` if no trace waits any more.
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn run(
-        &mut self,
-        graph: &Graph,
-        passages: &Passages,
-        meter: &mut Meter,
-    ) -> Checked<Option<Found>> {
-        while !self.next.is_multiple_of(8) || meter.tick() {
-            let index = self.next as usize;
+    pub fn step(&mut self, graph: &Graph, passages: &Passages) -> Option<u32> {
+        loop {
+            let index = self.next;
             if index == graph.sizes.edges {
-                if self.busiest == 0 {
-                    return Ok(Some(Found::Nothing));
-                }
-                *self = Self { next: 0, bar: self.busiest - self.busiest / 8, busiest: 0 };
-                continue;
+                let busiest = self.busiest;
+                *self = Self { next: 0, bar: busiest - busiest / 8, busiest: 0 };
+                return (busiest == 0).then_some(NONE);
             }
-            let edge = graph.edge(index)?;
             self.next += 1;
-            if edge.target == NOWHERE && edge.is_live() && passages.heads.get(index)?.is_some() {
+            let edge = graph.edge(index);
+            if edge.target == NOWHERE && edge.is_live() && passages.heads.get(index) != NONE {
                 // The traces that a decision releases may add to edges that this scan has passed.
-                self.busiest = edge.total().min(self.bar).max(self.busiest);
-                if edge.total() >= self.bar {
-                    return Ok(Some(Found::Edge(index)));
+                let total = edge.total();
+                self.busiest = total.min(self.bar).max(self.busiest);
+                if total >= self.bar {
+                    return Some(index);
                 }
+            }
+            if self.next.is_multiple_of(8) {
+                return None;
             }
         }
-        Ok(None)
     }
 }

@@ -1,98 +1,95 @@
 //! Joining a trace whose state is unknown: it is run from all states at once, until they agree.
 
-use crate::State;
+use bytemuck::Zeroable;
+
 use crate::learner::store::graph::{Graph, NOWHERE, ORIGIN};
-use crate::learner::store::text::{Text, Token};
-use crate::learner::work::{Checked, Meter};
+use crate::learner::store::text::Text;
+use crate::learner::store::token::Token;
+use crate::learner::work::Meter;
+use crate::{State, Symbol};
 
 /// A careful join takes this many symbols at least, so that the runs hardly agree by chance.
-const CONFIRMATION: u8 = 4;
+const CONFIRMATION: u32 = 4;
 
-/// The notes of the first states list where the runs have come to.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::learner) struct Join {
-    pub place: u32,
-    /// The symbol that the runs are taking. None while they begin.
-    symbol: Option<u16>,
-    symbols: u8,
-    least: u8,
-    is_anchored: bool,
-    /// The runs, the next to take the symbol, and those that have taken it.
-    runs: u16,
-    next: u16,
-    left: u16,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(u8)]
+pub(in crate::learner) enum Care {
+    /// It joins as soon as one state is left.
+    #[default]
+    Quick,
+    /// It waits to be sure, since the edges that the trace makes from there on will stay.
+    Careful,
+    /// The same, but only along edges that other traffic has taken. Else a record could be joined to
+    /// states that only itself keeps alive, and that no longer connect to the start.
+    Anchored,
 }
 
-pub(in crate::learner) enum Joined {
-    At(State),
-    /// The record has ended, and `place` is past it.
-    Never,
+/// The notes of the first states list where the runs have come to.
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
+#[repr(C)]
+pub(in crate::learner) struct Join {
+    care: Care,
+    /// The symbol that the runs are taking, and how many they have been given.
+    symbol: Symbol,
+    symbols: u32,
+    /// The runs, the next to take the symbol, and those that have taken it.
+    runs: u32,
+    next: u32,
+    left: u32,
 }
 
 impl Join {
-    /// Joins as soon as one state is left.
-    pub fn quickly(place: u32) -> Self {
-        Self { place, ..Self::default() }
+    #[inline(always)]
+    pub fn new(care: Care) -> Self {
+        Self { care, ..Self::zeroed() }
     }
 
-    /// Joins with care, since the edges that the trace makes from there on will stay.
-    pub fn carefully(place: u32) -> Self {
-        Self { place, least: CONFIRMATION, ..Self::default() }
-    }
-
-    /// The same, but only along edges that other traffic has taken. Else a record could be joined to
-    /// states that only itself keeps alive, and that no longer connect to the start.
-    pub fn anchored(self, is_anchored: bool) -> Self {
-        Self { is_anchored, ..self }
-    }
-
-    fn may_follow(&self, edge: usize, graph: &Graph) -> Checked<bool> {
-        Ok(!self.is_anchored || edge < graph.sizes.kept || graph.edge(edge)?.is_live())
-    }
-
+    /// Reads on from `place`, and gives the state once it is known. That is `NOWHERE` if the record
+    /// has ended first.
     #[inline(never)]
     pub fn run(
         &mut self,
-        text: &Text,
+        (text, place): (&Text, &mut u32),
         graph: &mut Graph,
         meter: &mut Meter,
-    ) -> Checked<Option<Joined>> {
+    ) -> Option<State> {
         while meter.tick() {
-            if self.next < self.symbol.map_or(graph.sizes.states as u16, |_| self.runs) {
-                let node = graph.node(self.next)?;
-                let reached = match self.symbol {
-                    None if self.next != ORIGIN && node.is_taken() => self.next,
-                    None => NOWHERE,
-                    Some(symbol) => match graph.find(node.note, symbol)? {
-                        Some(edge) if self.may_follow(edge, graph)? => graph.edge(edge)?.target,
-                        _ => NOWHERE,
-                    },
-                };
-                if reached != NOWHERE && (self.left == 0 || graph.node(0)?.note != reached) {
-                    graph.node_mut(self.left)?.note = reached;
-                    self.left += 1;
-                }
-                self.next += 1;
-            } else if self.left == 1 && self.symbols >= self.least {
-                return Ok(Some(Joined::At(graph.node(0)?.note)));
-            } else if self.left == 0 && self.symbol.is_some() {
-                *self = Self { place: self.place, least: self.least, ..Self::default() }
-                    .anchored(self.is_anchored);
+            if self.next < self.runs {
+                self.advance(graph);
+            } else if self.left == 1 && (self.care == Care::Quick || self.symbols >= CONFIRMATION) {
+                return Some(graph.node(0).note);
             } else {
-                let mut reader = text.reader(self.place);
-                let token = reader.token()?;
-                self.place = reader.place();
-                match token {
+                match text.token(place) {
+                    Token::END | Token::Cut => return Some(NOWHERE),
                     Token::Symbol(symbol) => {
-                        (self.symbol, self.symbols) =
-                            (Some(symbol), self.symbols.saturating_add(1));
-                        (self.runs, self.next, self.left) = (self.left, 0, 0);
+                        (self.symbol, self.runs, self.next) = (symbol, self.left, 0);
+                        if core::mem::take(&mut self.left) == 0 {
+                            (self.symbols, self.runs, self.next) =
+                                (0, graph.sizes.states, u32::from(ORIGIN) + 1);
+                        }
+                        self.symbols += 1;
                     }
-                    Token::End | Token::Cut => return Ok(Some(Joined::Never)),
                     Token::Pause | Token::Resume => {}
                 }
             }
         }
-        Ok(None)
+        None
+    }
+
+    /// Has one run take the symbol. For the first symbol there is a run in each state.
+    #[inline(always)]
+    fn advance(&mut self, graph: &mut Graph) {
+        let from = if self.symbols == 1 { self.next as State } else { graph.nodes[self.next].note };
+        self.next += 1;
+        let index = graph.find(from, self.symbol);
+        let edge = graph.edge(index);
+        let reached = edge.target;
+        if reached != NOWHERE
+            && (self.care != Care::Anchored || index < graph.sizes.kept || edge.is_live())
+            && (self.left == 0 || graph.node(0).note != reached)
+        {
+            graph.nodes[self.left].note = reached;
+            self.left += 1;
+        }
     }
 }

@@ -4,6 +4,7 @@
 
 mod audit;
 pub(super) mod brief;
+mod candidate;
 mod choose;
 mod compare;
 mod distinguish;
@@ -17,6 +18,5 @@ pub(super) mod schedule;
 pub(super) mod screen;
 pub(super) mod sweep;
 pub(super) mod tree;
-pub(super) mod trial;
 pub(super) mod weights;
 pub(super) mod workspace;

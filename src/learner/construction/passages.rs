@@ -5,9 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::learner::array::{Array, NONE};
 use crate::learner::store::graph::mark;
 use crate::learner::store::links::Links;
-use crate::learner::work::{Checked, Table, scatter};
+use crate::learner::work::scatter;
 
 /// A trace on its way through the graph.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -57,47 +58,51 @@ impl Passage {
 }
 
 /// The shift that thins `weight` to at most `most`.
-pub(in crate::learner) fn shift_for(weight: u32, most: usize) -> u32 {
+pub(in crate::learner) fn shift_for(weight: u32, most: u32) -> u32 {
     let mut shift = 0;
-    while (weight >> shift) as usize > most {
+    while weight >> shift > most && shift < 31 {
         shift += 1;
     }
-    shift.min(31)
+    shift
 }
 
+#[repr(C)]
 pub(in crate::learner) struct Passages<'a> {
     /// For each edge, the latest passage of its list.
     pub heads: Links<'a>,
-    pub pool: &'a mut [Passage],
     /// For each passage, the next of its list.
     pub links: Links<'a>,
-    pub used: &'a mut usize,
+    pub pool: Array<'a, Passage>,
+    pub used: &'a mut u32,
 }
 
 impl Passages<'_> {
     /// The room for samples. The rest is kept for traces that wait.
-    pub fn room_for_samples(&self) -> usize {
+    pub fn room_for_samples(&self) -> u32 {
         self.pool.len() - self.pool.len() / 8
     }
 
-    /// A free entry, if fewer than `room` are used.
-    pub fn entry(&mut self, room: usize) -> Option<usize> {
-        let entry = Some(*self.used).filter(|&entry| entry < room)?;
-        *self.used += 1;
-        Some(entry)
+    /// Adds a passage to the list of `edge`, and says whether there was room. It is put in `entry`, or
+    /// if that is `NONE`, in a free one below `room`.
+    pub fn list(&mut self, edge: u32, passage: &Passage, mut entry: u32, room: u32) -> bool {
+        if entry == NONE {
+            entry = *self.used;
+            if entry >= room {
+                return false;
+            }
+            *self.used += 1;
+        }
+        self.pool[entry] = *passage;
+        self.links.set(entry, self.heads.get(edge));
+        self.heads.set(edge, entry);
+        true
     }
 
-    pub fn list(&mut self, edge: usize, entry: usize, passage: Passage) -> Checked {
-        *self.pool.item_mut(entry)? = passage;
-        self.links.set(entry, self.heads.get(edge)?)?;
-        self.heads.set(edge, Some(entry))
-    }
-
-    /// The passage at `cursor`, which moves on to the next.
+    /// The passage at `cursor`, which moves on to the next, or to `NONE`.
     #[inline]
-    pub fn read(&self, cursor: &mut Option<usize>) -> Checked<Option<Passage>> {
-        let Some(entry) = *cursor else { return Ok(None) };
-        *cursor = self.links.get(entry)?;
-        self.pool.item(entry).map(|passage| Some(*passage))
+    pub fn read(&self, cursor: &mut u32) -> &Passage {
+        let entry = *cursor;
+        *cursor = self.links.get(entry);
+        &self.pool[entry]
     }
 }

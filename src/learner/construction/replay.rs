@@ -1,391 +1,366 @@
 //! Replay: the traces of the log run through the graph, and are counted on its edges.
 //!
 //! A trace makes the edges that it lacks. It waits at an edge that has no target yet, and is
-//! released when that is decided.
+//! released when that is decided. So a replay of traffic that the graph has not learned from is also a
+//! *trial*: what makes a new edge would have been rejected.
 
-use super::join::{Join, Joined};
-use super::passages::{Passage, Passages};
+use bytemuck::{Pod, Zeroable};
+
+use super::join::{Care, Join};
+use super::passages::Passage;
 use super::weights::Weights;
-use crate::learner::store::graph::{BEGIN, END, Edge, Graph, NOWHERE, ORIGIN, mark};
+use super::workspace::Workspace;
+use crate::learner::array::NONE;
+use crate::learner::store::graph::{BEGIN, END, Edge, NOWHERE, ORIGIN, mark};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::{Reader, Text, Token};
-use crate::learner::work::{Checked, Meter, scatter};
+use crate::learner::store::token::Token;
+use crate::learner::work::{Meter, raise, scatter};
 use crate::{State, Symbol};
 
 /// A whole share of the traffic, in the units of [`Selection::share`].
 pub(in crate::learner) const ALL: u32 = 1 << 10;
 
+/// So many shares of a number.
+#[cfg_attr(target_os = "none", inline(never))]
+pub(in crate::learner) fn part(whole: u32, share: u32) -> u32 {
+    whole / ALL * share + whole % ALL * share / ALL
+}
+
 /// Which traffic is replayed, and how.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Selection {
-    /// None to count each passage that has come since the last compaction.
-    pub weights: Option<Weights>,
-    /// The share of the traces, or if they are long, of the text.
-    pub share: u32,
     /// The traces are few and long.
     pub is_long: bool,
+    /// The share of the traces, or if they are long, of the text. Zero to make no edges, and to count
+    /// each passage that has come since the last compaction.
+    pub share: u32,
     /// When a trace that waits is released, it runs on until its place has all of these bits. From
     /// there it is joined again at once, so that all of a long trace is evidence.
     pub stretch: u32,
+    /// The events from this place on are tried.
+    pub tried_from: u32,
 }
 
-impl Selection {
-    pub const COUNTS: Self = Self { weights: None, share: ALL, is_long: false, stretch: u32::MAX };
-
-    /// The weight of the record at `place`. None if it is left out.
-    #[inline]
-    pub fn weight(&self, header: &Header, place: u32) -> Option<u32> {
-        let Some(weights) = &self.weights else {
-            return Some(if header.is_retained { 0 } else { header.count });
-        };
-        let weight = weights.of(header);
-        if self.is_long {
-            return Some(weight);
-        }
-        Some((weight * self.share + (scatter(!place) >> 22)) / ALL).filter(|&weight| weight > 0)
-    }
-
-    /// The place at which the selected text ends.
-    pub fn limit(&self, text: &Text) -> u32 {
-        let part = (text.len() >> 10) * self.share + (text.len() % ALL * self.share) / ALL;
-        if self.is_long && self.share < ALL { part } else { u32::MAX }
-    }
+/// What was tried, and how much of it was rejected.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::learner) struct Score {
+    pub traces: [u32; 2],
+    pub events: [u32; 2],
 }
 
 /// What replay has come upon.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Findings {
-    /// The traces that found no room to wait.
-    unlisted: u32,
     /// A trace has waited, and one has been joined. The second may have missed edges for that.
     has_waited: bool,
     has_joined: bool,
+    /// A good trace takes an edge that a bad one has ruled out.
+    pub is_contradicted: bool,
+    /// The traces that found no room to wait.
+    unlisted: u32,
     /// The weight of the traces for whose edges there was no room.
     pub unplaced: u32,
     /// The bytes of the records that follow a gap and never reach a known state.
     pub unjoined: u32,
-    /// A good trace takes an edge that a bad one has ruled out.
-    pub is_contradicted: bool,
+    /// All traces that have come since the last compaction count as tried.
+    pub score: Score,
 }
 
 impl Findings {
     /// Whether all traffic has been counted. When time is up, or the graph is full, what is still
     /// missing may never be, and counts as unplaced.
     pub fn is_complete(&mut self, is_late: bool) -> bool {
-        let gives_up = is_late && (self.unplaced > 0 || self.has_joined);
-        self.unplaced = self.unplaced.saturating_add(if gives_up { self.unlisted } else { 0 });
-        gives_up || self.unlisted == 0 && !(self.has_waited && self.has_joined)
+        if is_late && (self.unplaced > 0 || self.has_joined) {
+            raise(&mut self.unplaced, self.unlisted);
+            return true;
+        }
+        self.unlisted == 0 && !(self.has_waited && self.has_joined)
     }
 }
 
-/// What a trace runs through.
-pub(in crate::learner) struct Course<'w, 'a> {
-    pub text: &'w Text<'a>,
-    pub graph: &'w mut Graph<'a>,
-    pub passages: &'w mut Passages<'a>,
-    pub findings: &'w mut Findings,
-    /// Traces make the edges that they lack.
-    pub grows: bool,
-}
-
-/// One trace on its way.
-#[derive(Clone, Copy, Debug, Default)]
-struct Walk {
-    passage: Passage,
-    state: State,
-    /// The edge that it took last.
-    edge: Option<u32>,
-    /// An entry in the pool that it can wait in.
-    entry: Option<u32>,
-}
-
-#[derive(PartialEq)]
-enum Halt {
-    /// The record has ended.
-    Ended,
-    Waits,
-    /// It cannot go on.
-    Stuck,
-}
-
-impl Walk {
-    /// Goes on up to the place `limit`. None if the meter ran out.
-    #[inline]
-    fn run(&mut self, course: &mut Course, limit: u32, meter: &mut Meter) -> Checked<Option<Halt>> {
-        let text = course.text;
-        let (mut reader, toll) = (text.reader(self.passage.place), text.toll());
-        while meter.tick() {
-            meter.charge(toll);
-            let token = reader.token()?;
-            self.passage.place = reader.place();
-            let halt = match token {
-                Token::Cut => Some(Halt::Ended),
-                Token::End => self.take(END, course).map(|_| Some(Halt::Ended))?,
-                Token::Symbol(_) if reader.place() > limit => Some(Halt::Stuck),
-                Token::Symbol(symbol) => self.take(symbol, course)?,
-                Token::Pause | Token::Resume => {
-                    self.passage.pause(token == Token::Pause);
-                    if let Some(edge) = self.edge.filter(|_| token == Token::Resume) {
-                        self.sample(
-                            edge as usize,
-                            course.graph.edge(edge as usize)?.thinning,
-                            course,
-                        )?;
-                    }
-                    None
-                }
-            };
-            if halt.is_some() {
-                return Ok(halt);
-            }
-        }
-        Ok(None)
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn take(&mut self, symbol: Symbol, course: &mut Course) -> Checked<Option<Halt>> {
-        let found = course.graph.find(self.state, symbol)?;
-        let Some(index) = found.map_or_else(|| self.make(symbol, course), |edge| Ok(Some(edge)))?
-        else {
-            return Ok(Some(Halt::Stuck));
-        };
-        let passage = self.passage;
-        let edge = course.graph.edge_mut(index)?;
-        edge.marks |= passage.marks();
-        let (Edge { target, thinning, marks, .. }, is_fair) = (*edge, !passage.is_paused());
-        if marks & (mark::BANNED | mark::BAD) == mark::BANNED {
-            return Ok(Some(Halt::Stuck));
-        } else if !passage.is_bad() {
-            let weight = if is_fair { passage.weight() } else { 0 };
-            edge.weight = edge.weight.saturating_add(weight);
-            if marks & mark::NOISE != 0 {
-                return Ok(Some(Halt::Stuck));
-            }
-            let node = course.graph.node_mut(self.state)?;
-            node.weight = node.weight.saturating_add(weight);
-            if marks & mark::LIVE == 0 {
-                course.findings.is_contradicted |= marks & mark::BANNED != 0;
-                course.graph.enliven(index)?;
-            }
-        }
-        if target == NOWHERE {
-            return if symbol == END { Ok(None) } else { self.wait(index, course).map(Some) };
-        } else if is_fair {
-            self.sample(index, thinning, course)?;
-        }
-        (self.state, self.edge) = (target, Some(index as u32));
-        Ok(None)
-    }
-
-    #[inline(never)]
-    fn make(&self, symbol: Symbol, course: &mut Course) -> Checked<Option<usize>> {
-        let Course { graph, passages, findings, grows, .. } = course;
-        if !*grows || self.passage.is_bad() && graph.sizes.edges >= graph.edges.len() / 2 {
-            return Ok(None);
-        }
-        // A fragment begins where it began at the last compaction, until an audit says otherwise.
-        let is_known = self.state == ORIGIN
-            && (1..graph.sizes.states).contains(&symbol.into())
-            && graph.node(symbol)?.is_taken();
-        let target = if is_known { symbol } else { NOWHERE };
-        let made = graph.add(Edge { target, ..Edge::new(self.state, symbol, NOWHERE) })?;
-        match made {
-            Some(index) => passages.heads.set(index, None)?,
-            None => {
-                findings.unplaced = findings.unplaced.saturating_add(self.passage.weight().max(1))
-            }
-        }
-        Ok(made)
-    }
-
-    #[inline(never)]
-    fn wait(&mut self, edge: usize, course: &mut Course) -> Checked<Halt> {
-        let passages = &mut *course.passages;
-        let own = self.entry.map(|entry| entry as usize);
-        let room =
-            if self.passage.is_bad() { passages.room_for_samples() } else { passages.pool.len() };
-        course.findings.has_waited |= !self.passage.is_bad();
-        match own.or_else(|| passages.entry(room)) {
-            Some(entry) => passages.list(edge, entry, self.passage)?,
-            None => course.findings.unlisted += u32::from(!self.passage.is_bad()),
-        }
-        Ok(Halt::Waits)
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn sample(&self, edge: usize, thinning: u8, course: &mut Course) -> Checked {
-        if thinning > 0 && self.passage.thinned(u32::from(thinning) - 1) > 0 {
-            let passages = &mut *course.passages;
-            if let Some(entry) = passages.entry(passages.room_for_samples()) {
-                passages.list(edge, entry, self.passage)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
 enum Step {
-    #[default]
     Header,
     Walk,
     Skip,
-    /// Pass over the stretch that a waiting trace will run when it is released.
-    Leave(u32),
-    Join(Join),
+    /// Pass over the symbols up to `until`, and join the trace after them.
+    Leave,
+    Join,
+    /// Take the next of the traces that are released.
+    Release,
 }
 
-/// Replays the whole log, after a sweep.
-#[derive(Clone, Copy, Debug, Default)]
+/// Replays the whole log after a sweep, or else the traces that have waited at an edge. When it is
+/// zeroed, it counts the passages.
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Replay {
     step: Step,
-    walk: Walk,
+    is_releasing: bool,
+    /// The trace has made a new edge.
+    is_rejected: bool,
+    /// The trace that is on its way, and the edge that it took last.
+    state: State,
+    passage: Passage,
+    edge: u32,
+    pub selection: Selection,
+    pub findings: Findings,
+    /// No symbol is taken that ends after `limit`.
+    limit: u32,
+    until: u32,
+    /// The edges from this one on are new.
+    first_new: u32,
+    /// The edge whose traces are released, the entry in the pool of the present one, and the next.
+    released: u32,
+    entry: u32,
+    waiting: u32,
+    join: Join,
 }
 
 impl Replay {
-    #[inline(never)]
-    pub fn run(
-        &mut self,
-        course: &mut Course,
-        selection: &Selection,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let limit = selection.limit(course.text);
-        meter.repeat(|meter| self.step(course, selection, limit, meter))
+    /// Begins with the first record.
+    pub fn start(&mut self, edges: u32) {
+        (self.step, self.is_releasing, self.passage.place) = (Step::Header, false, 0);
+        (self.findings, self.first_new) = (Findings::zeroed(), edges);
     }
 
+    /// Lets the traces that wait at an edge go on, now that it has a target.
+    pub fn release(&mut self, edge: u32, work: &mut Workspace) {
+        (self.step, self.is_releasing, self.released) = (Step::Release, true, edge);
+        self.waiting = work.passages.heads.get(edge);
+        work.passages.heads.set(edge, NONE);
+    }
+
+    /// Does a little, and says whether the replay is done.
     #[cfg_attr(target_os = "none", inline(never))]
-    fn step(
-        &mut self,
-        course: &mut Course,
-        selection: &Selection,
-        limit: u32,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let text = course.text;
-        let place = self.walk.passage.place;
-        self.step = match &mut self.step {
-            Step::Header if place >= text.len().min(limit) => return Ok(true),
+    pub fn step(&mut self, work: &mut Workspace, weights: &Weights, meter: &mut Meter) -> bool {
+        let (text, place) = (&work.text, &mut self.passage.place);
+        match self.step {
+            Step::Release if self.waiting == NONE => return true,
+            Step::Release => {
+                (self.entry, self.edge) = (self.waiting, self.released);
+                self.passage = *work.passages.read(&mut self.waiting);
+                self.state = work.graph.edge(self.released).target;
+                self.limit =
+                    self.last_place(text.len()).min(self.passage.place | self.selection.stretch);
+                self.step = Step::Walk;
+            }
+            Step::Walk => {
+                while self.step == Step::Walk && meter.tick() {
+                    meter.charge(work.text.toll());
+                    self.step = self.walk(work);
+                }
+                if self.is_releasing && self.step != Step::Walk {
+                    self.step = Step::Release;
+                }
+            }
             Step::Header => {
+                (self.limit, self.entry) = (self.last_place(text.len()), NONE);
+                if self.passage.place >= self.limit {
+                    return true;
+                }
                 meter.charge(2 + 2 * text.toll());
-                self.begin(text.reader(place), course, selection)?
+                self.step = self.begin(work, weights);
             }
-            Step::Walk => match self.walk.run(course, limit, meter)? {
-                None => Step::Walk,
-                Some(Halt::Ended) => Step::Header,
-                Some(_) if self.walk.passage.place > limit => return Ok(true),
-                Some(_) if self.walk.passage.is_bad() => Step::Skip,
-                Some(Halt::Waits) if selection.stretch == u32::MAX => Step::Skip,
-                Some(Halt::Waits) => Step::Leave(self.walk.passage.place | selection.stretch),
-                // If noise has stopped it, the next symbol may be out of place too.
-                Some(_) => Step::Leave(self.walk.passage.place),
-            },
-            &mut Step::Leave(until) => {
-                meter.charge(1 + text.toll());
-                let mut reader = text.reader(place);
-                let token = reader.token()?;
-                self.walk.passage.place = reader.place();
-                match token {
-                    Token::End | Token::Cut => Step::Header,
-                    _ if reader.place() > limit => return Ok(true),
-                    _ if reader.place() > until => Step::Join(Join::quickly(reader.place())),
-                    _ => Step::Leave(until),
-                }
-            }
+            _ if *place > self.limit => return true,
             Step::Skip => {
-                let (mut reader, mut is_past) = (text.reader(place), false);
-                while !is_past && meter.tick() {
-                    meter.charge(text.toll());
-                    is_past = reader.skip()?;
-                }
-                self.walk.passage.place = reader.place();
-                if is_past { Step::Header } else { Step::Skip }
-            }
-            Step::Join(join) => {
-                course.findings.has_joined = true;
-                let Some(joined) = join.run(text, course.graph, meter)? else { return Ok(false) };
-                let passed =
-                    join.place - core::mem::replace(&mut self.walk.passage.place, join.place);
-                let Joined::At(state) = joined else {
-                    // A record that ends this soon after its gap had no chance to join.
-                    if self.walk.state == ORIGIN && passed > 32 {
-                        course.findings.unjoined = course.findings.unjoined.saturating_add(passed);
-                    }
+                meter.charge(1 + text.toll());
+                if text.skip(place) {
                     self.step = Step::Header;
-                    return Ok(false);
-                };
-                (self.walk.state, self.walk.edge) = (state, None);
-                Step::Walk
+                }
             }
-        };
-        Ok(false)
+            Step::Leave => {
+                meter.charge(1 + text.toll());
+                if text.token(place).is_last() {
+                    self.step = Step::Header;
+                } else if *place > self.until {
+                    (self.step, self.join) = (Step::Join, Join::new(Care::Quick));
+                }
+            }
+            Step::Join => {
+                self.findings.has_joined = true;
+                let Some(state) = self.join.run((text, place), &mut work.graph, meter) else {
+                    return false;
+                };
+                // A record that ends this soon after its gap had no chance to join.
+                if state == NOWHERE && self.state == ORIGIN && *place - self.until > 32 {
+                    raise(&mut self.findings.unjoined, *place - self.until);
+                }
+                (self.state, self.edge) = (state, NONE);
+                self.step = if state == NOWHERE { Step::Header } else { Step::Walk };
+            }
+        }
+        false
     }
 
-    #[inline]
-    fn begin(
-        &mut self,
-        mut reader: Reader,
-        course: &mut Course,
-        selection: &Selection,
-    ) -> Checked<Step> {
-        let (place, header) = (reader.place(), Header::read(&mut reader)?);
-        let (weight, marks) = match header.kind {
-            Kind::Bad => (Some(1).filter(|_| selection.weights.is_some()), mark::BAD),
-            Kind::Request => (None, 0),
-            _ => {
-                (selection.weight(&header, place), if header.is_retained { 0 } else { mark::FRESH })
-            }
+    /// The place at which the selected text ends.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn last_place(&self, length: u32) -> u32 {
+        if self.selection.is_long { part(length, self.selection.share) } else { length }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn begin(&mut self, work: &mut Workspace, weights: &Weights) -> Step {
+        let (Selection { share, is_long, .. }, mut place) = (self.selection, self.passage.place);
+        let luck = scatter(!place) >> 22;
+        let header = Header::at(&work.text, &mut place);
+        let marks = match header.kind {
+            Kind::Bad => mark::BAD,
+            _ => u8::from(!header.is_retained) * mark::FRESH,
         };
-        let mut passage = Passage::new(reader.place(), weight.unwrap_or(0), marks);
-        passage.pause(header.is_paused);
-        self.walk = Walk { passage, state: ORIGIN, ..Walk::default() };
-        Ok(match header.kind {
-            _ if weight.is_none() => Step::Skip,
-            // While a trace waits, edges that it would take are not yet marked as taken.
+        let mut weight = weights.of(&header);
+        if share == 0 {
+            weight = if header.is_retained { 0 } else { header.count };
+        } else if !is_long && header.kind != Kind::Bad {
+            weight = (weight * share + luck) / ALL;
+        }
+        if !header.is_retained {
+            raise(&mut self.findings.score.traces[0], weight);
+        }
+        self.passage = Passage::new(place, weight, marks);
+        self.passage.pause(header.is_paused);
+        (self.state, self.edge, self.until, self.is_rejected) = (ORIGIN, NONE, place, false);
+        match header.kind {
+            Kind::Request => Step::Skip,
+            _ if weight == 0 && (share > 0 || header.kind == Kind::Bad) => Step::Skip,
             Kind::AfterGap => {
-                Step::Join(Join::carefully(passage.place).anchored(!course.findings.has_waited))
+                // While a trace waits, edges that it would take are not yet marked as taken.
+                self.join = Join::new(if self.findings.has_waited {
+                    Care::Careful
+                } else {
+                    Care::Anchored
+                });
+                Step::Join
             }
             Kind::Fragment => Step::Walk,
-            _ => self.walk.take(BEGIN, course)?.map_or(Step::Walk, |_| Step::Skip),
-        })
-    }
-}
-
-/// Lets the traces that wait at an edge go on, now that it has a target.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::learner) struct Release {
-    edge: u32,
-    next: Option<usize>,
-    walk: Option<(Walk, u32)>,
-}
-
-impl Release {
-    pub fn new(edge: usize, passages: &mut Passages) -> Checked<Self> {
-        let next = passages.heads.get(edge)?;
-        passages.heads.set(edge, None).map(|()| Self { edge: edge as u32, next, walk: None })
+            Kind::Trace | Kind::Bad if self.take(BEGIN, work) == Step::Walk => Step::Walk,
+            Kind::Trace | Kind::Bad => Step::Skip,
+        }
     }
 
-    #[inline(never)]
-    pub fn run(
-        &mut self,
-        course: &mut Course,
-        selection: &Selection,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let (state, limit) =
-            (course.graph.edge(self.edge as usize)?.target, selection.limit(course.text));
-        loop {
-            if let Some((walk, limit)) = &mut self.walk
-                && walk.run(course, *limit, meter)?.is_none()
-            {
-                return Ok(false);
+    /// Takes the next token.
+    #[inline(always)]
+    fn walk(&mut self, work: &mut Workspace) -> Step {
+        match work.text.token(&mut self.passage.place) {
+            Token::Cut => return Step::Header,
+            Token::Symbol(symbol) if self.passage.place > self.limit && symbol != END => {
+                return Step::Skip;
             }
-            let entry = self.next.map(|entry| entry as u32);
-            let Some(passage) = course.passages.read(&mut self.next)? else { return Ok(true) };
-            let limit = limit.min(passage.place | selection.stretch);
-            self.walk = Some((Walk { passage, state, edge: Some(self.edge), entry }, limit));
+            Token::Symbol(symbol) => {
+                let step = self.take(symbol, work);
+                return if symbol == END { Step::Header } else { step };
+            }
+            Token::Pause => self.passage.pause(true),
+            Token::Resume => {
+                self.passage.pause(false);
+                self.sample(work.graph.edge(self.edge).thinning, work);
+            }
+        }
+        Step::Walk
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn take(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
+        self.findings.score.events[0] += u32::from(self.passage.place > self.selection.tried_from);
+        self.edge = work.graph.find(self.state, symbol);
+        if self.edge == NONE && !self.make(symbol, work) {
+            return self.leave(0);
+        }
+        let (passage, edge) = (self.passage, work.graph.edge_mut(self.edge));
+        edge.marks |= passage.marks();
+        let Edge { target, thinning, marks, .. } = *edge;
+        if marks & (mark::BANNED | mark::BAD) == mark::BANNED {
+            return self.leave(0);
+        } else if !passage.is_bad() {
+            let weight = if passage.is_paused() { 0 } else { passage.weight() };
+            raise(&mut edge.weight, weight);
+            if marks & mark::NOISE != 0 {
+                return self.leave(0);
+            }
+            raise(&mut work.graph.node_mut(self.state).weight, weight);
+            if marks & mark::LIVE == 0 {
+                self.findings.is_contradicted |= marks & mark::BANNED != 0;
+                work.graph.enliven(self.edge);
+            }
+        }
+        if target == NOWHERE {
+            return self.wait(symbol, work);
+        } else if !passage.is_paused() {
+            self.sample(thinning, work);
+        }
+        self.state = target;
+        Step::Walk
+    }
+
+    /// Passes over the rest of a `stretch`, and one symbol more: if noise has stopped the trace, the
+    /// next symbol may be out of place too.
+    #[inline(never)]
+    fn leave(&mut self, stretch: u32) -> Step {
+        self.until = self.passage.place | stretch;
+        if self.passage.is_bad() || stretch == u32::MAX { Step::Skip } else { Step::Leave }
+    }
+
+    /// Makes the edge that the trace lacks, and says whether it could.
+    #[inline(never)]
+    fn make(&mut self, symbol: Symbol, work: &mut Workspace) -> bool {
+        let graph = &mut work.graph;
+        if self.selection.share == 0
+            || self.passage.is_bad() && graph.sizes.edges >= graph.edges.len() / 2
+        {
+            return false;
+        }
+        let mut edge = Edge::new(self.state, symbol, NOWHERE);
+        // A fragment begins where it began at the last compaction, until an audit says otherwise.
+        if self.state == ORIGIN
+            && (1..graph.sizes.states).contains(&symbol.into())
+            && graph.node(symbol).is_taken()
+        {
+            edge.target = symbol;
+        }
+        self.edge = graph.add(&edge);
+        if self.edge == NONE {
+            raise(&mut self.findings.unplaced, self.passage.weight().max(1));
+        } else {
+            work.passages.heads.set(self.edge, NONE);
+        }
+        self.edge != NONE
+    }
+
+    /// The edge that the trace has taken has no target.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn wait(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
+        let (passages, findings) = (&mut work.passages, &mut self.findings);
+        if self.edge >= self.first_new && self.passage.marks() == mark::FRESH {
+            findings.score.events[1] += 1;
+            findings.score.traces[1] += u32::from(!core::mem::replace(&mut self.is_rejected, true));
+        }
+        if symbol == END {
+            return Step::Header;
+        } else if self.passage.is_bad() {
+            passages.list(self.edge, &self.passage, self.entry, passages.room_for_samples());
+        } else {
+            findings.has_waited = true;
+            findings.unlisted += u32::from(!passages.list(
+                self.edge,
+                &self.passage,
+                self.entry,
+                passages.pool.len(),
+            ));
+        }
+        self.leave(if self.selection.share == 0 { u32::MAX } else { self.selection.stretch })
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn sample(&self, thinning: u8, work: &mut Workspace) {
+        if thinning > 0 && self.passage.thinned(u32::from(thinning) - 1) > 0 {
+            work.passages.list(self.edge, &self.passage, NONE, work.passages.room_for_samples());
         }
     }
 }

@@ -2,82 +2,82 @@
 //! responses to it, so no state may have both.
 
 use super::workspace::Workspace;
-use crate::learner::store::graph::{Edge, Graph, NOWHERE, ORIGIN, mark};
+use crate::learner::array::{Array, NONE};
+use crate::learner::store::graph::{NOWHERE, ORIGIN, mark};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::Token;
-use crate::learner::work::{Checked, Fault, Meter, Table};
+use crate::learner::store::token::Token;
+use crate::learner::work::{Meter, raise};
 use crate::{State, Symbol};
 
-/// The request of a symbol that was given none. It has no rival.
-const NO_REQUEST: u16 = u16::MAX;
-
 /// One search for a rival looks at so many edges, which bounds its time.
-const PATIENCE: usize = 256;
+const PATIENCE: u32 = 256;
 
-/// For each symbol, its request. It is empty unless a Mealy machine is learned.
-pub(in crate::learner) struct Requests<'a>(pub &'a mut [u16]);
+/// For each symbol, its request plus one, or zero. It is empty unless a Mealy machine is learned.
+pub(in crate::learner) struct Requests<'a>(pub Array<'a, u16>);
 
 /// A search among the edges of a state for a rival that has more passages.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Rivalry {
     request: Option<u16>,
-    /// The symbol's own edge, if it is live.
-    own: Option<u32>,
-    next: Option<u32>,
+    /// The symbol's own edge, live or not.
+    own: u32,
+    next: u32,
 }
 
 impl Requests<'_> {
+    pub fn are_given(&self) -> bool {
+        self.0.len() > 0
+    }
+
+    /// A symbol that was given no request has no rival.
     pub fn of(&self, symbol: Symbol) -> Option<u16> {
-        self.0.get(usize::from(symbol)).copied().filter(|&request| request != NO_REQUEST)
+        self.0.items.get(usize::from(symbol))?.checked_sub(1)
     }
 }
 
 impl Rivalry {
-    pub fn new(state: State, symbol: Symbol, work: &Workspace) -> Checked<Self> {
+    #[inline(never)]
+    pub fn new(state: State, symbol: Symbol, work: &Workspace) -> Self {
         let (graph, request) = (&work.graph, work.requests.of(symbol));
-        if request.is_none() || state == ORIGIN {
-            return Ok(Self { request, own: None, next: None });
-        }
-        let own =
-            graph.find(state, symbol)?.filter(|&own| graph.edge(own).is_ok_and(|e| e.is_live()));
-        let next = graph.first_edge(state)?;
-        Ok(Self { request, own: own.map(|own| own as u32), next: next.map(|next| next as u32) })
+        let next =
+            if request.is_none() || state == ORIGIN { NONE } else { graph.first_edge(state) };
+        Self { request, own: graph.find(state, symbol), next }
     }
 
-    /// Looks on, and gives such a rival if it comes to one. Of two equals, the older one wins.
-    pub fn find(&mut self, work: &Workspace, meter: &mut Meter) -> Checked<Option<usize>> {
-        let Workspace { graph, requests, .. } = work;
+    /// Looks on, and gives such a rival if it comes to one, or else `NONE`. Of two equals, the older
+    /// one wins.
+    #[inline(never)]
+    pub fn find(&mut self, work: &Workspace, meter: &mut Meter) -> u32 {
+        let own = work.graph.edge(self.own);
         for looked in 0..PATIENCE {
-            let Some(index) = self.next.map(|next| next as usize) else { break };
-            self.next = graph.next_edge(index)?.map(|next| next as u32);
+            let index = self.next;
+            if index == NONE {
+                break;
+            }
             meter.charge(looked % 2);
-            let edge = graph.edge(index)?;
-            if requests.of(edge.symbol) == self.request
-                && edge.is_live()
-                && self.loses_to(index, graph)?
+            let edge = work.graph.next_edge(&mut self.next);
+            if edge.is_live()
+                && work.requests.of(edge.symbol) == self.request
+                && (!own.is_live() || (edge.total(), self.own) > (own.total(), index))
             {
-                return Ok(Some(index));
+                return index;
             }
         }
-        Ok(None)
+        NONE
     }
 
     /// Whether it has looked at every edge.
     pub fn is_over(&self) -> bool {
-        self.next.is_none()
-    }
-
-    fn loses_to(&self, rival: usize, graph: &Graph) -> Checked<bool> {
-        let Some(own) = self.own.map(|own| own as usize) else { return Ok(true) };
-        Ok((graph.edge(rival)?.total(), own) > (graph.edge(own)?.total(), rival))
+        self.next == NONE
     }
 }
 
 /// Leaves each state of the finished graph with its commonest response to each request.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Contest {
-    edge: usize,
-    rivalry: Option<Rivalry>,
+    edge: u32,
+    is_searching: bool,
+    rivalry: Rivalry,
     /// The passages from before the last compaction over the edges that were taken out.
     pub lost: u32,
     /// All passages over the edges that were taken for noise.
@@ -85,69 +85,66 @@ pub(in crate::learner) struct Contest {
 }
 
 impl Contest {
+    /// Does a little, and says whether each edge has been seen.
     #[inline(never)]
-    pub fn run(
-        &mut self,
-        work: &mut Workspace,
-        is_noisy: bool,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        while self.edge < work.graph.sizes.edges && meter.tick() {
-            let edge = *work.graph.edge(self.edge)?;
-            let mut rivalry =
-                self.rivalry.map_or_else(|| Rivalry::new(edge.source, edge.symbol, work), Ok)?;
-            let has_lost = edge.is_live() && rivalry.find(work, meter)?.is_some();
-            if has_lost && is_noisy {
-                *work.graph.edge_mut(self.edge)? =
-                    Edge { marks: mark::NOISE, target: NOWHERE, ..edge };
-                self.set_aside = self.set_aside.saturating_add(edge.weight);
-            } else if has_lost {
-                work.graph.edge_mut(self.edge)?.marks = mark::BANNED;
-                self.lost = self.lost.saturating_add(edge.past);
-            }
-            self.rivalry =
-                Some(rivalry).filter(|_| edge.is_live() && !has_lost && !rivalry.is_over());
-            self.edge += usize::from(self.rivalry.is_none());
+    pub fn step(&mut self, work: &mut Workspace, is_noisy: bool, meter: &mut Meter) -> bool {
+        meter.charge(1);
+        if self.edge == work.graph.sizes.edges {
+            return true;
         }
-        Ok(self.edge == work.graph.sizes.edges)
+        let edge = work.graph.edge(self.edge);
+        if !self.is_searching {
+            self.rivalry = Rivalry::new(edge.source, edge.symbol, work);
+        }
+        self.is_searching = false;
+        if !edge.is_live() {
+        } else if self.rivalry.find(work, meter) == NONE {
+            self.is_searching = !self.rivalry.is_over();
+        } else if is_noisy {
+            let edge = work.graph.edge_mut(self.edge);
+            (edge.marks, edge.target) = (mark::NOISE, NOWHERE);
+            raise(&mut self.set_aside, edge.weight);
+        } else {
+            raise(&mut self.lost, edge.past);
+            work.graph.edge_mut(self.edge).marks = mark::BANNED;
+        }
+        self.edge += u32::from(!self.is_searching);
+        false
     }
 }
 
 /// Fills the table of requests from their records in the log.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Tabulate {
-    cleared: usize,
+    cleared: u32,
     place: u32,
     is_inside: bool,
 }
 
 impl Tabulate {
+    /// Does a little, and says whether the table is full.
     #[inline(never)]
-    pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> Checked<bool> {
-        let (text, table) = (&work.text, &mut *work.requests.0);
-        let mut reader = text.reader(self.place);
-        while meter.tick() {
-            meter.charge(text.toll());
-            if self.cleared < table.len() {
-                table.iter_mut().skip(self.cleared).take(16).for_each(|slot| *slot = NO_REQUEST);
-                self.cleared += 16;
-            } else if self.is_inside {
-                self.is_inside = !reader.skip()?;
-            } else if reader.place() >= text.len() {
-                return Ok(true);
-            } else {
-                self.is_inside = true;
-                if Header::read(&mut reader)?.kind == Kind::Request {
-                    let (Token::Symbol(symbol), Token::Symbol(request)) =
-                        (reader.token()?, reader.token()?)
-                    else {
-                        return Err(Fault);
-                    };
-                    *table.item_mut(symbol.into())? = request;
+    pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> bool {
+        let (text, table, place) = (&work.text, &mut work.requests.0, &mut self.place);
+        meter.charge(1 + text.toll());
+        if self.cleared < table.len() {
+            table[self.cleared] = 0;
+            self.cleared += 1;
+        } else if self.is_inside {
+            self.is_inside = !text.skip(place);
+        } else if *place >= text.len() || table.len() == 0 {
+            return true;
+        } else {
+            self.is_inside = true;
+            if Header::at(text, place).kind == Kind::Request {
+                match (text.token(place), text.token(place)) {
+                    (Token::Symbol(symbol), Token::Symbol(request)) => {
+                        table[symbol] = request.wrapping_add(1)
+                    }
+                    _ => text.guard.trip(),
                 }
             }
         }
-        self.place = reader.place();
-        Ok(false)
+        false
     }
 }

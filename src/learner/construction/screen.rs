@@ -6,109 +6,139 @@
 //!
 //! The candidate is also refuted if it mostly gives another response than follows the edge.
 
+use bytemuck::Zeroable;
+
+use super::candidate::{Candidate, Rank, score};
 use super::requests::Rivalry;
+use super::tree::ROOT;
 use super::workspace::Workspace;
+use crate::learner::array::NONE;
 use crate::learner::statistics::nats::Nats;
 use crate::learner::statistics::support::surprise;
-use crate::learner::store::graph::{END, NOWHERE};
-use crate::learner::store::text::Token;
+use crate::learner::store::graph::{END, NOWHERE, mark};
+use crate::learner::store::token::Token;
 use crate::learner::tuning::BLAME;
-use crate::learner::work::{Checked, Meter};
+use crate::learner::work::Meter;
 use crate::{State, Symbol};
 
-/// A bad trace on its way from the candidate.
-#[derive(Clone, Copy, Debug)]
-struct Run {
-    place: u32,
-    state: State,
-    /// Its cell in the suffix tree, until it does what no good trace has done after this edge.
-    cell: Option<u16>,
-    /// How surprising it is that none has.
-    surprise: Nats,
+/// [`Screen::run`].
+pub(in crate::learner) type Screening =
+    fn(&mut Screen, &(u32, bool), &mut Candidate, &Workspace, &mut Meter) -> bool;
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
+enum Step {
+    Begin,
+    /// Check the response of `cell`, which is a child of the root.
+    Check,
+    /// Take the next passage.
+    Next,
+    /// A bad trace is in `cell` of the suffix tree.
+    Inside,
+    /// It has done what no good trace has done after this edge.
+    Outside,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Screen {
-    edge: usize,
-    candidate: State,
-    /// The cell whose response has been checked last, unless that is over. They begin at the root.
-    checked: Option<u16>,
-    next: Option<usize>,
-    running: Option<Run>,
-    /// By how much the candidate's score falls.
-    pub penalty: Nats,
-    pub refutes: bool,
+    step: Step,
+    cell: u16,
+    /// How far the bad trace has come from the candidate.
+    state: State,
+    place: u32,
+    /// How surprising it is that no good trace has done the same.
+    surprise: Nats,
+    next: u32,
 }
 
 impl Screen {
-    /// `next` is the first of the edge's passages, if its bad traces count.
-    pub fn new(edge: usize, candidate: State, next: Option<usize>, is_mealy: bool) -> Self {
-        let checked = is_mealy.then_some(0);
-        Self { edge, candidate, checked, next, running: None, penalty: 0, refutes: false }
-    }
-
-    pub fn run(&mut self, work: &Workspace, meter: &mut Meter) -> Checked<bool> {
-        while !self.refutes && meter.tick() {
-            if let Some(checked) = self.checked {
-                let cell = work.tree.cell(checked)?;
-                self.checked = Some(if checked == 0 { cell.child } else { cell.sibling })
-                    .filter(|&next| next != 0);
-                if checked != 0 && cell.count > 0 {
-                    let mut rivalry = Rivalry::new(self.candidate, cell.symbol, work)?;
-                    self.refutes = rivalry.find(work, meter)?.is_some();
+    /// Lowers the rank or the score of a candidate for an edge, and says whether it has finished. It is
+    /// then ready for another. If there is noise, a wrong response refutes nothing.
+    pub fn run(
+        &mut self,
+        &(index, is_noisy): &(u32, bool),
+        candidate: &mut Candidate,
+        work: &Workspace,
+        meter: &mut Meter,
+    ) -> bool {
+        while meter.tick() {
+            let mut refutes = false;
+            match self.step {
+                Step::Begin => {
+                    // A bad trace does not turn an edge with a past. The model leaves that trace out.
+                    let edge = work.graph.edge(index);
+                    let is_bad =
+                        edge.has(mark::BAD) && !(edge.past > 0 && edge.target == candidate.state);
+                    self.next = if is_bad { work.passages.heads.get(index) } else { NONE };
+                    let is_mealy = work.requests.are_given() && !is_noisy;
+                    self.cell = if is_mealy { work.tree.cells[ROOT].child } else { ROOT };
+                    self.step = Step::Check;
                 }
-            } else if let Some(run) = self.running.take() {
-                meter.charge(1 + work.text.toll());
-                self.advance(run, work)?;
-            } else {
-                let Some(passage) = work.passages.read(&mut self.next)? else { return Ok(true) };
-                let run =
-                    Run { place: passage.place, state: self.candidate, cell: Some(0), surprise: 0 };
-                self.running = passage.is_bad().then_some(run);
+                Step::Check if self.cell != ROOT => {
+                    let cell = &work.tree.cells[self.cell];
+                    self.cell = cell.sibling;
+                    refutes = cell.count > 0
+                        && Rivalry::new(candidate.state, cell.symbol, work).find(work, meter)
+                            != NONE;
+                }
+                Step::Check | Step::Next if self.next == NONE => {
+                    self.step = Step::Begin;
+                    return true;
+                }
+                Step::Check | Step::Next => {
+                    let passage = work.passages.read(&mut self.next);
+                    (self.place, self.state, self.cell, self.surprise) =
+                        (passage.place, candidate.state, ROOT, 0);
+                    self.step = if passage.is_bad() { Step::Inside } else { Step::Next };
+                }
+                Step::Inside | Step::Outside => {
+                    meter.charge(1 + work.text.toll());
+                    if self.advance(index, candidate.state, work) {
+                        candidate.score =
+                            candidate.score.saturating_sub(score(BLAME.nats())).max(-1 << 30);
+                        if candidate.rank == Rank::Absorbs {
+                            candidate.rank = Rank::Stands;
+                        }
+                        (refutes, self.step) = (self.surprise > BLAME.nats(), Step::Next);
+                    }
+                }
+            }
+            if refutes {
+                (candidate.rank, self.step, self.next) = (Rank::Refuted, Step::Next, NONE);
             }
         }
-        Ok(self.refutes)
+        false
     }
 
-    fn advance(&mut self, mut run: Run, work: &Workspace) -> Checked {
-        let (graph, mut reader) = (&work.graph, work.text.reader(run.place));
-        let token = reader.token()?;
-        if token != Token::Cut {
-            let symbol = if let Token::Symbol(symbol) = token { symbol } else { END };
-            let Some(index) = graph.find(run.state, symbol)? else { return Ok(()) };
-            let edge = graph.edge(index)?;
-            if !edge.is_live() {
-                return Ok(());
-            }
-            run.descend(symbol, edge.total(), work)?;
-            if symbol != END {
-                let state = if index == self.edge { self.candidate } else { edge.target };
-                self.running =
-                    (state != NOWHERE).then_some(Run { place: reader.place(), state, ..run });
-                return Ok(());
-            }
+    /// Takes the bad trace's next token, and says whether the trace is accepted with that.
+    #[inline(never)]
+    fn advance(&mut self, turned: u32, candidate: State, work: &Workspace) -> bool {
+        let Token::Symbol(symbol) = work.text.token(&mut self.place) else { return true };
+        let index = work.graph.find(self.state, symbol);
+        let edge = work.graph.edge(index);
+        if self.step == Step::Inside && edge.is_live() {
+            self.descend(symbol, edge.total(), work);
         }
-        self.penalty = self.penalty.saturating_add(BLAME.nats());
-        self.refutes = run.surprise > BLAME.nats();
-        Ok(())
+        self.state = if index == turned { candidate } else { edge.target };
+        if !edge.is_live() || self.state == NOWHERE {
+            self.step = Step::Next;
+        }
+        edge.is_live() && symbol == END
     }
-}
 
-impl Run {
     /// Goes down the suffix tree by a symbol that the state has seen `count` times.
-    fn descend(&mut self, symbol: Symbol, count: u32, work: &Workspace) -> Checked {
-        let Some(index) = self.cell else { return Ok(()) };
-        let tree = &work.tree;
-        self.cell = tree
-            .find(index, symbol)?
-            .ok()
-            .filter(|&child| tree.cell(child).is_ok_and(|cell| cell.count > 0));
-        let cell = tree.cell(index)?;
-        if self.cell.is_none() && cell.room > 0 {
+    fn descend(&mut self, symbol: Symbol, count: u32, work: &Workspace) {
+        let cell = &work.tree.cells[self.cell];
+        if let Some(child) = work.tree.child(self.cell, symbol) {
+            self.cell = child;
+            return;
+        }
+        self.step = Step::Outside;
+        if cell.room > 0 {
             let own = if cell.present == self.state { cell.count.into() } else { 0 };
-            let visits = work.graph.node(self.state)?.total().saturating_sub(own).max(count);
+            let visits = work.graph.node(self.state).total().saturating_sub(own).max(count);
             self.surprise = surprise(count, visits, cell.count.into());
         }
-        Ok(())
     }
 }

@@ -4,10 +4,12 @@
 use bytemuck::Zeroable;
 
 use super::passages::Passages;
-use crate::learner::store::graph::{BEGIN, Edge, Graph, NOWHERE, Node, ORIGIN, Sizes, mark};
-use crate::learner::work::{Checked, Fault, Meter, Table};
+use crate::learner::array::NONE;
+use crate::learner::store::graph::{BEGIN, Edge, Graph, NOWHERE, ORIGIN, Sizes, mark};
+use crate::learner::work::Meter;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(u8)]
 pub(in crate::learner) enum Start {
     /// From the kept edges, as they were at the last compaction.
     #[default]
@@ -18,102 +20,81 @@ pub(in crate::learner) enum Start {
     Past,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Sweep {
     start: Start,
-    /// The next bucket to clear, and then that number plus the next edge to read.
-    next: usize,
-    edges: usize,
+    /// The buckets that have been cleared, the next edge to read, and all that are to be read.
+    cleared: u32,
+    next: u32,
+    edges: u32,
     /// The number of an edge, which is kept up to date as edges move.
-    pub bookmark: usize,
+    pub bookmark: u32,
 }
 
 impl Sweep {
-    pub fn new(start: Start, sizes: &mut Sizes, bookmark: usize) -> Self {
+    #[inline(never)]
+    pub fn new(start: Start, sizes: &mut Sizes, bookmark: u32) -> Self {
         let edges = if start == Start::Kept { sizes.kept } else { sizes.edges };
         (sizes.edges, sizes.states, sizes.taken, sizes.first_free, sizes.widest) = (0, 0, 0, 0, 0);
-        Self { start, next: 0, edges, bookmark }
+        Self { start, cleared: 0, next: 0, edges, bookmark }
     }
 
-    #[inline(never)]
-    pub fn run(
-        &mut self,
-        graph: &mut Graph,
-        passages: &mut Passages,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        meter.repeat(|meter| self.step(graph, passages, meter))
+    /// Does a little, and says whether the sweep is done.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn step(&mut self, graph: &mut Graph, passages: &mut Passages, meter: &mut Meter) -> bool {
+        meter.charge(1);
+        if graph.clear_buckets(&mut self.cleared) {
+            return false;
+        }
+        let mut edge = if self.next < self.edges {
+            *graph.edge(self.next)
+        } else if graph.sizes.edges == 0 {
+            // The start state has no other to be merged with.
+            Edge { kept_target: NOWHERE, ..Edge::new(ORIGIN, BEGIN, ORIGIN + 1) }
+        } else {
+            *passages.used = 0;
+            return true;
+        };
+        let is_old = self.next < self.edges;
+        if is_old && self.start == Start::Kept {
+            (edge.target, edge.marks, edge.stamp) = (edge.kept_target, edge.kept_marks, 0);
+        }
+        // The states up to the highest that the edge names are cleared first.
+        let named = [edge.source, edge.kept_target, edge.target];
+        if named.iter().any(|&state| u32::from(state.wrapping_add(1)) > graph.sizes.states) {
+            graph.add_number();
+            return false;
+        }
+        let is_used =
+            edge.has(mark::LIVE | mark::BANNED) || edge.has(mark::NOISE) && edge.weight > 0;
+        if is_used || self.next < graph.sizes.kept || !is_old {
+            named.iter().for_each(|&state| graph.take_state(state));
+            self.put_back(&mut edge, graph, passages);
+            meter.charge(2);
+        } else if graph.sizes.edges < self.bookmark {
+            self.bookmark -= 1;
+        }
+        self.next += 1;
+        false
     }
 
     #[cfg_attr(target_os = "none", inline(never))]
-    fn step(
-        &mut self,
-        graph: &mut Graph,
-        passages: &mut Passages,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let buckets = graph.buckets.len();
-        meter.charge(1);
-        if self.next < buckets {
-            let until = buckets.min(self.next + 8);
-            (self.next..until).try_for_each(|bucket| graph.buckets.set(bucket, None))?;
-            self.next = until;
-        } else if self.next < buckets + self.edges {
-            let index = self.next - buckets;
-            let edge = *graph.edge(index)?;
-            // The states up to the highest that the edge names are cleared first.
-            let named = [edge.source, edge.kept_target, self.target(&edge)];
-            if named.iter().any(|&s| s != NOWHERE && usize::from(s) >= graph.sizes.states) {
-                *graph.nodes.item_mut(graph.sizes.states)? = Node::zeroed();
-                graph.sizes.states += 1;
-                return Ok(false);
-            }
-            self.next += 1;
-            if index < graph.sizes.kept
-                || edge.has(mark::LIVE | mark::BANNED)
-                || edge.has(mark::NOISE) && edge.weight > 0
-            {
-                named.iter().try_for_each(|&state| graph.take_state(state))?;
-                self.put_back(&edge, graph, passages)?;
-                meter.charge(2);
-            } else if graph.sizes.edges < self.bookmark {
-                self.bookmark -= 1;
-            }
-        } else {
-            if graph.sizes.edges == 0 {
-                // The start state has no other to be merged with.
-                (graph.sizes.states, graph.sizes.taken) = (0, 0);
-                let (_origin, start) = (graph.new_state()?, graph.new_state()?.ok_or(Fault)?);
-                let begin = Edge { kept_target: NOWHERE, ..Edge::new(ORIGIN, BEGIN, start) };
-                self.put_back(&begin, graph, passages)?;
-            }
-            *passages.used = 0;
-            return Ok(true);
+    fn put_back(&self, edge: &mut Edge, graph: &mut Graph, passages: &mut Passages) {
+        let mut stays_live = mark::PINNED;
+        edge.weight = 0;
+        if self.start != Start::Present {
+            edge.thinning = 0;
         }
-        Ok(false)
-    }
-
-    fn target(&self, edge: &Edge) -> u16 {
-        if self.start == Start::Kept { edge.kept_target } else { edge.target }
-    }
-
-    fn put_back(&self, old: &Edge, graph: &mut Graph, passages: &mut Passages) -> Checked {
-        let mut edge = Edge {
-            target: self.target(old),
-            marks: old.marks & (mark::KEPT | mark::NOISE | mark::BANNED),
-            weight: 0,
-            ..*old
-        };
-        match self.start {
-            Start::Kept => (edge.thinning, edge.stamp, edge.marks) = (0, 0, old.kept_marks),
-            Start::Present => {}
-            Start::Past => (edge.thinning, edge.weight) = (0, old.past),
+        if self.start == Start::Past {
+            (edge.weight, stays_live) = (edge.past, mark::PINNED | mark::LIVE);
         }
-        let index = graph.add(edge)?.ok_or(Fault)?;
-        passages.heads.set(index, None)?;
-        if edge.has(mark::PINNED) || self.start == Start::Past && old.is_live() {
-            graph.enliven(index)?;
+        let is_live = edge.has(stays_live);
+        edge.marks &= mark::KEPT | mark::NOISE | mark::BANNED;
+        let index = graph.add(edge);
+        passages.heads.set(index, NONE);
+        if is_live {
+            graph.enliven(index);
         }
-        Ok(())
     }
 }

@@ -6,11 +6,12 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::passages::{Passages, shift_for};
-use crate::learner::statistics::nats::Nats;
-use crate::learner::store::graph::{END, Graph, NOWHERE};
-use crate::learner::store::text::{Reader, Text, Token};
+use crate::learner::array::{Array, NONE};
+use crate::learner::store::graph::{END, Edge, Graph};
+use crate::learner::store::text::Text;
+use crate::learner::store::token::Token;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Fault, Meter, Table};
+use crate::learner::work::{Meter, quotient};
 use crate::{State, Symbol};
 
 /// A node of the tree. Cell 0 is the root, so as a link 0 means none.
@@ -38,8 +39,8 @@ pub(in crate::learner) struct Cell {
     pub fair: u16,
     /// How many of the candidate's waiting traces come here.
     pub waiting: u16,
-    /// The likelihood of its row under the reference.
-    pub likelihood: Nats,
+    /// The score of its row under the reference.
+    pub score: i32,
 }
 
 /// A passage of the sample, as far as it has been read.
@@ -51,215 +52,205 @@ pub(in crate::learner) struct Suffix {
     cell: u16,
 }
 
+#[repr(C)]
 pub(in crate::learner) struct Tree<'a> {
-    pub cells: &'a mut [Cell],
+    pub cells: Array<'a, Cell>,
     /// A hash table of the cells by parent and symbol. Its length is a power of two, and greater
     /// than that of `cells`.
-    pub slots: &'a mut [u16],
-    pub suffixes: &'a mut [Suffix],
-    /// The most children of a cell.
-    pub width: u8,
-    pub used: &'a mut usize,
+    pub slots: Array<'a, u16>,
+    pub suffixes: Array<'a, Suffix>,
+    /// The most children of a cell, plus one.
+    pub width: u32,
+    pub used: &'a mut u32,
 }
+
+/// The cell of the empty word. As a link it means none.
+pub(in crate::learner) const ROOT: u16 = 0;
 
 impl Tree<'_> {
-    #[inline(always)]
-    pub fn cell(&self, index: u16) -> Checked<&Cell> {
-        self.cells.item(index.into())
-    }
-
-    #[inline(always)]
-    pub fn cell_mut(&mut self, index: u16) -> Checked<&mut Cell> {
-        self.cells.item_mut(index.into())
-    }
-
-    /// The child of `parent`, or else the free slot for it.
+    /// The slot of the child of `parent`, or else the free slot for it.
     #[inline]
-    pub fn find(&self, parent: u16, symbol: Symbol) -> Checked<Result<u16, usize>> {
-        let mut slot = ((u32::from(parent) << 16 | u32::from(symbol)).wrapping_mul(0x9E37_79B1)
-            >> 18) as usize;
+    fn slot(&self, parent: u16, symbol: Symbol) -> u32 {
+        let mut slot =
+            (u32::from(parent) << 16 | u32::from(symbol)).wrapping_mul(0x9E37_79B1) >> 18;
         for _ in 0..self.slots.len() {
             slot &= self.slots.len() - 1;
-            match *self.slots.item(slot)? {
-                0 => return Ok(Err(slot)),
-                child if self.cell(child).map(|c| (c.parent, c.symbol))? == (parent, symbol) => {
-                    return Ok(Ok(child));
-                }
-                _ => slot += 1,
+            let child = self.slots[slot];
+            let cell = &self.cells[child];
+            if child == ROOT || (cell.parent, cell.symbol) == (parent, symbol) {
+                return slot;
             }
+            slot += 1;
         }
-        Err(Fault)
+        NONE
     }
 
-    /// The child of `parent`, which is made if there is room.
+    /// The child of `parent`, if some of the sample comes there.
     #[inline]
-    pub fn reach(&mut self, parent: u16, symbol: Symbol) -> Checked<Option<u16>> {
-        let slot = match self.find(parent, symbol)? {
-            Ok(child) => return Ok(Some(child)),
-            Err(slot) => slot,
-        };
-        let (index, is_full) = (*self.used as u16, *self.used == self.cells.len());
-        let above = self.cell_mut(parent)?;
-        if is_full || above.room <= 1 {
-            return Ok(None);
+    pub fn child(&self, parent: u16, symbol: Symbol) -> Option<u16> {
+        let child = self.slots[self.slot(parent, symbol)];
+        (child != ROOT && self.cells[child].count > 0).then_some(child)
+    }
+
+    /// The child of `parent`, which is made if there is room. Otherwise it is `ROOT`.
+    #[inline]
+    pub fn reach(&mut self, parent: u16, symbol: Symbol) -> u16 {
+        let slot = self.slot(parent, symbol);
+        let (slot, is_full) = (&mut self.slots[slot], *self.used == self.cells.len());
+        let above = &mut self.cells[parent];
+        if *slot == ROOT && !is_full && above.room > 1 {
+            *slot = *self.used as u16;
+            *self.used += 1;
+            above.room -= 1;
+            let sibling = core::mem::replace(&mut above.child, *slot);
+            let cell = &mut self.cells[*slot];
+            *cell = Cell::zeroed();
+            (cell.symbol, cell.parent, cell.sibling) = (symbol, parent, sibling);
         }
-        let sibling = core::mem::replace(&mut above.child, index);
-        above.room -= 1;
-        *self.cell_mut(index)? = Cell { symbol, parent, sibling, ..Cell::zeroed() };
-        *self.slots.item_mut(slot)? = index;
-        *self.used += 1;
-        Ok(Some(index))
+        *slot
     }
 }
 
-/// The next symbol of a fair sample, where the end of a trace is `END`.
+/// The next symbol of a fair sample.
 #[inline]
-pub(in crate::learner) fn next_symbol(reader: &mut Reader) -> Checked<Option<Symbol>> {
-    let mut token = reader.token()?;
-    if token == Token::Resume {
-        token = reader.token()?;
+pub(in crate::learner) fn next_symbol(text: &Text, place: &mut u32) -> Option<Symbol> {
+    loop {
+        match text.token(place) {
+            Token::Symbol(symbol) => return Some(symbol),
+            Token::Resume => {}
+            Token::Cut | Token::Pause => return None,
+        }
     }
-    Ok(match token {
-        Token::Symbol(symbol) => Some(symbol),
-        Token::End => Some(END),
-        _ => None,
-    })
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(u8)]
 enum Step {
-    /// Take the sample from the list, with weights thinned by this shift.
-    Sample(Option<usize>, u32),
-    /// Read one more symbol of each suffix, from this one on. The first so many go on.
-    Read(u16, u16),
+    /// Take the sample from the list.
+    Sample,
+    /// Read one more symbol of each suffix.
+    Read,
     /// Decide which cells of the new level grow.
     Open,
 }
 
 /// Builds the tree.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Gather {
     step: Step,
-    suffixes: u16,
+    /// The next passage of the list, or the next suffix to read.
+    next: u32,
+    /// The weights of the passages are thinned by this shift.
+    shift: u32,
+    /// The suffixes of this level, and those that go on to the next.
+    suffixes: u32,
+    going_on: u32,
     /// The cells before this one have been opened, and so many levels read.
-    opened: u16,
-    levels: u16,
+    opened: u32,
+    levels: u32,
     /// The tree stops growing at this many cells.
-    most_cells: u16,
+    most_cells: u32,
 }
 
 impl Gather {
-    pub fn new(
-        index: usize,
-        most_cells: u16,
-        (graph, passages): (&Graph, &Passages),
-        tree: &mut Tree,
-    ) -> Checked<Self> {
-        let edge = graph.edge(index)?;
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn start(&mut self, edge: &Edge, list: u32, most_cells: u32, tree: &mut Tree) {
         let shift = shift_for(edge.weight, tree.suffixes.len())
-            .max(u32::from(edge.thinning.saturating_sub(1)));
-        tree.slots.fill(0);
-        *tree.cell_mut(0)? = Cell { present: edge.target, room: tree.width, ..Cell::zeroed() };
+            .max(u32::from(edge.thinning).saturating_sub(1));
+        *self = Self::zeroed();
+        (self.step, self.next, self.shift, self.opened) = (Step::Sample, list, shift, 1);
+        self.most_cells = most_cells.min(tree.cells.len());
+        tree.slots.items.fill(0);
         *tree.used = 1;
-        let step = Step::Sample(passages.heads.get(index)?, shift);
-        Ok(Self {
-            step,
-            suffixes: 0,
-            opened: 1,
-            levels: 0,
-            most_cells: most_cells.min(tree.cells.len() as u16),
-        })
+        let root = &mut tree.cells[ROOT];
+        *root = Cell::zeroed();
+        (root.present, root.room) = (edge.target, tree.width as u8);
     }
 
-    #[inline(never)]
-    pub fn run(
+    /// Does a little, and says whether the tree is finished.
+    #[inline(always)]
+    pub fn step(
         &mut self,
         (text, graph, passages): (&Text, &Graph, &Passages),
         tree: &mut Tree,
         meter: &mut Meter,
-    ) -> Checked<bool> {
-        meter.repeat(|meter| self.step((text, graph, passages), tree, meter))
-    }
-
-    fn step(
-        &mut self,
-        (text, graph, passages): (&Text, &Graph, &Passages),
-        tree: &mut Tree,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
+    ) -> bool {
         meter.charge(1);
-        match &mut self.step {
-            Step::Sample(next, shift) => {
-                let Some(passage) = passages.read(next)? else {
-                    self.step = Step::Read(0, 0);
-                    return Ok(false);
-                };
-                let room = 2 * tree.suffixes.len() as u32 - u32::from(tree.cell(0)?.count);
-                let weight = passage.thinned(*shift).min(room) as u16;
-                if let Some(suffix) = tree.suffixes.get_mut(usize::from(self.suffixes))
-                    && weight > 0
-                    && !passage.is_bad()
-                {
-                    *suffix = Suffix { place: passage.place, weight, cell: 0 };
-                    tree.cell_mut(0)?.count += weight;
-                    self.suffixes += 1;
+        match self.step {
+            Step::Sample if self.next != NONE => self.sample(passages, tree),
+            Step::Read if self.next < self.suffixes => {
+                if self.read(text, graph, tree) {
+                    meter.charge(1 + text.toll());
                 }
             }
-            Step::Read(next, going_on) if *next < self.suffixes => {
-                let suffix = *tree.suffixes.item((*next).into())?;
-                *next += 1;
-                let cell = tree.cell(suffix.cell)?;
-                if cell.room == 0 && cell.child == 0 {
-                    return Ok(false);
-                }
-                meter.charge(1 + text.toll());
-                let mut reader = text.reader(suffix.place);
-                let Some(symbol) = next_symbol(&mut reader)? else { return Ok(false) };
-                if graph.is_noise(cell.present, symbol)? {
-                } else if let Some(cell) = tree.reach(suffix.cell, symbol)? {
-                    tree.cell_mut(cell)?.count += suffix.weight;
-                    *tree.suffixes.item_mut((*going_on).into())? =
-                        Suffix { place: reader.place(), cell, ..suffix };
-                    *going_on += 1;
-                } else {
-                    tree.cell_mut(suffix.cell)?.room = 0;
-                }
-            }
-            Step::Read(_, going_on) => {
+            Step::Read => {
                 // Far down, fewer suffixes are read, so that the work stays near its usual size.
                 self.levels += 1;
-                let usual = 2 * DEPTH.count() * tree.suffixes.len() as u32;
-                let most = usual.checked_div(self.levels.into()).unwrap_or(usual);
-                (self.suffixes, self.step) = (u32::from(*going_on).min(most) as u16, Step::Open);
+                let most = quotient(2 * DEPTH.count() * tree.suffixes.len(), self.levels);
+                (self.suffixes, self.step) = (self.going_on.min(most), Step::Open);
             }
-            Step::Open if usize::from(self.opened) < *tree.used => {
-                self.open(graph, tree)?;
+            Step::Open if self.opened < *tree.used => {
+                self.open(graph, tree);
                 meter.charge(1);
             }
-            Step::Open if self.suffixes == 0 || *tree.used >= self.most_cells.into() => {
-                return Ok(true);
-            }
-            Step::Open => self.step = Step::Read(0, 0),
+            _ if self.suffixes == 0 || *tree.used >= self.most_cells => return true,
+            _ => (self.step, self.next, self.going_on) = (Step::Read, 0, 0),
         }
-        Ok(false)
+        false
     }
 
     #[cfg_attr(target_os = "none", inline(never))]
-    fn open(&mut self, graph: &Graph, tree: &mut Tree) -> Checked {
-        let Cell { symbol, count, parent, sibling, .. } = *tree.cell(self.opened)?;
-        let above = tree.cell(parent)?;
-        let is_forced = above.child == self.opened && sibling == 0 && count > 1;
+    fn sample(&mut self, passages: &Passages, tree: &mut Tree) {
+        let (passage, root) = (passages.read(&mut self.next), &mut tree.cells[ROOT]);
+        let room = 2 * tree.suffixes.len() - u32::from(root.count);
+        let weight = passage.thinned(self.shift).min(room) as u16;
+        if self.suffixes < tree.suffixes.len() && weight > 0 && !passage.is_bad() {
+            root.count += weight;
+            tree.suffixes[self.suffixes] = Suffix { place: passage.place, weight, cell: ROOT };
+            self.suffixes += 1;
+        }
+    }
+
+    /// Takes the next suffix a level down, and says whether it had to be read.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn read(&mut self, text: &Text, graph: &Graph, tree: &mut Tree) -> bool {
+        let Suffix { mut place, weight, cell: parent } = tree.suffixes[self.next];
+        self.next += 1;
+        let above = &tree.cells[parent];
+        if above.room == 0 && above.child == ROOT {
+            return false;
+        } else if let Some(symbol) = next_symbol(text, &mut place)
+            && !graph.is_noise(above.present, symbol)
+        {
+            match tree.reach(parent, symbol) {
+                ROOT => tree.cells[parent].room = 0,
+                cell => {
+                    tree.cells[cell].count += weight;
+                    tree.suffixes[self.going_on] = Suffix { place, weight, cell };
+                    self.going_on += 1;
+                }
+            }
+        }
+        true
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn open(&mut self, graph: &Graph, tree: &mut Tree) {
+        let cell = &tree.cells[self.opened];
+        let above = &tree.cells[cell.parent];
+        let is_forced =
+            u32::from(above.child) == self.opened && cell.sibling == ROOT && cell.count > 1;
         let depth = above.depth + u8::from(!is_forced);
-        let present =
-            if above.present == NOWHERE { NOWHERE } else { graph.target(above.present, symbol)? };
-        let rarest = RAREST.count().min(u32::from(self.most_cells) / 2);
-        let grows = symbol != END
+        let present = graph.target(above.present, cell.symbol);
+        let rarest = RAREST.count().min(self.most_cells / 2);
+        let grows = cell.symbol != END
             && u32::from(depth) < DEPTH.count()
-            && u32::from(count) * rarest >= tree.cell(0)?.count.into();
-        let room = if grows { tree.width } else { 0 };
-        let cell = tree.cell_mut(self.opened)?;
-        (cell.depth, cell.present, cell.room) = (depth, present, room);
+            && u32::from(cell.count) * rarest >= tree.cells[ROOT].count.into();
+        let cell = &mut tree.cells[self.opened];
+        (cell.depth, cell.present) = (depth, present);
+        cell.room = if grows { tree.width as u8 } else { 0 };
         self.opened += 1;
-        Ok(())
     }
 }

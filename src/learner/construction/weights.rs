@@ -7,14 +7,16 @@
 //! A bigram model is the first judge of what is likely, since it is quick. If it sees replay, a
 //! draft of the graph is made with its weights, and that graph is the second judge.
 
-use crate::State;
+use bytemuck::Zeroable;
+
 use crate::learner::statistics::nats::{LN_2, Nats, ln};
-use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN};
-use crate::learner::store::log::Log;
+use crate::learner::store::graph::{BEGIN, Graph, NOWHERE, ORIGIN};
 use crate::learner::store::record::{Header, Kind, level_of, power};
-use crate::learner::store::text::Token;
+use crate::learner::store::text::Text;
+use crate::learner::store::token::Token;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Fault, Meter, Table, clear, floor_power, scatter};
+use crate::learner::work::{Meter, clear, floor_power, quotient, raise, scatter};
+use crate::{State, Symbol};
 
 /// With fewer distinct traces, their copies are evidence of a fixed shape, and count in full.
 const FEW: u32 = 50;
@@ -23,8 +25,11 @@ const FEW: u32 = 50;
 const SAMPLED: u32 = 1 << 16;
 
 /// What the log holds, and how its records are weighed.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Weights {
+    /// They are only good for a draft of the graph.
+    pub are_provisional: bool,
     /// The records of good traffic that have come since the last compaction.
     pub records: u32,
     /// The place of the first of them.
@@ -35,10 +40,8 @@ pub(in crate::learner) struct Weights {
     singles: u32,
     /// The copies of all.
     copies: u32,
-    /// If the traffic is replayed, how often on average, in quarters.
-    replays: Option<u32>,
-    /// They are only good for a draft of the graph.
-    pub are_provisional: bool,
+    /// If the traffic is replayed, how often on average, in quarters. Otherwise zero.
+    replays: u32,
 }
 
 impl Weights {
@@ -52,34 +55,17 @@ impl Weights {
         if header.is_retained || header.count == 1 {
             return header.count;
         }
-        let copies = header.count.checked_div(self.unit).unwrap_or(0).max(1);
-        let fair = |replays: u32| {
-            (4 * copies).checked_div(replays).unwrap_or(0).min(power(header.level)).max(1)
-        };
-        self.replays.map_or(copies, fair)
+        let mut copies = quotient(header.count, self.unit);
+        if self.replays > 0 {
+            copies = quotient(4 * copies, self.replays).min(power(header.level));
+        }
+        copies.max(1)
     }
 }
 
-/// The sampled records that are too unlikely to come twice.
-#[derive(Clone, Copy, Debug, Default)]
-struct Unlikely {
-    records: u32,
-    /// Those that did, and the copies of all.
-    copied: u32,
-    copies: u32,
-}
-
-impl Unlikely {
-    /// Their mean copies, in quarters, if many of them have some.
-    fn replays(&self) -> Option<u32> {
-        let is_replayed = self.copied > 1 + self.records / 4;
-        self.copies.saturating_mul(4).checked_div(self.records).filter(|_| is_replayed)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
 enum Pass {
-    #[default]
     Clear,
     /// Count the records, and the bigrams of a sample of them.
     Count,
@@ -89,169 +75,183 @@ enum Pass {
     Cap,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
+enum Step {
+    Header,
+    Skip,
+    Predict,
+}
+
+/// If the weights that it is given are provisional, the graph is their draft, and is the judge.
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Weigh {
-    pub weights: Weights,
-    /// The draft of the graph is the judge.
-    has_draft: bool,
     pass: Pass,
-    place: u32,
-    most_copies: u32,
-    /// The record that is being read, its place, and whether its tokens matter.
-    record: Option<(Header, u32, bool)>,
+    step: Step,
+    has_draft: bool,
     /// The last symbol, or the state of the draft.
     context: State,
+    /// The record that is being read: its header, its place and its surprise so far.
+    header: Header,
+    record: u32,
     surprise: Nats,
-    unlikely: Unlikely,
+    place: u32,
+    /// The counts of the bigrams fill so many words of the scratch.
+    slots: u32,
+    most_copies: u32,
+    /// The sampled records that are too unlikely to come twice, those that did, and the copies of all.
+    unlikely: u32,
+    copied: u32,
+    copies: u32,
 }
 
 impl Weigh {
-    /// Weighs again, now that there is a draft.
-    pub fn again(weights: Weights) -> Self {
-        Self { weights, has_draft: true, ..Self::default() }
-    }
-
-    #[inline(never)]
-    pub fn run(
-        &mut self,
-        (log, graph): (&mut Log, &Graph),
-        table: &mut [u32],
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let len = log.len();
-        let bigrams = floor_power(table.len().min(len.min(SAMPLED) as usize));
-        let table = table.get_mut(..bigrams).ok_or(Fault)?;
-        while meter.is_running() {
-            if self.pass == Pass::Clear {
-                clear(table, self.place as usize, 32);
-                meter.charge(2);
-                self.place += 32;
-                if self.has_draft {
-                    (self.pass, self.place) = (Pass::Detect, 0);
-                } else if self.place as usize >= table.len() {
-                    (self.pass, self.place, self.weights.unit) = (Pass::Count, 0, u32::MAX);
-                }
-            } else if self.place < len || self.record.is_some() {
-                if let Some((header, place)) = self.read((log, graph), table, meter)? {
-                    log.amend(place, &header)?;
-                }
-            } else {
-                let weights = &mut self.weights;
-                weights.unit = if weights.records < FEW { 1 } else { weights.unit };
-                weights.replays = self.unlikely.replays();
-                weights.are_provisional = weights.replays.is_some() && !self.has_draft;
-                let has_copies = (weights.records >= FEW || weights.singles >= 6)
-                    && self.most_copies / 2 >= weights.unit;
-                (self.pass, self.place) = match self.pass {
-                    Pass::Count if has_copies => (Pass::Detect, 0),
-                    Pass::Detect if weights.replays.is_some() => (Pass::Cap, 0),
-                    _ => return Ok(true),
-                };
-            }
-        }
-        Ok(false)
-    }
-
-    /// Reads on, and stops at a header that is to be replaced.
-    #[inline(never)]
-    fn read(
-        &mut self,
-        (log, graph): (&Log, &Graph),
-        table: &mut [u32],
-        meter: &mut Meter,
-    ) -> Checked<Option<(Header, u32)>> {
-        let Ok(text) = &log.text() else { return Err(Fault) };
-        let (mut reader, mut amended) = (text.reader(self.place), None);
-        while amended.is_none()
-            && (reader.place() < text.len() || self.record.is_some())
-            && meter.tick()
-        {
-            meter.charge(text.toll());
-            match self.record {
-                None => {
-                    self.begin(reader.place(), Header::read(&mut reader)?, text.len(), graph)?
-                }
-                Some((_, _, false)) if reader.skip()? => self.record = None,
-                Some((_, _, false)) => {}
-                Some((header, place, true)) => {
-                    let token = reader.token()?;
-                    self.predict(token, graph, table)?;
-                    meter.charge(2);
-                    if let Token::End | Token::Cut = token {
-                        self.record = None;
-                        amended = self.conclude(header).map(|header| (header, place));
-                    }
-                }
-            }
-        }
-        self.place = reader.place();
-        Ok(amended)
-    }
-
+    /// Does a little, and says whether the weights are known.
     #[cfg_attr(target_os = "none", inline(never))]
-    fn begin(&mut self, place: u32, header: Header, length: u32, graph: &Graph) -> Checked {
-        let (weights, is_fresh) = (&mut self.weights, header.kind.is_good() && !header.is_retained);
-        if is_fresh && self.pass == Pass::Count {
-            weights.first = if weights.records == 0 { place } else { weights.first };
-            (weights.records, weights.unit) = (weights.records + 1, weights.unit.min(header.count));
-            weights.singles += u32::from(header.count == 1);
-            weights.copies = weights.copies.saturating_add(header.count);
-            self.most_copies = self.most_copies.max(header.count);
+    pub fn step(
+        &mut self,
+        (text, graph): (&mut Text, &Graph),
+        weights: &mut Weights,
+        meter: &mut Meter,
+    ) -> bool {
+        meter.charge(1 + text.toll());
+        match self.step {
+            _ if self.pass == Pass::Clear => self.prepare(text, weights),
+            Step::Header if self.place >= text.len() => return self.end_pass(weights),
+            Step::Header => self.begin(text, graph, weights),
+            Step::Skip if text.skip(&mut self.place) => self.step = Step::Header,
+            Step::Skip => {}
+            Step::Predict => {
+                meter.charge(2);
+                let token = text.token(&mut self.place);
+                if let Token::Symbol(symbol) = token {
+                    let surprise = match self.has_draft {
+                        true => self.by_draft(symbol, graph, weights),
+                        false => self.bigram(BEGIN, text) - self.bigram(symbol, text),
+                    };
+                    self.surprise = (self.surprise + surprise.max(0)).min(1 << 30);
+                }
+                if token.is_last() {
+                    self.conclude(text, weights);
+                }
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, text: &mut Text, weights: &mut Weights) {
+        self.slots = floor_power((text.scratch / 4).min(text.len()).min(SAMPLED) as usize) as u32;
+        if weights.are_provisional {
+            (self.has_draft, self.pass) = (true, Pass::Detect);
+        } else if self.place < self.slots {
+            clear(
+                text.words.get_mut(..self.slots as usize).unwrap_or_default(),
+                self.place as usize,
+                16,
+            );
+            self.place += 16;
+        } else {
+            (self.pass, self.place, weights.unit) = (Pass::Count, 0, u32::MAX);
+        }
+    }
+
+    /// Begins the next pass, or says that none is needed.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn end_pass(&mut self, weights: &mut Weights) -> bool {
+        self.place = 0;
+        match self.pass {
+            Pass::Count => {
+                if weights.records < FEW {
+                    weights.unit = 1;
+                }
+                self.pass = Pass::Detect;
+                weights.records < FEW && weights.singles < 6 || self.most_copies / 2 < weights.unit
+            }
+            Pass::Detect => {
+                let is_replayed = self.copied > 1 + self.unlikely / 4;
+                weights.replays = if is_replayed {
+                    quotient(self.copies.min(1 << 29) * 4, self.unlikely)
+                } else {
+                    0
+                };
+                (weights.are_provisional, self.pass) = (is_replayed && !self.has_draft, Pass::Cap);
+                !is_replayed
+            }
+            _ => true,
+        }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn begin(&mut self, text: &Text, graph: &Graph, weights: &mut Weights) {
+        (self.record, self.surprise, self.step) = (self.place, 0, Step::Skip);
+        self.header.read(text, &mut self.place);
+        let count = self.header.count;
+        if self.header.is_retained {
+            return;
+        } else if self.pass == Pass::Count {
+            if weights.records == 0 {
+                weights.first = self.record;
+            }
+            (weights.records, weights.unit) = (weights.records + 1, weights.unit.min(count));
+            weights.singles += u32::from(count == 1);
+            raise(&mut weights.copies, count);
+            self.most_copies = self.most_copies.max(count);
         }
         let is_read = match self.pass {
-            Pass::Cap => header.count / 2 >= weights.unit,
-            _ => scatter(place) >> 1 >> (31 - (length / SAMPLED + 1).ilog2()) == 0,
-        };
-        (self.record, self.surprise) = (Some((header, place, is_fresh && is_read)), 0);
-        let is_in_draft = self.has_draft && header.kind == Kind::Trace;
-        self.context = if is_in_draft { graph.target(ORIGIN, BEGIN)? } else { NOWHERE };
-        Ok(())
-    }
-
-    /// Adds the surprise of a token. In the pass that counts, it also adds the bigram.
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn predict(&mut self, token: Token, graph: &Graph, table: &mut [u32]) -> Checked {
-        let symbol = match token {
-            Token::Symbol(symbol) => symbol,
-            Token::End => END,
-            _ => return Ok(()),
-        };
-        let mut counts = [0; 2];
-        if !self.has_draft {
-            let context = u32::from(core::mem::replace(&mut self.context, symbol)) << 16;
-            for (count, key) in counts.iter_mut().zip([BEGIN, symbol]) {
-                let slot = (scatter(context | u32::from(key)) >> 4) as usize & (table.len() - 1);
-                let slot = table.item_mut(slot)?;
-                *slot += u32::from(self.pass == Pass::Count);
-                *count = *slot;
+            Pass::Cap => count / 2 >= weights.unit,
+            _ => {
+                scatter(self.record) >> 16
+                    & (floor_power((text.len() / SAMPLED + 1) as usize) as u32 - 1)
+                    == 0
             }
-        } else if let Some(edge) = graph.live(self.context, symbol)? {
-            (counts, self.context) =
-                ([graph.node(self.context)?.total(), edge.total()], edge.target);
-        } else {
-            (counts, self.context) = ([self.weights.records, 1], NOWHERE);
+        };
+        if is_read {
+            let is_in_draft = self.has_draft && self.header.kind == Kind::Trace;
+            self.context = if is_in_draft { graph.target(ORIGIN, BEGIN) } else { NOWHERE };
+            self.step = Step::Predict;
         }
-        self.surprise = self.surprise.saturating_add((ln(counts[0]) - ln(counts[1])).max(0));
-        Ok(())
     }
 
-    /// Ranks the record that has been read, or gives its new header.
-    fn conclude(&mut self, header: Header) -> Option<Header> {
-        let Weights { copies, unit, replays, .. } = self.weights;
-        let traces = copies
-            .checked_div(unit.saturating_mul(replays.unwrap_or(4)))
-            .unwrap_or(0)
-            .saturating_mul(4);
-        // The logarithm of the copies that are expected.
-        let expected = ln(traces.max(self.weights.records)) - self.surprise;
-        if self.pass == Pass::Detect && self.surprise > ln(self.weights.records) + UNLIKELY.nats() {
-            let (unlikely, copies) =
-                (&mut self.unlikely, header.count.checked_div(unit).unwrap_or(0));
-            (unlikely.records, unlikely.copied) =
-                (unlikely.records + 1, unlikely.copied + u32::from(copies > 1));
-            unlikely.copies = unlikely.copies.saturating_add(copies);
+    /// The logarithm of the count of `symbol` after the last one, which it then is. `BEGIN` stands for
+    /// all symbols. In the pass that counts, it is counted first.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn bigram(&mut self, symbol: Symbol, text: &mut Text) -> Nats {
+        let key = u32::from(self.context) << 16 | u32::from(symbol);
+        if symbol != BEGIN {
+            self.context = symbol;
         }
-        let level = level_of(expected + LN_2);
-        (self.pass == Pass::Cap).then_some(Header { level, ..header })
+        let count = text.slot(scatter(key) >> 4 & (self.slots - 1));
+        *count += u32::from(self.pass == Pass::Count);
+        ln(*count)
+    }
+
+    /// The surprise of a symbol in the draft. One that it lacks is as if only this record had it.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn by_draft(&mut self, symbol: Symbol, graph: &Graph, weights: &Weights) -> Nats {
+        let edge = graph.live(self.context, symbol);
+        let visits =
+            if edge.is_live() { graph.node(self.context).total() } else { weights.records };
+        self.context = edge.target;
+        ln(visits) - ln(edge.total())
+    }
+
+    /// Ranks the record that has been read, or amends its header.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn conclude(&mut self, text: &mut Text, weights: &Weights) {
+        self.step = Step::Header;
+        let records = ln(weights.records);
+        if self.pass == Pass::Cap {
+            // The logarithm of the traces that there would be without replay.
+            let traces = ln(weights.copies) - ln(weights.unit) - ln(weights.replays) + 2 * LN_2;
+            self.header.level = level_of(traces.max(records) - self.surprise + LN_2);
+            self.header.amend(text, self.record);
+        } else if self.pass == Pass::Detect && self.surprise > records + UNLIKELY.nats() {
+            let copies = quotient(self.header.count, weights.unit);
+            (self.unlikely, self.copied) = (self.unlikely + 1, self.copied + u32::from(copies > 1));
+            raise(&mut self.copies, copies);
+        }
     }
 }

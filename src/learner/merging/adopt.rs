@@ -4,12 +4,12 @@ use super::score::{FIRST_SYMBOL, GOOD};
 use super::tree::Tree;
 use crate::State;
 use crate::learner::store::graph::{BEGIN, END, Edge, Graph, NOWHERE, ORIGIN};
-use crate::learner::work::{Checked, Fault, Meter};
+use crate::learner::work::Meter;
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
     /// The buckets before this one are cleared.
-    Clear(usize),
+    Clear(u32),
     States,
     /// Add the edge into this node, and then those of its siblings.
     Edges(u32),
@@ -32,31 +32,29 @@ impl Adopt {
     }
 
     #[inline(never)]
-    pub fn run(&mut self, tree: &Tree, graph: &mut Graph, meter: &mut Meter) -> Checked<bool> {
+    pub fn run(&mut self, tree: &Tree, graph: &mut Graph, meter: &mut Meter) -> bool {
         while meter.tick() {
             self.step = match self.step {
-                Step::Clear(next) if next < graph.buckets.len() => {
-                    let until = graph.buckets.len().min(next + 8);
-                    (next..until).try_for_each(|bucket| graph.buckets.set(bucket, None))?;
-                    Step::Clear(until)
+                Step::Clear(mut next) if next < graph.bucket_count => {
+                    graph.clear_buckets(&mut next);
+                    Step::Clear(next)
                 }
-                Step::Clear(_) | Step::States
-                    if graph.sizes.states <= tree.sizes.states as usize =>
-                {
-                    graph.new_state()?.ok_or(Fault)?;
+                Step::Clear(_) | Step::States if graph.sizes.states <= tree.sizes.states => {
+                    graph.add_number();
+                    graph.take_state((graph.sizes.states - 1) as State);
                     Step::States
                 }
                 Step::Clear(_) | Step::States => {
-                    self.add(Edge::new(ORIGIN, BEGIN, 1), graph)?;
+                    self.add(Edge::new(ORIGIN, BEGIN, 1), graph);
                     Step::Edges(0)
                 }
-                Step::Edges(0) if u32::from(self.source) == tree.sizes.states => return Ok(true),
+                Step::Edges(0) if u32::from(self.source) == tree.sizes.states => return true,
                 Step::Edges(0) => {
                     self.source += 1;
-                    Step::Edges(tree.node(tree.red(u32::from(self.source) - 1)?)?.child)
+                    Step::Edges(tree.node(tree.red(u32::from(self.source) - 1)).child)
                 }
                 Step::Edges(index) => {
-                    let node = tree.node(index)?;
+                    let node = tree.node(index);
                     if node.count > 0 {
                         let edge = match node.letter {
                             GOOD => Edge::new(self.source, END, NOWHERE),
@@ -66,18 +64,18 @@ impl Adopt {
                                 node.state as State + 1,
                             ),
                         };
-                        self.add(Edge { weight: node.count, ..edge }, graph)?;
+                        self.add(Edge { weight: node.count, ..edge }, graph);
                         meter.charge(4);
                     }
                     Step::Edges(node.sibling)
                 }
             };
         }
-        Ok(false)
+        false
     }
 
-    fn add(&self, edge: Edge, graph: &mut Graph) -> Checked {
-        let index = graph.add(Edge { marks: self.marks, kept_target: NOWHERE, ..edge })?;
-        graph.enliven(index.ok_or(Fault)?)
+    fn add(&self, edge: Edge, graph: &mut Graph) {
+        let index = graph.add(&Edge { marks: self.marks, kept_target: NOWHERE, ..edge });
+        graph.enliven(index)
     }
 }

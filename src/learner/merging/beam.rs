@@ -7,7 +7,7 @@ use super::expand::{Expand, Found, Rules};
 use super::room::{Hypothesis, Level, Room};
 use super::score::Score;
 use super::tree::{Fold, Folded};
-use crate::learner::work::{Checked, Meter, Table};
+use crate::learner::work::Meter;
 
 pub(super) enum Event {
     /// The tree holds an automaton with this score.
@@ -53,9 +53,9 @@ pub(super) struct Beam {
 }
 
 impl Beam {
-    pub fn new(width: u32, room: &mut Room) -> Checked<Self> {
-        *room.hypotheses.item_mut(0)? = Hypothesis { earlier: 0, blue: 0, state: 0, score: 0 };
-        Ok(Self {
+    pub fn new(width: u32, room: &mut Room) -> Self {
+        room.hypotheses[0u32] = Hypothesis { earlier: 0, blue: 0, state: 0, score: 0 };
+        Self {
             step: Step::Undo(Level { hypothesis: 0, changes: 0, states: 1 }),
             width,
             present: 0,
@@ -68,68 +68,59 @@ impl Beam {
             rates: 0,
             last_rates: 0,
             has_strayed: false,
-        })
+        }
     }
 
     /// None if the meter ran out.
     #[inline(never)]
-    pub fn run(
-        &mut self,
-        room: &mut Room,
-        rules: &Rules,
-        meter: &mut Meter,
-    ) -> Checked<Option<Event>> {
+    pub fn run(&mut self, room: &mut Room, rules: &Rules, meter: &mut Meter) -> Option<Event> {
         while meter.tick() {
             let tree = &mut room.tree;
             match &mut self.step {
                 Step::Visit if self.present < self.end => {
                     (self.step, self.shared) = (Step::Trace(self.present), self.depth)
                 }
-                Step::Visit
-                    if self.used == self.end || self.depth as usize == room.levels.len() =>
-                {
-                    return Ok(Some(Event::Over));
+                Step::Visit if self.used == self.end || self.depth == room.levels.len() => {
+                    return Some(Event::Over);
                 }
                 Step::Visit => {
                     (self.end, self.depth, self.worst) = (self.used, self.depth + 1, Score::MIN);
                     self.rates = self.rates.saturating_add(self.last_rates);
-                    return Ok(Some(Event::Deeper));
+                    return Some(Event::Deeper);
                 }
-                &mut Step::Trace(hypothesis) => self.trace(hypothesis, room)?,
+                &mut Step::Trace(hypothesis) => self.trace(hypothesis, room),
                 &mut Step::Undo(level) => {
-                    if tree.undo(level.changes, meter)? {
+                    if tree.undo(level.changes, meter) {
                         (tree.sizes.states, self.applied, self.step) =
                             (level.states, self.shared, Step::Redo(None));
                     }
                 }
-                Step::Redo(Some(fold)) => match fold.run(tree, rules.heeds_rates, meter)? {
+                Step::Redo(Some(fold)) => match fold.run(tree, rules.heeds_rates, meter) {
                     None => break,
                     Some(Folded::Whole) => self.step = Step::Redo(None),
-                    Some(_) => return Ok(Some(Event::Over)),
+                    Some(_) => return Some(Event::Over),
                 },
                 Step::Redo(None) if self.applied == self.depth => {
                     self.step = Step::Expand(Expand::default())
                 }
                 Step::Redo(fold) => {
-                    let level = room.levels.item_mut(self.applied as usize)?;
+                    let level = &mut room.levels[self.applied];
                     (level.changes, level.states) = (tree.sizes.changes, tree.sizes.states);
-                    let &Hypothesis { blue, state, .. } =
-                        room.hypotheses.item(level.hypothesis as usize)?;
+                    let &Hypothesis { blue, state, .. } = &room.hypotheses[level.hypothesis];
                     self.applied += 1;
                     if state == level.states {
-                        tree.promote(blue)?;
+                        tree.promote(blue);
                     } else {
-                        *fold = Some(Fold::new(blue, state, tree)?);
+                        *fold = Some(Fold::new(blue, state, tree));
                     }
                 }
                 Step::Expand(expand) => {
-                    let Some(found) = expand.run(tree, rules, meter)? else { break };
-                    let (blue, score) =
-                        (expand.blue, room.hypotheses.item(self.present as usize)?.score);
+                    let Some(found) = expand.run(tree, rules, meter) else { break };
+                    let (blue, score) = (expand.blue, room.hypotheses[self.present].score);
                     self.has_strayed |= expand.has_strayed;
                     match found {
-                        Found::Option { .. } if self.used as usize == room.hypotheses.len() => {
-                            return Ok(Some(Event::Over));
+                        Found::Option { .. } if self.used == room.hypotheses.len() => {
+                            return Some(Event::Over);
                         }
                         Found::Option { state, gain, rates } => {
                             let score = score.saturating_add(gain);
@@ -139,57 +130,54 @@ impl Beam {
                                     Hypothesis { earlier: self.present, blue, state, score },
                                     room,
                                     meter,
-                                )?;
+                                );
                             }
                         }
-                        Found::OutOfRoom => return Ok(Some(Event::Over)),
+                        Found::OutOfRoom => return Some(Event::Over),
                         Found::Exhausted | Found::Complete => {
                             (self.present, self.step) = (self.present + 1, Step::Visit);
                             if let Found::Complete = found {
-                                return Ok(Some(Event::Complete(score)));
+                                return Some(Event::Complete(score));
                             }
                         }
                     }
                 }
             }
         }
-        Ok(None)
+        None
     }
 
-    fn trace(&mut self, hypothesis: u32, room: &mut Room) -> Checked {
+    fn trace(&mut self, hypothesis: u32, room: &mut Room) {
         if let Some(above) = self.shared.checked_sub(1) {
-            let level = room.levels.item_mut(above as usize)?;
+            let level = &mut room.levels[above];
             if above >= self.applied || level.hypothesis != hypothesis {
                 (level.hypothesis, self.shared) = (hypothesis, above);
-                self.step = Step::Trace(room.hypotheses.item(hypothesis as usize)?.earlier);
-                return Ok(());
+                self.step = Step::Trace(room.hypotheses[hypothesis].earlier);
+                return;
             }
         }
         self.step = match self.shared < self.applied {
-            true => Step::Undo(*room.levels.item(self.shared as usize)?),
+            true => Step::Undo(room.levels[self.shared]),
             false => Step::Redo(None),
         };
-        Ok(())
     }
 
     /// Adds a new hypothesis. If that makes one too many, the worst leaves.
-    fn keep(&mut self, hypothesis: Hypothesis, room: &mut Room, meter: &mut Meter) -> Checked {
-        *room.hypotheses.item_mut(self.used as usize)? = hypothesis;
+    fn keep(&mut self, hypothesis: Hypothesis, room: &mut Room, meter: &mut Meter) {
+        room.hypotheses[self.used] = hypothesis;
         self.used += 1;
-        let mut new =
-            room.hypotheses.get_mut(self.end as usize..self.used as usize).unwrap_or_default();
-        if new.len() > self.width as usize {
-            let worst = new.iter().position(|other| other.score == self.worst).unwrap_or(0);
-            for index in worst + 1..new.len() {
-                *new.item_mut(index - 1)? = *new.item(index)?;
-            }
-            new = new.split_last_mut().map(|(_, rest)| rest).unwrap_or_default();
+        if self.used - self.end > self.width {
             self.used -= 1;
+            let mut has_left = false;
+            for index in self.end..self.used {
+                has_left |= room.hypotheses[index].score == self.worst;
+                room.hypotheses[index] = room.hypotheses[index + u32::from(has_left)];
+            }
         }
-        if new.len() == self.width as usize {
-            self.worst = new.iter().map(|other| other.score).min().unwrap_or(Score::MIN);
-            meter.charge(new.len() / 4);
+        if self.used - self.end == self.width {
+            self.worst = (self.end..self.used)
+                .fold(Score::MAX, |worst, index| worst.min(room.hypotheses[index].score));
+            meter.charge(self.width / 4);
         }
-        Ok(())
     }
 }

@@ -27,7 +27,7 @@ use super::construction::workspace::Workspace;
 use super::statistics::nats::ln;
 use super::store::graph::{Graph, mark};
 use super::tuning::*;
-use super::work::{Checked, Meter};
+use super::work::Meter;
 
 /// The width of the first beam and of the last. Each is four times as wide as the one before.
 const WIDTHS: [u32; 2] = [8, 512];
@@ -101,14 +101,9 @@ impl Default for Merge {
 impl Merge {
     /// Nothing has been forgotten. If the tree does not fit, the graph stays as it is.
     #[inline(never)]
-    pub fn run(
-        &mut self,
-        work: &mut Workspace,
-        terms: &mut Terms,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
+    pub fn run(&mut self, work: &mut Workspace, terms: &mut Terms, meter: &mut Meter) -> bool {
         let Workspace { text, graph, passages, requests, .. } = work;
-        let Some(room) = &mut Room::new(passages.pool, &mut self.sizes) else { return Ok(true) };
+        let Some(room) = &mut Room::new(&mut passages.pool, &mut self.sizes) else { return true };
         let passes = &mut self.passes;
         while meter.is_running() {
             match &mut self.step {
@@ -120,30 +115,27 @@ impl Merge {
                         weights: terms.weights,
                         open_ended: terms.open_ended,
                     };
-                    match plant.run(&sample, room, meter)? {
+                    match plant.run(&sample, room, meter) {
                         None => break,
-                        Some(false) => return Ok(true),
+                        Some(false) => return true,
                         Some(true) => {}
                     }
                     (passes.labels, passes.at_random) =
                         (score_of(plant.summary.labels), score_of(plant.summary.at_random));
-                    let room_for_states = room.tree.reds.len().min(graph.nodes.len() - 1) as u32;
+                    let room_for_states = room.tree.reds.len().min(graph.nodes.len() - 1);
                     passes.rules.most_states = room_for_states.min(terms.most_states.into());
-                    passes.rules.is_mealy = !requests.0.is_empty();
+                    passes.rules.is_mealy = requests.are_given();
                     passes.start = meter.spent() as u32;
                     passes.allow(text.len());
-                    self.step = Step::Search(Beam::new(1, room)?, None);
+                    self.step = Step::Search(Beam::new(1, room), None);
                 }
                 Step::Search(_, adoption @ Some(_)) => {
-                    if adoption
-                        .as_mut()
-                        .map_or(Ok(true), |adopt| adopt.run(&room.tree, graph, meter))?
-                    {
+                    if adoption.as_mut().is_none_or(|adopt| adopt.run(&room.tree, graph, meter)) {
                         *adoption = None;
                     }
                 }
                 Step::Search(beam, adoption) => {
-                    let goes_on = match beam.run(room, &passes.rules, meter)? {
+                    let goes_on = match beam.run(room, &passes.rules, meter) {
                         None => break,
                         Some(Event::Deeper) => {
                             passes.steer(beam, room.tree.sizes.states, graph, meter)
@@ -157,14 +149,14 @@ impl Merge {
                     };
                     if !goes_on {
                         if !passes.begin_next(text.len(), graph, meter) {
-                            return Ok(true);
+                            return true;
                         }
-                        *beam = Beam::new(passes.width, room)?;
+                        *beam = Beam::new(passes.width, room);
                     }
                 }
             }
         }
-        Ok(false)
+        false
     }
 }
 
@@ -197,7 +189,7 @@ impl Passes {
             beam.width = 1;
         }
         // Each decision makes an edge, and each state may have an end.
-        self.spent(meter) <= self.deadlines[1] && 2 * beam.depth as usize + 2 <= graph.edges.len()
+        self.spent(meter) <= self.deadlines[1] && 2 * beam.depth + 2 <= graph.edges.len()
     }
 
     /// Begins to adopt an automaton, if it is the best so far and the graph is another.

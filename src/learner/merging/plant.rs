@@ -9,8 +9,9 @@ use crate::learner::construction::weights::Weights;
 use crate::learner::statistics::nats::ln;
 use crate::learner::store::graph::{BEGIN, Graph, NOWHERE, ORIGIN};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::{Reader, Text, Token};
-use crate::learner::work::{Checked, Meter, Table};
+use crate::learner::store::text::Text;
+use crate::learner::store::token::Token;
+use crate::learner::work::{Meter, proportion};
 
 /// With more passages than this, a score could overflow.
 const MOST_PASSAGES: u32 = 1 << 22;
@@ -71,28 +72,22 @@ pub(super) struct Plant {
 impl Plant {
     /// Says whether there is a tree, once that is known. The sample may not fit, or have a gap.
     #[inline(never)]
-    pub fn run(
-        &mut self,
-        sample: &Sample,
-        room: &mut Room,
-        meter: &mut Meter,
-    ) -> Checked<Option<bool>> {
-        let mut reader = sample.text.reader(self.place);
+    pub fn run(&mut self, sample: &Sample, room: &mut Room, meter: &mut Meter) -> Option<bool> {
         while meter.tick() {
             meter.charge(1 + sample.text.toll());
             let tree = &mut room.tree;
             self.step = match self.step {
                 Step::Start => {
-                    *tree.nodes.item_mut(0)? =
-                        Node { state: 0, ..leaf(GOOD, sample.graph.target(ORIGIN, BEGIN)?) };
-                    *tree.reds.item_mut(0)? = Red { node: 0, votes: 0 };
+                    tree.nodes[0u32] =
+                        Node { state: 0, ..leaf(GOOD, sample.graph.target(ORIGIN, BEGIN)) };
+                    tree.reds[0u32] = Red { node: 0, votes: 0 };
                     (*tree.sizes, self.letters) =
                         (Sizes { nodes: 1, states: 1, changes: 0 }, FIRST_SYMBOL);
-                    room.lengths.fill(0);
+                    room.lengths.items.fill(0);
                     Step::Header
                 }
-                Step::Header if reader.place() >= sample.text.len() => Step::Clear(0),
-                Step::Header => match Header::read(&mut reader)? {
+                Step::Header if self.place >= sample.text.len() => Step::Clear(0),
+                Step::Header => match Header::at(sample.text, &mut self.place) {
                     header @ Header { kind: Kind::Trace, .. } => Step::Insert {
                         label: GOOD,
                         weight: sample.weights.of(&header),
@@ -103,22 +98,22 @@ impl Plant {
                         Step::Insert { label: BAD, weight: 0, node: 0, length: 0 }
                     }
                     Header { kind: Kind::Request, .. } => Step::Skip,
-                    _ => return Ok(Some(false)),
+                    _ => return Some(false),
                 },
-                Step::Skip if reader.skip()? => Step::Header,
+                Step::Skip if sample.text.skip(&mut self.place) => Step::Header,
                 Step::Skip => Step::Skip,
-                Step::Insert { .. } => match self.insert(&mut reader, sample, room, meter)? {
+                Step::Insert { .. } => match self.insert(sample, room, meter) {
                     Some(step) => step,
-                    None => return Ok(Some(false)),
+                    None => return Some(false),
                 },
                 Step::Clear(letter) if letter < self.letters => {
-                    *tree.letters.item_mut(letter.into())? = Letter::default();
+                    tree.letters[letter] = Letter::default();
                     Step::Clear(letter + 1)
                 }
                 Step::Clear(_) => Step::Count(1),
                 Step::Count(index) if index < tree.sizes.nodes => {
-                    let node = *tree.node(index)?;
-                    let letter = tree.letters.item_mut(node.letter.into())?;
+                    let node = *tree.node(index);
+                    let letter = &mut tree.letters[node.letter];
                     letter.nodes += u32::from(node.is_sure());
                     letter.passages += node.count;
                     self.reached += u32::from(node.count > 0);
@@ -135,89 +130,78 @@ impl Plant {
                     } else {
                         (FIRST_SYMBOL..letter).find(is_rival).unwrap_or(letter)
                     };
-                    tree.letters.item_mut(letter.into())?.group = group;
-                    meter.charge(usize::from(letter) / 4);
+                    tree.letters[letter].group = group;
+                    meter.charge(u32::from(letter) / 4);
                     Step::Group(letter + 1)
                 }
                 Step::Group(_) => Step::Weigh(0),
                 Step::Weigh(letter) if letter < self.letters => {
-                    self.weigh(letter, tree)?;
-                    meter.charge(4 + usize::from(self.letters) / 4);
+                    self.weigh(letter, tree);
+                    meter.charge(4 + u32::from(self.letters) / 4);
                     Step::Weigh(letter + 1)
                 }
                 Step::Weigh(_) => Step::Sum(0),
                 Step::Sum(index) if index < tree.sizes.nodes => {
-                    let node = tree.node(index)?;
-                    let weight = tree.letter(node.letter)?.weight.into();
+                    let node = tree.node(index);
+                    let weight = tree.letter(node.letter).weight.into();
                     self.summary.at_random -=
                         draws(weight, node.count) - draws(whole_urn(), node.visits);
                     meter.charge(2);
                     Step::Sum(index + 1)
                 }
                 Step::Sum(_) => {
-                    let lengths = room.lengths.iter().map(|&count| at_own_rate(count, self.traces));
+                    let lengths =
+                        room.lengths.items.iter().map(|&count| at_own_rate(count, self.traces));
                     self.summary.at_random += if sample.open_ended { 0 } else { lengths.sum() };
                     meter.charge(2 * room.lengths.len());
-                    return Ok(Some(true));
+                    return Some(true);
                 }
             };
         }
-        self.place = reader.place();
-        Ok(None)
+        None
     }
 
     /// Takes the next token of a trace. None if there is no room for it.
-    fn insert(
-        &mut self,
-        reader: &mut Reader,
-        sample: &Sample,
-        room: &mut Room,
-        meter: &mut Meter,
-    ) -> Checked<Option<Step>> {
-        let Step::Insert { label, weight, node, length } = self.step else { return Ok(None) };
+    fn insert(&mut self, sample: &Sample, room: &mut Room, meter: &mut Meter) -> Option<Step> {
+        let Step::Insert { label, weight, node, length } = self.step else { return None };
         let tree = &mut room.tree;
-        if tree.sizes.nodes as usize + 2 > tree.nodes.len()
-            || self.symbols + self.traces > MOST_PASSAGES
-        {
-            return Ok(None);
+        if tree.sizes.nodes + 2 > tree.nodes.len() || self.symbols + self.traces > MOST_PASSAGES {
+            return None;
         } else if sample.open_ended && label == GOOD {
-            reach(node, (GOOD, NOWHERE), 0, tree, meter)?;
+            reach(node, (GOOD, NOWHERE), 0, tree, meter);
         }
-        match reader.token()? {
+        match sample.text.token(&mut self.place) {
             Token::Symbol(symbol)
-                if usize::from(symbol) + usize::from(FIRST_SYMBOL) < tree.letters.len() =>
+                if u32::from(symbol) + u32::from(FIRST_SYMBOL) < tree.letters.len() =>
             {
-                let (letter, from) = (symbol + FIRST_SYMBOL, tree.node(node)?.guide);
-                let guide =
-                    if from == NOWHERE { from } else { sample.graph.target(from, symbol)? };
-                let node = reach(node, (letter, guide), weight, tree, meter)?;
+                let (letter, from) = (symbol + FIRST_SYMBOL, tree.node(node).guide);
+                let guide = if from == NOWHERE { from } else { sample.graph.target(from, symbol) };
+                let node = reach(node, (letter, guide), weight, tree, meter);
                 (self.letters, self.symbols) =
                     (self.letters.max(letter + 1), self.symbols + weight);
-                return Ok(Some(Step::Insert { label, weight, node, length: length + 1 }));
+                return Some(Step::Insert { label, weight, node, length: length + 1 });
             }
             Token::Cut if label == GOOD => {}
-            Token::End | Token::Cut => {
-                reach(node, (label, NOWHERE), weight, tree, meter)?;
+            Token::END | Token::Cut => {
+                reach(node, (label, NOWHERE), weight, tree, meter);
                 let last = room.lengths.len() - 1;
-                *room.lengths.item_mut(last.min(length as usize))? += weight;
+                room.lengths[last.min(length)] += weight;
                 self.traces += weight;
             }
-            _ => return Ok(None),
+            _ => return None,
         }
-        Ok(Some(Step::Header))
+        Some(Step::Header)
     }
 
-    fn weigh(&mut self, index: u16, tree: &mut Tree) -> Checked {
-        let own = *tree.letter(index)?;
-        let letters = tree.letters.iter().take(self.letters.into());
+    fn weigh(&mut self, index: u16, tree: &mut Tree) {
+        let own = *tree.letter(index);
+        let letters = tree.letters.items.iter().take(self.letters.into());
         let group: u32 =
             letters.filter(|other| other.group == own.group).map(|other| other.nodes).sum();
         // The urn draws a request, or the end of a good trace.
         let drawn = if index < FIRST_SYMBOL { own.nodes } else { group };
-        let weight = (u64::from(whole_urn()) * u64::from(drawn))
-            .checked_div(self.reached.into())
-            .unwrap_or(0);
-        let letter = tree.letters.item_mut(index.into())?;
+        let weight = proportion(whole_urn(), drawn, self.reached);
+        let letter = &mut tree.letters[index];
         (letter.surprise, letter.weight) =
             (ln(group) - ln(own.nodes), weight.clamp(1, u16::MAX.into()) as u16);
         self.summary.labels += at_own_rate(own.nodes, group);
@@ -225,7 +209,6 @@ impl Plant {
             self.summary.at_random += at_own_rate(own.passages, self.symbols)
                 + i64::from(own.passages) * i64::from(letter.surprise);
         }
-        Ok(())
     }
 }
 
@@ -240,16 +223,16 @@ fn reach(
     weight: u32,
     tree: &mut Tree,
     meter: &mut Meter,
-) -> Checked<u32> {
-    let mut child = tree.child(parent, letter, meter)?;
-    let above = tree.nodes.item_mut(parent as usize)?;
+) -> u32 {
+    let mut child = tree.child(parent, letter, meter);
+    let above = &mut tree.nodes[parent];
     above.visits += weight;
     if child == 0 {
         child = tree.sizes.nodes;
         let sibling = core::mem::replace(&mut above.child, child);
-        *tree.nodes.item_mut(child as usize)? = Node { sibling, ..leaf(letter, guide) };
+        tree.nodes[child] = Node { sibling, ..leaf(letter, guide) };
         tree.sizes.nodes += 1;
     }
-    tree.nodes.item_mut(child as usize)?.count += weight;
-    Ok(child)
+    tree.nodes[child].count += weight;
+    child
 }

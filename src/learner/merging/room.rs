@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::score::{Letter, Score};
 use super::tree::{Change, Node, Red, Sizes, Tree};
+use crate::learner::array::{Array, Cutter};
 use crate::learner::construction::passages::Passage;
-use crate::memory::Arena;
 
 /// Lengths are counted up to this one. There are at most so many letters.
 pub(super) const LENGTHS: usize = 64;
@@ -36,28 +36,29 @@ pub(super) struct Level {
 
 pub(super) struct Room<'a> {
     pub tree: Tree<'a>,
-    pub hypotheses: &'a mut [Hypothesis],
-    pub levels: &'a mut [Level],
+    pub hypotheses: Array<'a, Hypothesis>,
+    pub levels: Array<'a, Level>,
     /// How many good traces have each length.
-    pub lengths: &'a mut [u32],
+    pub lengths: Array<'a, u32>,
 }
 
 impl<'a> Room<'a> {
     /// None if the pool is too small.
     #[inline(always)]
-    pub fn new(pool: &'a mut [Passage], sizes: &'a mut Sizes) -> Option<Self> {
-        let part = Some(size_of_val(pool)).filter(|&bytes| bytes >= LEAST)? / 32;
-        let arena = &mut Arena::new(bytemuck::must_cast_slice_mut(pool));
+    pub fn new(pool: &'a mut Array<Passage>, sizes: &'a mut Sizes) -> Option<Self> {
+        let part = Some(size_of_val(pool.items)).filter(|&bytes| bytes >= LEAST)? / 32;
+        let cutter =
+            &mut Cutter { rest: bytemuck::must_cast_slice_mut(pool.items), guard: pool.guard };
         Some(Self {
-            lengths: arena.carve(LENGTHS),
-            levels: arena.carve(part / size_of::<Level>()),
-            hypotheses: arena.carve(4 * part / size_of::<Hypothesis>()),
+            lengths: cutter.array(LENGTHS),
+            levels: cutter.array(part / size_of::<Level>()),
+            hypotheses: cutter.array(4 * part / size_of::<Hypothesis>()),
             tree: Tree {
-                letters: arena.carve(LETTERS.min(part / size_of::<Letter>())),
-                reds: arena.carve(part / size_of::<Red>()),
-                pending: arena.carve(part / size_of::<[u32; 2]>()),
-                nodes: arena.carve(10 * part / size_of::<Node>()),
-                changes: arena.carve(13 * part / size_of::<Change>()),
+                letters: cutter.array(LETTERS.min(part / size_of::<Letter>())),
+                reds: cutter.array(part / size_of::<Red>()),
+                pending: cutter.array(part / size_of::<[u32; 2]>()),
+                nodes: cutter.array(10 * part / size_of::<Node>()),
+                changes: cutter.array(13 * part / size_of::<Change>()),
                 sizes,
             },
         })

@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::learner::statistics::nats::{LN_WHOLE, NAT, Nats, WHOLE, ln, rising};
+use crate::learner::statistics::nats::{LN_WHOLE, NAT, Nats, WHOLE, exact_rising, ln};
 use crate::learner::tuning::CONCENTRATION;
 
 /// A logarithm that is coarser than [`Nats`], so that it holds that of a whole sample.
@@ -45,7 +45,9 @@ pub(super) fn whole_urn() -> u32 {
 
 /// ln(w (w + 1) … (w + count - 1)) for a weight w.
 pub(super) fn draws(weight: u32, count: u32) -> i64 {
-    count.checked_sub(1).map_or(0, |more| i64::from(ln(weight) - LN_WHOLE) + rising(weight, more))
+    count
+        .checked_sub(1)
+        .map_or(0, |more| i64::from(ln(weight) - LN_WHOLE) + exact_rising(weight, more))
 }
 
 /// What two counts gain by being drawn from one urn.

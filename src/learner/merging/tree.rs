@@ -9,7 +9,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::score::{FIRST_SYMBOL, Letter, pooled, whole_urn};
 use crate::State;
-use crate::learner::work::{Checked, Meter, Table};
+use crate::learner::array::Array;
+use crate::learner::work::Meter;
 
 /// The state of a node that is neither red nor merged.
 pub(super) const UNDECIDED: u32 = u32::MAX;
@@ -68,77 +69,78 @@ pub(super) struct Sizes {
 }
 
 pub(super) struct Tree<'a> {
-    pub nodes: &'a mut [Node],
-    pub letters: &'a mut [Letter],
-    pub reds: &'a mut [Red],
-    pub changes: &'a mut [Change],
+    pub nodes: Array<'a, Node>,
+    pub letters: Array<'a, Letter>,
+    pub reds: Array<'a, Red>,
+    pub changes: Array<'a, Change>,
     /// The pairs of nodes that a fold has still to merge.
-    pub pending: &'a mut [[u32; 2]],
+    pub pending: Array<'a, [u32; 2]>,
     pub sizes: &'a mut Sizes,
 }
 
 impl Tree<'_> {
     #[inline(always)]
-    pub fn node(&self, index: u32) -> Checked<&Node> {
-        self.nodes.item(index as usize)
+    pub fn node(&self, index: u32) -> &Node {
+        &self.nodes[index]
     }
 
     #[inline(always)]
-    pub fn letter(&self, letter: u16) -> Checked<&Letter> {
-        self.letters.item(letter.into())
+    pub fn letter(&self, letter: u16) -> &Letter {
+        &self.letters[letter]
     }
 
     /// The node of a state.
     #[inline(always)]
-    pub fn red(&self, state: u32) -> Checked<u32> {
-        self.reds.item(state as usize).map(|red| red.node)
+    pub fn red(&self, state: u32) -> u32 {
+        self.reds[state].node
     }
 
     /// The child of `parent` for `letter`, or 0.
-    pub fn child(&self, parent: u32, letter: u16, meter: &mut Meter) -> Checked<u32> {
-        let mut next = self.node(parent)?.child;
-        while next != 0 && self.node(next)?.letter != letter {
-            next = self.node(next)?.sibling;
+    pub fn child(&self, parent: u32, letter: u16, meter: &mut Meter) -> u32 {
+        let mut next = self.node(parent).child;
+        while next != 0 && self.node(next).letter != letter {
+            next = self.node(next).sibling;
             meter.charge(1);
         }
-        Ok(next)
+        next
     }
 
     /// Whether there is room for the changes of one more step.
     #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.sizes.changes as usize + 2 <= self.changes.len()
+        self.sizes.changes + 2 <= self.changes.len()
     }
 
     #[inline(always)]
-    fn set(&mut self, node: u32, field: usize, value: u32) -> Checked {
-        let word = node as usize * (size_of::<Node>() / 4) + field;
-        let words: &mut [u32] = bytemuck::must_cast_slice_mut(self.nodes);
-        let old = core::mem::replace(words.item_mut(word)?, value);
-        *self.changes.item_mut(self.sizes.changes as usize)? = Change { word: word as u32, old };
+    fn words(&mut self) -> Array<'_, u32> {
+        Array::new(bytemuck::must_cast_slice_mut(self.nodes.items), self.nodes.guard)
+    }
+
+    #[inline]
+    fn set(&mut self, node: u32, field: usize, value: u32) {
+        let word = node.wrapping_mul(size_of::<Node>() as u32 / 4).wrapping_add(field as u32);
+        let old = core::mem::replace(&mut self.words()[word], value);
+        self.changes[self.sizes.changes] = Change { word, old };
         self.sizes.changes += 1;
-        Ok(())
     }
 
     /// Undoes some changes, and says whether only the first `kept` are left.
     #[inline]
-    pub fn undo(&mut self, kept: u32, meter: &mut Meter) -> Checked<bool> {
+    pub fn undo(&mut self, kept: u32, meter: &mut Meter) -> bool {
         let from = kept.max(self.sizes.changes.saturating_sub(256));
-        let words: &mut [u32] = bytemuck::must_cast_slice_mut(self.nodes);
-        let changes =
-            self.changes.get(from as usize..self.sizes.changes as usize).unwrap_or_default();
-        for change in changes.iter().rev() {
-            *words.item_mut(change.word as usize)? = change.old;
+        for index in (from..self.sizes.changes).rev() {
+            let Change { word, old } = self.changes[index];
+            self.words()[word] = old;
         }
-        meter.charge(changes.len() / 4);
+        meter.charge(self.sizes.changes.saturating_sub(from) / 4);
         self.sizes.changes = from;
-        Ok(from == kept)
+        from == kept
     }
 
     /// Makes a blue node the next state.
-    pub fn promote(&mut self, blue: u32) -> Checked {
+    pub fn promote(&mut self, blue: u32) {
         let state = self.sizes.states;
-        *self.reds.item_mut(state as usize)? = Red { node: blue, votes: 0 };
+        self.reds[state] = Red { node: blue, votes: 0 };
         self.sizes.states += 1;
         self.set(blue, STATE, state)
     }
@@ -165,91 +167,82 @@ pub(super) struct Fold {
 }
 
 impl Fold {
-    pub fn new(blue: u32, state: u32, tree: &mut Tree) -> Checked<Self> {
-        *tree.pending.item_mut(0)? = [tree.red(state)?, blue];
-        tree.set(blue, STATE, state)?;
-        Ok(Self { into: 0, next: 0, pending: 1, agreement: 0, rates: 0 })
+    pub fn new(blue: u32, state: u32, tree: &mut Tree) -> Self {
+        tree.pending[0u32] = [tree.red(state), blue];
+        tree.set(blue, STATE, state);
+        Self { into: 0, next: 0, pending: 1, agreement: 0, rates: 0 }
     }
 
     /// None if the meter ran out.
     #[inline(never)]
-    pub fn run(
-        &mut self,
-        tree: &mut Tree,
-        heeds_rates: bool,
-        meter: &mut Meter,
-    ) -> Checked<Option<Folded>> {
+    pub fn run(&mut self, tree: &mut Tree, heeds_rates: bool, meter: &mut Meter) -> Option<Folded> {
         while meter.tick() {
-            if !tree.has_room() || self.pending as usize == tree.pending.len() {
-                return Ok(Some(Folded::OutOfRoom));
+            if !tree.has_room() || self.pending == tree.pending.len() {
+                return Some(Folded::OutOfRoom);
             } else if self.next != 0 {
-                if !self.merge_child(tree, heeds_rates, meter)? {
-                    return Ok(Some(Folded::Refuted));
+                if !self.merge_child(tree, heeds_rates, meter) {
+                    return Some(Folded::Refuted);
                 }
                 continue;
             }
-            let Some(last) = self.pending.checked_sub(1) else { return Ok(Some(Folded::Whole)) };
-            let [into, from] = *tree.pending.item(last as usize)?;
-            let &Node { child, visits, .. } = tree.node(from)?;
+            let Some(last) = self.pending.checked_sub(1) else { return Some(Folded::Whole) };
+            let [into, from] = tree.pending[last];
+            let &Node { child, visits, .. } = tree.node(from);
             (self.into, self.next, self.pending) = (into, child, last);
             if heeds_rates && visits > 0 {
-                let earlier = tree.node(into)?.visits;
+                let earlier = tree.node(into).visits;
                 self.rates -= pooled(whole_urn(), earlier, visits);
-                tree.set(into, VISITS, earlier + visits)?;
+                tree.set(into, VISITS, earlier + visits);
                 meter.charge(3);
             }
         }
-        Ok(None)
+        None
     }
 
     /// Says whether the child has no rival there.
     #[inline(always)]
-    fn merge_child(
-        &mut self,
-        tree: &mut Tree,
-        heeds_rates: bool,
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let (index, ours) = (self.next, *tree.node(self.next)?);
-        let (letter, first) = (*tree.letter(ours.letter)?, tree.node(self.into)?.child);
+    fn merge_child(&mut self, tree: &mut Tree, heeds_rates: bool, meter: &mut Meter) -> bool {
+        let (index, ours) = (self.next, *tree.node(self.next));
+        let (letter, first) = (*tree.letter(ours.letter), tree.node(self.into).child);
         let (mut next, mut twin, mut looked) = (first, 0, 0);
         while next != 0 {
-            let theirs = tree.node(next)?;
+            let theirs = tree.node(next);
             if theirs.letter == ours.letter {
                 twin = next;
                 if theirs.is_sure() || !ours.is_sure() {
                     break;
                 }
-            } else if tree.letter(theirs.letter)?.group == letter.group
+            } else if tree.letter(theirs.letter).group == letter.group
                 && ours.is_sure()
                 && theirs.is_sure()
             {
-                return Ok(false);
+                return false;
             }
             (next, looked) = (theirs.sibling, looked + 1);
         }
         meter.charge(looked / 2);
         self.next = ours.sibling;
         if twin == 0 {
-            tree.set(index, SIBLING, first)?;
-            return tree.set(self.into, CHILD, index).map(|()| true);
+            tree.set(index, SIBLING, first);
+            tree.set(self.into, CHILD, index);
+            return true;
         }
-        let theirs = *tree.node(twin)?;
+        let theirs = *tree.node(twin);
         if ours.is_sure() && theirs.is_sure() {
             self.agreement += i64::from(letter.surprise);
         }
         if ours.count > 0 {
-            tree.set(twin, COUNT, theirs.count + ours.count)?;
+            tree.set(twin, COUNT, theirs.count + ours.count);
             if heeds_rates {
                 self.rates += pooled(letter.weight.into(), theirs.count, ours.count);
                 meter.charge(3);
             }
         }
         if ours.child != 0 {
-            let into = if theirs.state == UNDECIDED { twin } else { tree.red(theirs.state)? };
-            *tree.pending.item_mut(self.pending as usize)? = [into, index];
+            let into = if theirs.state == UNDECIDED { twin } else { tree.red(theirs.state) };
+            tree.pending[self.pending] = [into, index];
             self.pending += 1;
         }
-        Ok(true)
+        true
     }
 }

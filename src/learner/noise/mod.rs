@@ -12,14 +12,17 @@ mod repairs;
 mod survey;
 mod verdict;
 
+use bytemuck::Zeroable;
+
 use self::prune::Prune;
 use self::survey::Survey;
 use self::verdict::Verdicts;
 use super::construction::brief::Audits;
-use super::construction::replay::{Findings, Replay, Selection};
+use super::construction::replay::Replay;
 use super::construction::sweep::{Start, Sweep};
+use super::construction::weights::Weights;
 use super::construction::workspace::Workspace;
-use super::work::{Checked, Meter};
+use super::work::Meter;
 
 /// The audits of the construction before each sifting. An audit may lead noise to other states,
 /// where it makes edges again, so the last rounds have none.
@@ -27,6 +30,8 @@ const ROUNDS: [Audits; 10] = {
     use Audits::*;
     [Rates, Rates, Rates, Support, Support, None, None, None, None, None]
 };
+
+pub(super) const FIRST_AUDITS: Audits = ROUNDS[0];
 
 /// What sifting is told.
 #[derive(Clone, Copy, Debug)]
@@ -41,31 +46,27 @@ pub(super) struct Terms {
 }
 
 /// What sifting has found.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
 pub(super) struct Sifted {
     /// The passages over the edges that are set aside.
     pub set_aside: u32,
-    /// The present one of the [`ROUNDS`], and its audits.
+    /// The present one of the [`ROUNDS`], and whether it has changed a verdict.
     round: u8,
-    pub audits: Audits,
+    has_changed: bool,
 }
 
 impl Sifted {
-    #[inline(always)]
-    pub fn new(is_noisy: bool) -> Self {
-        Self { audits: if is_noisy { ROUNDS[0] } else { Audits::All }, ..Self::default() }
-    }
-
     fn later_rounds(&self) -> impl Iterator<Item = (u8, Audits)> + use<> {
         (0..).zip(ROUNDS).skip(usize::from(self.round) + 1)
     }
 
-    /// Moves on to the next round, if one is needed. The audits by support always are.
-    fn advance(&mut self, has_changed: bool) -> bool {
-        let is_rough = self.audits == Audits::Rates;
-        let is_needed = |audits| has_changed || is_rough && audits == Audits::Support;
-        let next = self.later_rounds().find(|&(_, audits)| is_needed(audits));
-        next.map(|next| (self.round, self.audits) = next).is_some()
+    /// Moves on to the next round, if one is needed, and gives its audits. Those by support always are.
+    pub fn advance(&mut self) -> Option<Audits> {
+        let is_rough = ROUNDS.get(usize::from(self.round)) == Some(&Audits::Rates);
+        let is_needed = |audits| self.has_changed || is_rough && audits == Audits::Support;
+        let (round, audits) = self.later_rounds().find(|&(_, audits)| is_needed(audits))?;
+        self.round = round;
+        Some(audits)
     }
 }
 
@@ -74,58 +75,59 @@ pub(super) enum Sift {
     #[default]
     Begin,
     Sweep(Sweep),
-    Count(Replay, Findings),
+    Count(Replay),
     Survey(Survey),
     Judge(Verdicts),
     Prune(Prune),
 }
 
 impl Sift {
-    /// Once it is done, says whether construction is to go on.
+    /// Works until the meter runs out, and says whether the round is over.
     #[inline(never)]
     pub fn run(
         &mut self,
         work: &mut Workspace,
-        terms: &Terms,
+        (terms, weights): (&Terms, &Weights),
         sifted: &mut Sifted,
         meter: &mut Meter,
-    ) -> Checked<Option<bool>> {
+    ) -> bool {
         while meter.is_running() {
             match self {
                 Self::Begin => *self = Self::Sweep(Sweep::new(Start::Past, work.graph.sizes, 0)),
                 Self::Sweep(sweep) => {
-                    if sweep.run(&mut work.graph, &mut work.passages, meter)? {
-                        *self = Self::Count(Replay::default(), Findings::default());
+                    if sweep.step(&mut work.graph, &mut work.passages, meter) {
+                        *self = Self::Count(Replay::zeroed());
                     }
                 }
-                Self::Count(replay, findings) => {
-                    if replay.run(&mut work.course(findings, false), &Selection::COUNTS, meter)? {
+                Self::Count(replay) => {
+                    if replay.step(work, weights, meter) {
                         *self = match sifted.later_rounds().next() {
                             Some(_) => Self::Survey(Survey::default()),
-                            None => Self::Prune(Prune::default()),
+                            None => Self::Prune(Prune::new(false)),
                         };
                     }
                 }
                 Self::Survey(survey) => {
-                    if survey.run(work, meter)? {
+                    if survey.run(work, meter) {
                         // A later round must be able to take back an edge that proves to be needed.
                         let may_condemn = sifted.later_rounds().nth(1).is_some();
                         *self = Self::Judge(Verdicts::new(terms, may_condemn));
                     }
                 }
                 Self::Judge(verdicts) => {
-                    if verdicts.run(work, terms, meter)? {
+                    if verdicts.run(work, terms, meter) {
                         *self = Self::Prune(Prune::new(verdicts.has_acquitted));
                     }
                 }
                 Self::Prune(prune) => {
-                    if prune.run(&mut work.graph, meter)? {
-                        sifted.set_aside = prune.set_aside;
-                        return Ok(Some(sifted.advance(prune.has_changed)));
+                    if prune.run(&mut work.graph, meter) {
+                        (sifted.set_aside, sifted.has_changed) =
+                            (prune.set_aside, prune.has_changed);
+                        return true;
                     }
                 }
             }
         }
-        Ok(None)
+        false
     }
 }

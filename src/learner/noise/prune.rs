@@ -5,8 +5,9 @@
 //! edges that may lead to it are spared. If little is, those are the tails of noisy traces, and go.
 
 use crate::State;
+use crate::learner::array::NONE;
 use crate::learner::store::graph::{BEGIN, Graph, NOWHERE, ORIGIN, mark};
-use crate::learner::work::{Checked, Meter};
+use crate::learner::work::Meter;
 
 /// Each condemned passage may take so many others with it.
 const TAIL: u32 = 16;
@@ -29,10 +30,10 @@ enum Pass {
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::learner) struct Prune {
     pass: Pass,
-    next: usize,
+    next: u32,
     /// The search from the start: the top of its stack of states, and the next edge to follow.
     top: Option<State>,
-    following: Option<usize>,
+    following: u32,
     /// The visits to the states that it has not reached, and how many of them may be tails.
     cut_off: u32,
     tails: u32,
@@ -43,97 +44,94 @@ pub(in crate::learner) struct Prune {
 
 impl Prune {
     pub fn new(has_changed: bool) -> Self {
-        Self { has_changed, ..Self::default() }
+        Self { has_changed, following: NONE, ..Self::default() }
     }
 
     #[inline(never)]
-    pub fn run(&mut self, graph: &mut Graph, meter: &mut Meter) -> Checked<bool> {
+    pub fn run(&mut self, graph: &mut Graph, meter: &mut Meter) -> bool {
         while meter.tick() {
             meter.charge(1);
-            if self.search(graph)? {
+            if self.search(graph) {
                 continue;
             }
             let index = self.next;
             self.next += 1;
             match self.pass {
                 Pass::Clear if index < graph.sizes.states => {
-                    let node = graph.node_mut(index as State)?;
+                    let node = graph.node_mut(index as State);
                     node.note = UNREACHED;
                     let visits = if index == ORIGIN.into() { 0 } else { node.total() };
                     self.cut_off = self.cut_off.saturating_add(visits);
                 }
                 Pass::Clear => {
-                    self.reach(graph.target(ORIGIN, BEGIN)?, graph)?;
+                    self.reach(graph.target(ORIGIN, BEGIN), graph);
                     (self.pass, self.next) = (Pass::Measure, 0);
                 }
                 Pass::Measure if index < graph.sizes.edges => {
-                    let edge = graph.edge(index)?;
+                    let edge = graph.edge(index);
                     if edge.is_live() && edge.has(mark::NOISE) {
                         self.tails = self.tails.saturating_add(edge.weight.saturating_mul(TAIL));
                     }
                 }
-                Pass::Spare(_) if index < graph.sizes.edges => self.spare(index, graph)?,
+                Pass::Spare(_) if index < graph.sizes.edges => self.spare(index, graph),
                 Pass::Measure | Pass::Spare(true) => {
                     (self.pass, self.next) = (Pass::Spare(false), 0)
                 }
                 Pass::Spare(false) => (self.pass, self.next) = (Pass::Remove, 0),
-                Pass::Remove if index < graph.sizes.edges => self.remove(index, graph)?,
-                Pass::Remove => return Ok(true),
+                Pass::Remove if index < graph.sizes.edges => self.remove(index, graph),
+                Pass::Remove => return true,
             }
         }
-        Ok(false)
+        false
     }
 
     /// Makes one move of the search, unless it is at rest.
-    fn search(&mut self, graph: &mut Graph) -> Checked<bool> {
-        if let Some(index) = self.following {
-            let edge = *graph.edge(index)?;
+    fn search(&mut self, graph: &mut Graph) -> bool {
+        if self.following != NONE {
+            let edge = *graph.next_edge(&mut self.following);
             if edge.is_live() && !edge.has(mark::NOISE) {
-                self.reach(edge.target, graph)?;
+                self.reach(edge.target, graph);
             }
-            self.following = graph.next_edge(index)?;
         } else if let Some(state) = self.top {
-            self.top = Some(graph.node(state)?.note).filter(|&below| below != NOWHERE);
-            self.following = graph.first_edge(state)?;
+            self.top = Some(graph.node(state).note).filter(|&below| below != NOWHERE);
+            self.following = graph.first_edge(state);
         } else {
-            return Ok(false);
+            return false;
         }
-        Ok(true)
+        true
     }
 
-    fn reach(&mut self, state: State, graph: &mut Graph) -> Checked {
-        if state != NOWHERE && graph.node(state)?.note == UNREACHED {
-            let node = graph.node_mut(state)?;
+    fn reach(&mut self, state: State, graph: &mut Graph) {
+        if state != NOWHERE && graph.node(state).note == UNREACHED {
+            let node = graph.node_mut(state);
             node.note = self.top.replace(state).unwrap_or(NOWHERE);
             self.cut_off = self.cut_off.saturating_sub(node.total());
         }
-        Ok(())
     }
 
-    fn spare(&mut self, index: usize, graph: &mut Graph) -> Checked {
-        let edge = *graph.edge(index)?;
+    fn spare(&mut self, index: u32, graph: &mut Graph) {
+        let edge = *graph.edge(index);
         if edge.has(mark::NOISE)
             && edge.target != NOWHERE
-            && graph.node(edge.source)?.note != UNREACHED
-            && graph.node(edge.target)?.note == UNREACHED
+            && graph.node(edge.source).note != UNREACHED
+            && graph.node(edge.target).note == UNREACHED
             && self.cut_off > self.tails
         {
-            graph.edge_mut(index)?.marks &= !mark::NOISE;
+            graph.edge_mut(index).marks &= !mark::NOISE;
             self.pass = Pass::Spare(true);
-            self.reach(edge.target, graph)?;
+            self.reach(edge.target, graph);
         }
-        Ok(())
     }
 
-    fn remove(&mut self, index: usize, graph: &mut Graph) -> Checked {
-        let source = graph.edge(index)?.source;
-        let node = graph.node(source)?;
+    fn remove(&mut self, index: u32, graph: &mut Graph) {
+        let source = graph.edge(index).source;
+        let node = graph.node(source);
         let is_reached = source == ORIGIN || node.note != UNREACHED;
         // What a compaction has kept could not be learned again.
         let is_tail = !is_reached && self.cut_off <= self.tails && node.past == 0;
         // An edge that was set aside in an earlier round is decided anew, to find the way back.
         let is_way_back = is_reached && self.cut_off > self.tails && node.past == 0;
-        let edge = graph.edge_mut(index)?;
+        let edge = graph.edge_mut(index);
         // Each edge is tested again, since the noise is gone from what follows it.
         edge.stamp = 0;
         if is_tail || is_way_back && edge.has(mark::NOISE) && !edge.is_live() {
@@ -145,6 +143,5 @@ impl Prune {
             (edge.target, edge.marks) = (NOWHERE, mark::NOISE);
             graph.sizes.is_sifted = true;
         }
-        Ok(())
     }
 }

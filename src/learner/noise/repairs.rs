@@ -3,10 +3,12 @@
 //! An edit may be legal at first, and show only some symbols later. So each place in a window
 //! before the passage is tried.
 
+use crate::learner::array::NONE;
 use crate::learner::statistics::nats::{Nats, ln, softplus};
 use crate::learner::store::graph::{END, Graph, NOWHERE};
-use crate::learner::store::text::{Reader, Token};
-use crate::learner::work::{Checked, Meter, Table};
+use crate::learner::store::text::Text;
+use crate::learner::store::token::Token;
+use crate::learner::work::Meter;
 use crate::{State, Symbol};
 
 /// The symbols in the window up to and including the passage, and those after it.
@@ -48,19 +50,21 @@ impl Window {
     }
 
     /// Reads what follows the passage.
-    pub fn look_ahead(&mut self, mut reader: Reader) -> Checked {
+    pub fn look_ahead(&mut self, text: &Text, mut at: u32) {
         while self.symbol(usize::from(self.end) - 1) != Some(END)
             && let Some(place) = self.symbols.get_mut(usize::from(self.end))
         {
-            *place = match reader.token()? {
+            *place = match text.token(&mut at) {
                 Token::Symbol(symbol) => symbol,
-                Token::End => END,
                 Token::Cut => break,
                 Token::Pause | Token::Resume => continue,
             };
             self.end += 1;
         }
-        Ok(())
+    }
+
+    fn state(&self, at: usize) -> State {
+        self.states.get(at).copied().unwrap_or(NOWHERE)
     }
 
     fn symbol(&self, at: usize) -> Option<Symbol> {
@@ -75,14 +79,14 @@ enum Edit {
     Added,
     Swapped,
     /// It dropped the symbol of this edge, or put another in its stead.
-    Dropped(usize),
-    Replaced(usize),
+    Dropped(u32),
+    Replaced(u32),
 }
 
 /// Adds up the chances of all repairs of one passage.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Repairs {
-    pub edge: usize,
+    pub edge: u32,
     at: usize,
     edit: Edit,
     /// The log probability of what the trace did from `at` up to the passage.
@@ -92,7 +96,7 @@ pub(super) struct Repairs {
 }
 
 impl Repairs {
-    pub fn new(edge: usize) -> Self {
+    pub fn new(edge: u32) -> Self {
         let at = Window::PASSAGE;
         Self { edge, at, edit: Edit::Added, observed: 0, sum: NEVER }
     }
@@ -105,11 +109,11 @@ impl Repairs {
 
     /// Tries one edit, and says whether that was the last.
     #[inline(never)]
-    pub fn step(&mut self, window: &Window, graph: &Graph, meter: &mut Meter) -> Checked<bool> {
-        let (at, edit, state) = (self.at, self.edit, *window.states.item(self.at)?);
-        let symbol = *window.symbols.item(at)?;
+    pub fn step(&mut self, window: &Window, graph: &Graph, meter: &mut Meter) -> bool {
+        let (at, edit, state) = (self.at, self.edit, window.state(self.at));
+        let symbol = window.symbol(at).unwrap_or(END);
         // A stray event is any symbol, and the alphabet is taken to be twice the widest state's.
-        let stray = -ln(2 * u32::from(graph.sizes.widest));
+        let stray = -ln(2 * graph.sizes.widest);
         let mut attempt = |inserted: &[Symbol], skipped: usize, chance: Nats| {
             self.attempt((window, graph), inserted, at + skipped, chance, meter)
         };
@@ -119,44 +123,44 @@ impl Repairs {
                     self.add(0, 0);
                 } else {
                     let is_repeat = window.symbol(at.wrapping_sub(1)) == Some(symbol);
-                    attempt(&[], 1, if is_repeat { 0 } else { stray })?;
+                    attempt(&[], 1, if is_repeat { 0 } else { stray });
                 }
                 self.edit = Edit::Swapped;
-                return Ok(false);
+                return false;
             }
             Edit::Swapped => {
                 if let Some(later) = window.symbol(at + 1).filter(|&later| later != END) {
-                    attempt(&[later, symbol], 2, 0)?;
+                    attempt(&[later, symbol], 2, 0);
                 }
-                graph.first_edge(state)?
+                graph.first_edge(state)
             }
             Edit::Dropped(index) => {
-                let other = graph.edge(index)?.symbol;
+                let other = graph.edge(index).symbol;
                 if other != END {
-                    attempt(&[other], 0, 0)?;
+                    attempt(&[other], 0, 0);
                 }
                 self.edit = Edit::Replaced(index);
-                return Ok(false);
+                return false;
             }
-            Edit::Replaced(index) => {
-                let other = graph.edge(index)?.symbol;
+            Edit::Replaced(mut next) => {
+                let other = graph.next_edge(&mut next).symbol;
                 if other != END && symbol != END && other != symbol {
-                    attempt(&[other], 1, stray)?;
+                    attempt(&[other], 1, stray);
                 }
-                graph.next_edge(index)?
+                next
             }
         };
-        if let Some(index) = next {
-            self.edit = Edit::Dropped(index);
+        if next != NONE {
+            self.edit = Edit::Dropped(next);
         } else if let Some(earlier) = window.symbol(at.wrapping_sub(1)) {
             (self.at, self.edit) = (at - 1, Edit::Added);
-            let state = *window.states.item(at - 1)?;
-            let passages = graph.live(state, earlier)?.map_or(1, |edge| edge.weight);
-            self.observed += share(passages, state, graph)?;
+            let state = window.state(at - 1);
+            let passages = graph.live(state, earlier).weight;
+            self.observed += share(passages, state, graph);
         } else {
-            return Ok(true);
+            return true;
         }
-        Ok(false)
+        false
     }
 
     /// Runs `inserted`, and then the window from `resumed` on. `chance` is that of the edit.
@@ -167,23 +171,23 @@ impl Repairs {
         resumed: usize,
         mut chance: Nats,
         meter: &mut Meter,
-    ) -> Checked {
-        let mut state = *window.states.item(self.at)?;
+    ) {
+        let mut state = window.state(self.at);
         // What follows the passage has a chance whether the edge is true or not, so it must only fit.
         let counted = inserted.len() + BEHIND.saturating_sub(resumed);
         let rest = (resumed..).map_while(|at| window.symbol(at));
         for (taken, symbol) in inserted.iter().copied().chain(rest).enumerate() {
             meter.charge(3);
-            let index = graph.find(state, symbol)?.filter(|&index| index != self.edge);
-            let edge = index.map(|index| graph.edge(index)).transpose()?;
-            let Some(edge) = edge.filter(|edge| edge.is_live()) else {
+            let index = graph.find(state, symbol);
+            let edge = graph.edge(index);
+            if index == self.edge || !edge.is_live() {
                 if taken >= counted + HOLDS {
-                    self.add(chance, -ln(graph.node(state)?.total().min(MORE_NOISE)));
+                    self.add(chance, -ln(graph.node(state).total().min(MORE_NOISE)));
                 }
-                return Ok(());
-            };
+                return;
+            }
             if taken < counted {
-                chance += share(edge.weight, state, graph)?;
+                chance += share(edge.weight, state, graph);
             }
             state = edge.target;
             if state == NOWHERE {
@@ -191,7 +195,6 @@ impl Repairs {
             }
         }
         self.add(chance, 0);
-        Ok(())
     }
 
     /// Rare steps come in runs, so a repair gets no credit for being likelier than the trace.
@@ -201,6 +204,6 @@ impl Repairs {
 }
 
 /// The logarithm of the share that `passages` have of the visits to `state`.
-fn share(passages: u32, state: State, graph: &Graph) -> Checked<Nats> {
-    Ok((ln(passages) - ln(graph.node(state)?.total())).min(0))
+fn share(passages: u32, state: State, graph: &Graph) -> Nats {
+    (ln(passages) - ln(graph.node(state).total())).min(0)
 }

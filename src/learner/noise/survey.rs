@@ -4,14 +4,15 @@ use bytemuck::{Pod, Zeroable};
 
 use super::repairs::{Repairs, Window};
 use crate::State;
-use crate::learner::construction::join::{Join, Joined};
+use crate::learner::array::NONE;
+use crate::learner::construction::join::{Care, Join};
 use crate::learner::construction::passages::{Passage, Passages};
 use crate::learner::construction::workspace::Workspace;
 use crate::learner::statistics::nats::Nats;
 use crate::learner::store::graph::{BEGIN, END, Edge, Graph, NOWHERE, ORIGIN};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::Token;
-use crate::learner::work::{Checked, Meter, Table};
+use crate::learner::store::token::Token;
+use crate::learner::work::Meter;
 
 /// The most passages over one edge that are looked into.
 const SAMPLE: u16 = 16;
@@ -30,9 +31,9 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn of<'p>(edge: usize, passages: &'p mut Passages) -> Checked<Option<&'p mut Self>> {
-        let Some(entry) = passages.heads.get(edge)? else { return Ok(None) };
-        passages.pool.item_mut(entry).map(|place| Some(bytemuck::must_cast_mut(place)))
+    pub fn of<'p>(edge: u32, passages: &'p mut Passages) -> Option<&'p mut Self> {
+        let entry = passages.heads.get(edge);
+        (entry != NONE).then(|| bytemuck::must_cast_mut(&mut passages.pool[entry]))
     }
 
     /// Whether too many passages have no repair for that to be two edits that came together.
@@ -46,15 +47,15 @@ impl Tally {
 }
 
 /// The visits to an edge's state, which leave out the passages that are set aside.
-pub(super) fn visits(edge: &Edge, graph: &Graph) -> Checked<u32> {
+pub(super) fn visits(edge: &Edge, graph: &Graph) -> u32 {
     let aside = if edge.is_live() { 0 } else { edge.weight };
-    Ok(graph.node(edge.source)?.total().saturating_add(aside))
+    graph.node(edge.source).total().saturating_add(aside)
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 enum Step {
     /// Give a tally to each rare edge from this one on.
-    Enrol(usize),
+    Enrol(u32),
     #[default]
     Begin,
     Header,
@@ -78,9 +79,8 @@ pub(in crate::learner) struct Survey {
 impl Survey {
     /// The weight of each edge is the count of all its passages.
     #[inline(never)]
-    pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> Checked<bool> {
+    pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> bool {
         let Workspace { text, graph, passages, .. } = work;
-        let mut reader = text.reader(self.place);
         while meter.is_running() {
             meter.charge(if let Step::Join(_) = self.step { 0 } else { 2 + text.toll() });
             self.step = match &mut self.step {
@@ -89,34 +89,33 @@ impl Survey {
                     Step::Enrol(0)
                 }
                 &mut Step::Enrol(index) if index < graph.sizes.edges => {
-                    enrol(index, graph, passages)?;
+                    enrol(index, graph, passages);
                     Step::Enrol(index + 1)
                 }
                 Step::Enrol(_) => Step::Header,
-                Step::Header if reader.place() >= text.len() => return Ok(true),
+                Step::Header if self.place >= text.len() => return true,
                 Step::Header => {
                     self.window.clear();
                     self.left = None;
-                    match Header::read(&mut reader)?.kind {
-                        Kind::Trace => Step::Walk(graph.target(ORIGIN, BEGIN)?),
-                        Kind::Fragment => match reader.token()? {
-                            Token::Symbol(entry) => Step::Walk(graph.target(ORIGIN, entry)?),
+                    match Header::at(text, &mut self.place).kind {
+                        Kind::Trace => Step::Walk(graph.target(ORIGIN, BEGIN)),
+                        Kind::Fragment => match text.token(&mut self.place) {
+                            Token::Symbol(entry) => Step::Walk(graph.target(ORIGIN, entry)),
                             _ => Step::Header,
                         },
-                        Kind::AfterGap => Step::Join(Join::carefully(reader.place())),
+                        Kind::AfterGap => Step::Join(Join::new(Care::Careful)),
                         _ => Step::Skip,
                     }
                 }
-                Step::Skip if reader.skip()? => Step::Header,
+                Step::Skip if text.skip(&mut self.place) => Step::Header,
                 Step::Skip => Step::Skip,
-                Step::Leave | Step::Walk(NOWHERE) => match reader.token()? {
-                    Token::End | Token::Cut => Step::Header,
-                    _ => Step::Join(Join::quickly(reader.place())),
+                Step::Leave | Step::Walk(NOWHERE) => match text.token(&mut self.place) {
+                    Token::END | Token::Cut => Step::Header,
+                    _ => Step::Join(Join::new(Care::Quick)),
                 },
                 &mut Step::Walk(state) => {
-                    let symbol = match reader.token()? {
+                    let symbol = match text.token(&mut self.place) {
                         Token::Symbol(symbol) => symbol,
-                        Token::End => END,
                         Token::Cut => {
                             self.step = Step::Header;
                             continue;
@@ -124,48 +123,48 @@ impl Survey {
                         Token::Pause | Token::Resume => continue,
                     };
                     self.window.push(state, symbol);
-                    let found = graph.find(state, symbol)?;
-                    self.left = found.map(|edge| (edge as u32, reader.place()));
+                    let found = Some(graph.find(state, symbol)).filter(|&edge| edge != NONE);
+                    self.left = found.map(|edge| (edge, self.place));
                     match found {
                         None if symbol == END => Step::Header,
                         None => Step::Leave,
-                        Some(edge) if Tally::of(edge, passages)?.is_none_or(|t| t.is_settled()) => {
-                            beyond(graph.edge(edge)?)
+                        Some(edge) if Tally::of(edge, passages).is_none_or(|t| t.is_settled()) => {
+                            beyond(graph.edge(edge))
                         }
                         Some(edge) => {
                             meter.charge(8 + 8 * text.toll());
-                            self.window.look_ahead(text.reader(reader.place()))?;
+                            self.window.look_ahead(text, self.place);
                             Step::Repair(Repairs::new(edge))
                         }
                     }
                 }
                 Step::Repair(repairs) => {
-                    if !repairs.step(&self.window, graph, meter)? {
+                    if !repairs.step(&self.window, graph, meter) {
                         continue;
-                    } else if let Some(tally) = Tally::of(repairs.edge, passages)? {
+                    } else if let Some(tally) = Tally::of(repairs.edge, passages) {
                         let found = repairs.yield_of_noise();
                         tally.sum += found.unwrap_or(0);
                         tally.repaired += u16::from(found.is_some());
                         tally.unrepaired += u16::from(found.is_none());
                     }
-                    beyond(graph.edge(repairs.edge)?)
+                    beyond(graph.edge(repairs.edge))
                 }
                 Step::Join(join) => {
-                    let Some(joined) = join.run(text, graph, meter)? else { break };
-                    reader = text.reader(join.place);
+                    let Some(joined) = join.run((text, &mut self.place), graph, meter) else {
+                        break;
+                    };
                     self.window.clear();
                     if let Some((edge, place)) = self.left
-                        && join.place - place > ASTRAY
-                        && let Some(tally) = Tally::of(edge as usize, passages)?
+                        && self.place - place > ASTRAY
+                        && let Some(tally) = Tally::of(edge, passages)
                     {
                         tally.unrepaired = SAMPLE;
                     }
-                    if let Joined::At(state) = joined { Step::Walk(state) } else { Step::Header }
+                    if joined == NOWHERE { Step::Header } else { Step::Walk(joined) }
                 }
             };
         }
-        self.place = reader.place();
-        Ok(false)
+        false
     }
 }
 
@@ -175,14 +174,10 @@ fn beyond(edge: &Edge) -> Step {
 }
 
 /// An edge with more than a quarter of its state's visits is no noise, and gets no tally.
-fn enrol(index: usize, graph: &Graph, passages: &mut Passages) -> Checked {
-    let edge = graph.edge(index)?;
-    passages.heads.set(index, None)?;
-    if edge.source != ORIGIN
-        && edge.weight <= visits(edge, graph)? / 4
-        && let Some(entry) = passages.entry(passages.pool.len())
-    {
-        passages.list(index, entry, Passage::zeroed())?;
+fn enrol(index: u32, graph: &Graph, passages: &mut Passages) {
+    let edge = graph.edge(index);
+    passages.heads.set(index, NONE);
+    if edge.source != ORIGIN && edge.weight <= visits(edge, graph) / 4 {
+        passages.list(index, &Passage::zeroed(), NONE, passages.pool.len());
     }
-    Ok(())
 }

@@ -9,7 +9,7 @@ use crate::learner::construction::workspace::Workspace;
 use crate::learner::statistics::nats::{LN_2, NAT, Nats, decay, ln, surprise_of};
 use crate::learner::store::graph::mark;
 use crate::learner::tuning::*;
-use crate::learner::work::{Checked, Meter};
+use crate::learner::work::Meter;
 
 /// The estimate never rises above one noisy event in so many.
 const MOST_NOISE: u32 = 20;
@@ -23,7 +23,7 @@ pub(in crate::learner) struct Verdicts {
     share: Nats,
     /// The passes over the edges that are left before the one that marks them.
     estimates: u8,
-    next: usize,
+    next: u32,
     may_condemn: bool,
     /// An edge that was set aside has been taken back.
     pub has_acquitted: bool,
@@ -40,14 +40,14 @@ impl Verdicts {
     }
 
     #[inline(never)]
-    pub fn run(&mut self, work: &mut Workspace, terms: &Terms, meter: &mut Meter) -> Checked<bool> {
+    pub fn run(&mut self, work: &mut Workspace, terms: &Terms, meter: &mut Meter) -> bool {
         while meter.tick() {
             if self.next < work.graph.sizes.edges {
                 meter.charge(8);
-                self.judge(work, terms)?;
+                self.judge(work, terms);
                 self.next += 1;
             } else if self.estimates == 0 {
-                return Ok(true);
+                return true;
             } else {
                 let set_aside = self.set_aside.saturating_add(terms.set_aside);
                 let shift = 32u32.saturating_sub(terms.events.leading_zeros());
@@ -57,16 +57,16 @@ impl Verdicts {
                 *self = Self { share, estimates, next: 0, set_aside: 0, ..*self };
             }
         }
-        Ok(false)
+        false
     }
 
-    fn judge(&mut self, work: &mut Workspace, terms: &Terms) -> Checked {
-        let edge = *work.graph.edge(self.next)?;
-        let is_noise = match Tally::of(self.next, &mut work.passages)? {
+    fn judge(&mut self, work: &mut Workspace, terms: &Terms) {
+        let edge = *work.graph.edge(self.next);
+        let is_noise = match Tally::of(self.next, &mut work.passages) {
             Some(tally) if !tally.is_unexplained() => {
                 let mean = tally.sum.checked_div(tally.repaired.into()).unwrap_or(0);
                 let share = self.share + mean;
-                let (all, node) = (visits(&edge, &work.graph)?, work.graph.node(edge.source)?);
+                let (all, node) = (visits(&edge, &work.graph), work.graph.node(edge.source));
                 // Behaviour that has only lately begun is rare in all the traffic, but not in the log.
                 let lately = (edge.weight.saturating_sub(edge.past), all.saturating_sub(node.past));
                 !exceeds((edge.weight, all), share, terms) && !exceeds(lately, share, terms)
@@ -77,10 +77,9 @@ impl Verdicts {
         self.set_aside = self.set_aside.saturating_add(passages);
         if self.estimates == 0 && (self.may_condemn || !is_noise) {
             self.has_acquitted |= edge.has(mark::NOISE) && !is_noise;
-            work.graph.edge_mut(self.next)?.marks =
+            work.graph.edge_mut(self.next).marks =
                 edge.marks & !mark::NOISE | (u8::from(is_noise) * mark::NOISE);
         }
-        Ok(())
     }
 }
 

@@ -4,8 +4,8 @@ use super::frame::{Item, decode};
 use crate::learner::knowledge::Position;
 use crate::learner::store::graph::{BEGIN, END, NOWHERE, ORIGIN};
 use crate::learner::store::record::{Header, Kind};
-use crate::learner::store::text::{Repeat, Text, Token, Writer};
-use crate::learner::work::{Checked, Fault};
+use crate::learner::store::text::Text;
+use crate::learner::store::token::{Token, Writer};
 use crate::limits::MAX_SYMBOL;
 
 /// One more than the highest state that the edges name. None if an edge makes no sense.
@@ -25,84 +25,74 @@ pub(super) fn edges(saved: &[Item], open_ended: bool) -> Option<usize> {
     })
 }
 
-/// The length of the text. None unless the repeats are in order, and each follows its source.
-pub(super) fn repeats(repeats: impl Iterator<Item = Repeat>, literals: usize) -> Option<u32> {
-    let (mut end, mut saved) = (0, 0);
-    for repeat in repeats {
-        (repeat.source < repeat.place && repeat.place >= end && repeat.saved > saved)
-            .then_some(())?;
-        (end, saved) = (repeat.place.checked_add(repeat.saved - saved)?, repeat.saved);
-    }
-    saved.checked_add(literals.try_into().ok()?).filter(|&length| (end..1 << 31).contains(&length))
-}
-
 /// What a text holds.
 #[derive(Default)]
+#[repr(C)]
 pub(super) struct Contents {
-    pub records: u32,
-    pub bad_traces: u32,
+    pub position: Position,
     /// One more than the highest symbol that has a request.
     pub requests: u16,
+    /// The place after the last record that has ended.
+    pub ended: u32,
+    pub bad_traces: u32,
     pub permanent_bytes: u32,
-    pub position: Position,
 }
 
-#[inline(never)]
-pub(super) fn text(text: &Text, open_ended: bool) -> Checked<Contents> {
-    let require = |is_so: bool| is_so.then_some(()).ok_or(Fault);
-    let is_literal = |place: u32, bytes: u32| {
-        text.locate(place).and_then(|run| require(run.depth == 0 && run.len >= bytes as usize))
-    };
-    let (mut contents, mut reader) = (Contents::default(), text.reader(0));
-    while reader.place() < text.len() {
-        let (start, header) = (reader.place(), Header::read(&mut reader)?);
-        let (mut bytes, mut len, mut stored) = ([0; Header::LONGEST], 0, text.reader(start));
-        header.write(&mut Writer { bytes: &mut bytes, len: &mut len })?;
-        bytes.iter().take(len).try_for_each(|&byte| require(stored.byte()? == byte))?;
-        let written = len as u32;
-        is_literal(start, written)?;
+fn require(is_so: bool) -> Option<()> {
+    is_so.then_some(())
+}
+
+impl Contents {
+    /// Adds the record at `ended`. None if it makes no sense.
+    #[inline(never)]
+    pub fn add_record(&mut self, text: &Text, open_ended: bool) -> Option<()> {
+        let mut place = self.ended;
+        let header = Header::at(text, &mut place);
+        let (mut bytes, mut len) = ([0; Header::LONGEST], 0);
+        header.write(&mut Writer { bytes: &mut bytes, len: &mut len });
+        let stored = text.run(self.ended);
+        require(text.depth() == 0 && stored.get(..len as usize) == bytes.get(..len as usize))?;
         let is_good = header.kind.is_good();
-        require(
-            reader.place() == start + written
-                && header.count > 0
-                && (is_good || header.is_retained && !header.is_paused),
-        )?;
+        require(header.count > 0 && (is_good || header.is_retained && !header.is_paused))?;
 
         let (mut symbols, mut pauses) = (0, 0);
-        let is_open = loop {
-            let (place, token) = (reader.place(), reader.token()?);
+        loop {
+            let before = place;
             if place == text.len() {
-                break true;
+                self.position = Position::Inside;
+                return require(
+                    !header.is_retained && (symbols > 0 || header.kind != Kind::Fragment),
+                );
             }
-            require(reader.place() == place + token.len() as u32)?;
-            match token {
-                Token::Symbol(symbol) => {
-                    require(symbol <= MAX_SYMBOL)?;
-                    if header.kind == Kind::Request && symbols == 0 {
-                        contents.requests = contents.requests.max(symbol + 1);
-                    }
-                    (symbols, pauses) = (symbols + 1, 0);
-                    continue;
+            let token = text.token(&mut place);
+            // It is the shortest spelling, and no other byte passes for a cut.
+            (len, bytes) = (0, [0; Header::LONGEST]);
+            Writer { bytes: &mut bytes, len: &mut len }.token(token);
+            require(place == before + len && text.run(before).first() == bytes.first())?;
+            if let Token::Symbol(symbol) = token
+                && symbol != END
+            {
+                require(symbol <= MAX_SYMBOL)?;
+                if header.kind == Kind::Request && symbols == 0 {
+                    self.requests = self.requests.max(symbol + 1);
                 }
-                Token::End => require(!open_ended)?,
-                Token::Cut => require(is_good || open_ended && symbols > 0)?,
-                Token::Pause | Token::Resume => require(is_good && pauses < 2)?,
+                (symbols, pauses) = (symbols + 1, 0);
+                continue;
             }
-            is_literal(place, 1)?;
-            require(symbols > 0 || header.kind != Kind::Fragment)?;
+            require(match token {
+                Token::Symbol(_) => !open_ended,
+                Token::Cut => is_good || open_ended && symbols > 0,
+                Token::Pause | Token::Resume => is_good && pauses < 2,
+            })?;
+            require(text.depth() == 0 && (symbols > 0 || header.kind != Kind::Fragment))?;
             pauses += 1;
-            if let Token::End | Token::Cut = token {
-                break false;
+            if token.is_last() {
+                break;
             }
-        };
-        require(header.kind != Kind::Request || symbols == 2)?;
-        if is_open {
-            require(!header.is_retained && (symbols > 0 || header.kind != Kind::Fragment))?;
-            contents.position = Position::Inside;
         }
-        contents.records += u32::from(!header.is_retained && !is_open);
-        contents.bad_traces += u32::from(header.kind == Kind::Bad);
-        contents.permanent_bytes += if is_good { 0 } else { reader.place() - start };
+        self.bad_traces += u32::from(header.kind == Kind::Bad);
+        self.permanent_bytes += if is_good { 0 } else { place - self.ended };
+        self.ended = place;
+        require(header.kind != Kind::Request || symbols == 2)
     }
-    Ok(contents)
 }

@@ -8,15 +8,17 @@ mod version1;
 
 use bytemuck::{Pod, Zeroable};
 
-use self::frame::{Frame, Item, MAGIC, VERSION, decode, encode};
+use self::check::Contents;
+use self::frame::{Frame, Item, MAGIC, Output, VERSION, decode, encode, number, words};
 use super::Learner;
-use super::construction::trial::Score;
-use super::knowledge::{Knowledge, Position, Totals};
+use super::array::NONE;
+use super::block::{Block, Scratch};
+use super::construction::replay::Score;
+use super::jobs::Job;
+use super::knowledge::{Knowledge, Position};
 use super::layout::{HANDLE, Layout};
 use super::settings::Settings;
-use super::store::log::{self, Fill};
-use super::store::text::Repeat;
-use super::work::Fault;
+use super::store::graph::{Edge, mark};
 use crate::crc::Crc32;
 use crate::limits::MAX_LEARNED_EDGES;
 use crate::memory::Arena;
@@ -55,19 +57,12 @@ struct Header {
 
 const HEADER: usize = size_of::<Header>() / 4;
 
-/// What the rest of restoring needs of a header, and the states that the edges name.
-struct Saved {
-    version: u32,
-    flags: u32,
-    noise: u32,
-    layout: [usize; 3],
-    states: usize,
-}
-
 impl<'a> Learner<'a> {
     /// The bytes that [`Self::save`] would write now.
     pub fn snapshot_size(&self) -> usize {
-        4 * (HEADER + 1) + size_of::<Item>() * self.known.sizes.kept + self.known.fill.bytes()
+        4 * (HEADER + 1)
+            + size_of::<Item>() * self.known.sizes.kept as usize
+            + self.known.fill.bytes()
     }
 
     /// The bytes in the snapshot with which `bytes` begin, of whichever version it is.
@@ -99,48 +94,48 @@ impl<'a> Learner<'a> {
             return Err(Error::Busy);
         }
         let Knowledge { settings, layout, fill, sizes, totals, .. } = &self.known;
+        let halves = |total: u64| [total as u32, (total >> 32) as u32];
         let header = Header {
             magic: MAGIC,
             version: VERSION,
-            edges: sizes.kept as u32,
-            literals: fill.literals as u32,
-            repeats: fill.repeats as u32,
+            edges: sizes.kept,
+            literals: fill.literals,
+            repeats: fill.repeats,
             flags: u32::from(settings.open_ended) * OPEN_ENDED
                 + u32::from(totals.was_crowded) * CROWDED
                 + u32::from(self.known.position == Position::AfterGap) * AFTER_GAP
-                + u32::from(self.known.hooks.noise.is_some()) * NOISY,
+                + u32::from(self.known.noise.is_some()) * NOISY,
             risk: settings.risk.to_bits(),
             compactions: totals.compactions,
-            totals: [totals.traces, totals.symbols, totals.forgotten]
-                .map(|total| [total as u32, (total >> 32) as u32]),
+            totals: [halves(totals.traces), halves(totals.symbols), halves(totals.forgotten)],
             layout: [layout.bytes as u32, layout.edges as u32, layout.states as u32],
             most_states: self.known.most_states.into(),
             quota: totals.quota,
             lost: totals.lost,
             symbols_in_record: self.known.symbols_in_record,
             score: totals.score,
-            noise: self.known.hooks.noise.map_or(0, f32::to_bits),
+            noise: self.known.noise.map_or(0, f32::to_bits),
             set_aside: totals.set_aside,
         };
-        let mut crc = Crc32::default();
-        let put: &mut dyn FnMut(&[u8]) -> Result<()> = &mut |bytes| {
-            crc.update(bytes);
-            if bytes.is_empty() { Ok(()) } else { write(bytes) }
-        };
-        let (words, edges) = layout.kept(self.block)?;
-        let text = log::text(words, fill)?;
-        let header = bytemuck::must_cast_ref::<_, [u32; HEADER]>(&header);
-        header.iter().try_for_each(|word| put(&word.to_le_bytes()))?;
-        edges
-            .iter()
-            .rev()
-            .take(sizes.kept)
-            .try_for_each(|edge| put(encode(edge).as_flattened()))?;
-        put(text.literals)?;
-        for repeat in text.repeats.iter().rev() {
-            put(bytemuck::must_cast::<_, [u32; 3]>(*repeat).map(u32::to_le_bytes).as_flattened())?;
+        let out = &mut Output { crc: Crc32::default(), write, outcome: Ok(()) };
+        out.words(bytemuck::must_cast_ref::<_, [u32; HEADER]>(&header));
+        let (log, edges) =
+            self.block.split_at_checked(layout.edges_start()).ok_or(Error::Internal)?;
+        let mut edges = edges.rchunks_exact(size_of::<Edge>() / 4).take(sizes.kept as usize);
+        while let Some(edge) = edges.next().and_then(<[_]>::first_chunk::<5>) {
+            out.words(&encode(bytemuck::must_cast_ref(edge)));
         }
-        write(&crc.value().to_le_bytes())
+        let literals = log.get(layout.log_start as usize..).map(bytemuck::must_cast_slice);
+        out.bytes(
+            literals
+                .and_then(|bytes| bytes.get(..fill.literals as usize))
+                .ok_or(Error::Internal)?,
+        );
+        log.rchunks_exact(size_of::<Item>() / 4)
+            .take(fill.repeats as usize)
+            .for_each(|repeat| out.words(repeat));
+        out.words(&[out.crc.value()]);
+        out.outcome
     }
 
     /// Resumes from a snapshot, with its settings. Bytes after its end are ignored.
@@ -160,11 +155,12 @@ impl<'a> Learner<'a> {
     pub(crate) fn resume(&mut self, arena: Arena<'a>, snapshot: &[u8]) -> Result<()> {
         self.start(arena, Settings::default())?;
         let frame = &Frame::open(snapshot, HEADER)?;
-        let Saved { version, flags, noise, layout, states } = self.load_header(frame)?;
-        if version == 1 {
-            return self.migrate(frame, states);
+        let needs = &mut Needs { edges: frame.edges.len(), ..Needs::default() };
+        let (flags, noise) = self.load_header(frame, needs).ok_or(Error::Malformed)?;
+        if frame.header.len() != HEADER {
+            return self.migrate(frame, needs);
         }
-        self.load(frame, layout, states)?;
+        self.load(frame, needs)?;
         if flags & AFTER_GAP != 0 && self.known.position == Position::Between {
             self.known.position = Position::AfterGap;
         }
@@ -175,134 +171,162 @@ impl<'a> Learner<'a> {
         Ok(())
     }
 
-    /// Takes over the settings and the totals.
+    /// Takes over the settings and the totals, and gives the flags and the share of noise. None if the
+    /// header or an edge makes no sense.
     #[inline(never)]
-    fn load_header(&mut self, frame: &Frame) -> Result<Saved> {
+    fn load_header(&mut self, frame: &Frame, needs: &mut Needs) -> Option<(u32, u32)> {
         let mut header = Header::zeroed();
         let fields: &mut [u32; HEADER] = bytemuck::must_cast_mut(&mut header);
-        fields
-            .iter_mut()
-            .zip(frame.header)
-            .for_each(|(field, &word)| *field = u32::from_le_bytes(word));
-
-        let settings = Settings {
+        fields.iter_mut().zip(frame.header).for_each(|(field, word)| *field = number(word));
+        let Knowledge { settings, totals, most_states, symbols_in_record, .. } = &mut self.known;
+        *settings = Settings {
             open_ended: header.flags & OPEN_ENDED != 0,
             risk: f32::from_bits(header.risk),
-        };
-        let [traces, symbols, forgotten] =
-            header.totals.map(|[low, high]| u64::from(high) << 32 | u64::from(low));
-        let states = check::edges(frame.edges, settings.open_ended).ok_or(Error::Malformed)?;
+        }
+        .checked()
+        .ok()?;
+        let total = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
+        let [traces, symbols, forgotten] = header.totals;
+        (totals.traces, totals.symbols, totals.forgotten) =
+            (total(traces), total(symbols), total(forgotten));
+        (totals.was_crowded, totals.compactions) =
+            (header.flags & CROWDED != 0, header.compactions);
         if header.flags > 15
-            || (traces | symbols | forgotten) >> 62 > 0
-            || frame.edges.len() > MAX_LEARNED_EDGES
+            || (traces[1] | symbols[1] | forgotten[1]) >> 30 > 0
+            || needs.edges > MAX_LEARNED_EDGES
         {
-            return Err(Error::Malformed);
+            return None;
         }
-        let known = &mut self.known;
-        known.settings = settings.checked().or(Err(Error::Malformed))?;
-        let (was_crowded, compactions) = (header.flags & CROWDED != 0, header.compactions);
-        known.totals =
-            Totals { traces, symbols, forgotten, was_crowded, compactions, ..known.totals };
-        let Header { version, flags, noise, layout: [bytes, edges, room], .. } = header;
-        let layout = [bytes as usize, edges as usize, room as usize];
-        let saved = Saved { version, flags, noise, layout, states };
-        if version == 1 {
-            return Ok(saved);
+        needs.states = check::edges(frame.edges, settings.open_ended)?;
+        if header.version == VERSION {
+            let [bytes, edges, states] = header.layout;
+            needs.saved = [bytes as usize, edges as usize, states as usize];
+            *most_states = header.most_states.try_into().ok().filter(|&most| most > 0)?;
+            (totals.quota, totals.lost, totals.score) =
+                (header.quota.min(1 << 28), header.lost, header.score);
+            (totals.set_aside, *symbols_in_record) = (header.set_aside, header.symbols_in_record);
         }
-        known.most_states =
-            header.most_states.try_into().ok().filter(|&most| most > 0).ok_or(Error::Malformed)?;
-        known.totals = Totals {
-            quota: header.quota.min(1 << 28),
-            lost: header.lost,
-            score: header.score,
-            set_aside: header.set_aside,
-            ..known.totals
-        };
-        known.symbols_in_record = header.symbols_in_record;
-        Ok(saved)
+        Some((header.flags, header.noise))
     }
 
     /// Divides the block so that it has room for what was saved, and as it was if it can be.
-    fn make_layout(
-        &mut self,
-        saved: [usize; 3],
-        [edges, states, log]: [usize; 3],
-        will_do: &dyn Fn(&Layout) -> bool,
-    ) -> Result<()> {
-        let fit = |first: Layout| {
-            let same = if first.bytes == saved[0] { first.with(saved[1], saved[2]) } else { first };
-            let holds = |layout: &Layout| {
-                layout.edges >= edges.max(4)
-                    && layout.states >= states.max(4)
-                    && layout.log() >= log.max(first.least_log())
-            };
-            Some(same).filter(holds).or_else(|| first.holding(edges, states, log)).filter(will_do)
-        };
-        let needed =
-            || Error::BlockTooSmall { needed: Layout::smallest(&|first| fit(first).is_some()) };
-        self.known.layout = fit(self.known.layout).ok_or_else(needed)?;
-        self.known.index.discard();
+    #[inline(never)]
+    fn make_layout(&mut self, needs: &Needs) -> Result<()> {
+        if !needs.fit(&mut self.known.layout) {
+            return Err(Error::BlockTooSmall {
+                needed: Layout::smallest(&|mut first| needs.fit(&mut first)),
+            });
+        }
+        self.agenda.job = Job::Unfiled;
+        self.agenda.index.discard();
         Ok(())
     }
 
-    /// Makes the saved edges the kept ones. No two may have the same source and symbol.
+    /// Makes the saved edges the kept ones, with the `marks` added. No two may have the same source and
+    /// symbol.
     #[inline(never)]
-    fn load_edges(
-        &mut self,
-        saved: &[Item],
-        states: usize,
-        marks: impl Fn(u8) -> u8,
-    ) -> Result<()> {
-        let known = &mut self.known;
-        known.sizes.kept = saved.len();
-        let (graph, ..) = &mut known.layout.divide(self.block, &mut known.sizes, known.fill)?;
-        (0..graph.buckets.len()).try_for_each(|bucket| graph.buckets.set(bucket, None))?;
-        graph.nodes.iter_mut().take(states).for_each(|node| *node = Default::default());
-        for mut edge in saved.iter().map(decode) {
-            edge.kept_marks = marks(edge.kept_marks);
-            if graph.find(edge.source, edge.symbol)?.is_some() {
+    fn load_edges(&mut self, saved: &[Item], states: usize, marks: u8) -> Result<()> {
+        self.known.sizes.kept = saved.len() as u32;
+        let block = &mut Block::new(self.block);
+        let graph = &mut block.workspace(&mut self.known, Scratch::Whole).graph;
+        let cleared = &mut 0;
+        while graph.clear_buckets(cleared) {}
+        (0..states).for_each(|_| graph.add_number());
+        for item in saved {
+            let mut edge = decode(item);
+            edge.kept_marks = edge.kept_marks & mark::KEPT | marks;
+            if graph.find(edge.source, edge.symbol) != NONE {
                 return Err(Error::Malformed);
             }
-            graph.add(edge)?.ok_or(Fault)?;
+            graph.add(&edge);
         }
-        Ok(())
+        block.guard.check()
+    }
+
+    /// Puts the literals and the repeats into the log, and finds what the text holds. None unless the
+    /// repeats are in order, each follows its source, and the records make sense.
+    #[inline(never)]
+    fn load_text(&mut self, frame: &Frame) -> Option<Contents> {
+        let (open_ended, writer) = (self.known.settings.open_ended, &mut self.writer());
+        frame.log.iter().for_each(|&byte| writer.byte(byte));
+        let block = &mut Block::new(self.block);
+        let (text, literals) = (&mut block.text(&mut self.known), frame.log.len() as u32);
+        text.fill.literals = 0;
+        for item in frame.repeats() {
+            let [place, source, saved] = words(item);
+            let before = place.checked_sub(text.fill.saved)?;
+            if source >= place
+                || !(text.fill.literals..=literals).contains(&before)
+                || saved >> 31 > 0
+            {
+                return None;
+            }
+            text.fill.literals = before;
+            text.append_repeat(
+                source,
+                saved.checked_sub(text.fill.saved).filter(|&length| length > 0)?,
+            );
+        }
+        text.fill.literals = literals;
+        let mut contents = Contents::default();
+        while contents.ended < text.len() && contents.position == Position::Between {
+            contents.add_record(text, open_ended)?;
+        }
+        block.guard.check().ok().map(|()| contents)
     }
 
     #[inline(never)]
-    fn load(&mut self, frame: &Frame, saved: [usize; 3], states: usize) -> Result<()> {
-        let repeats = frame.rest.as_chunks().0.as_chunks::<3>().0;
-        let repeat = |item: &Item| bytemuck::must_cast::<_, Repeat>(item.map(u32::from_le_bytes));
-        let length =
-            check::repeats(repeats.iter().map(repeat), frame.log.len()).ok_or(Error::Malformed)?;
-        let fill = Fill { literals: frame.log.len(), repeats: repeats.len() };
-        let needs = [frame.edges.len(), states, fill.bytes()];
-        let is_short_enough = |layout: &Layout| length < layout.places();
-        self.make_layout(saved, needs, &is_short_enough)?;
-
-        let known = &mut self.known;
-        let (log, _) = &mut known.layout.log_and_table(self.block, &mut known.fill)?;
-        frame.log.iter().try_for_each(|&byte| log.writer().push(byte))?;
-        repeats
-            .iter()
-            .try_for_each(|item| log.latest_repeat(true).map(|place| *place = repeat(item)))?;
-        let found =
-            check::text(&log.text()?, known.settings.open_ended).or(Err(Error::Malformed))?;
-        let permanent = found.permanent_bytes as usize;
-        let has_room = |layout: &Layout| {
-            layout.room_for_permanent() >= permanent
-                && layout.room_for_requests() >= found.requests.into()
-        };
-        if !has_room(&known.layout) {
-            return self
-                .make_layout(saved, needs, &|layout| is_short_enough(layout) && has_room(layout));
+    fn load(&mut self, frame: &Frame, needs: &mut Needs) -> Result<()> {
+        let saved = frame.repeats().last().map_or(0, |item| words(item)[2]);
+        (needs.log, needs.text) =
+            (frame.log.len() + frame.rest.len(), saved.saturating_add(frame.log.len() as u32));
+        if needs.text >> 31 > 0 {
+            return Err(Error::Malformed);
         }
-        (known.index.records, known.position) = (found.records, found.position);
+        self.make_layout(needs)?;
+        let found = self.load_text(frame).ok_or(Error::Malformed)?;
+        // These depend only on the size of the block, so the layout stays as it is.
+        (needs.permanent, needs.requests) = (found.permanent_bytes as usize, found.requests.into());
+        self.make_layout(needs)?;
+        let known = &mut self.known;
+        (self.agenda.index.ended, known.position, known.requests) =
+            (found.ended, found.position, found.requests);
         (known.totals.bad_traces, known.totals.permanent_bytes) =
             (found.bad_traces, found.permanent_bytes);
-        if permanent > 0 {
-            self.agenda.heed_constraints(known);
+        if found.permanent_bytes > 0 {
+            self.agenda.heed_constraints();
         }
-        known.requests = found.requests;
-        self.load_edges(frame.edges, states, |marks| marks & super::store::graph::mark::KEPT)
+        self.load_edges(frame.edges, needs.states, 0)
+    }
+}
+
+/// What a layout must have room for.
+#[derive(Default)]
+struct Needs {
+    /// The block's bytes, and the room in it for edges and for states, when the snapshot was saved.
+    saved: [usize; 3],
+    edges: usize,
+    states: usize,
+    /// The bytes in the log, those of its permanent records, and the length of its text.
+    log: usize,
+    permanent: usize,
+    text: u32,
+    requests: usize,
+}
+
+impl Needs {
+    /// Changes a layout to suit, and says whether it could.
+    #[inline(never)]
+    fn fit(&self, layout: &mut Layout) -> bool {
+        if layout.bytes == self.saved[0] {
+            layout.resize(self.saved[1], self.saved[2]);
+        }
+        let holds = layout.edges >= self.edges.max(4)
+            && layout.states >= self.states.max(4)
+            && layout.log() >= self.log.max(layout.least_log());
+        (holds || layout.hold(self.edges, self.states, self.log))
+            && self.text < layout.places()
+            && self.permanent <= layout.room_for_permanent()
+            && self.requests <= layout.room_for_requests()
     }
 }

@@ -5,6 +5,7 @@
 use super::nats::{LN_WHOLE, NAT, Nats, WHOLE, ln, rising, softplus};
 use super::{Criterion, Row};
 use crate::learner::tuning::*;
+use crate::learner::work::quotient;
 
 /// What one row adds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,85 +16,72 @@ pub(in crate::learner) struct Fit {
     pub rates: Nats,
 }
 
+/// How the weights of an urn follow their side's counts.
+#[derive(Clone, Copy, PartialEq)]
+enum Urn {
+    /// Each known symbol weighs the logarithm of its count: nearly the same as the others.
+    Even,
+    /// The weights are the counts.
+    Steady,
+    /// They have the same rates, but are light, so that our rates are free to differ.
+    Loose,
+}
+
 /// `alphabet` is the logarithm of the number of symbols, which is what naming a new one costs.
 #[cfg_attr(target_os = "none", inline(never))]
 pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -> Fit {
-    let symbols = (row.pairs.len() as u32 + row.unlisted).min(4096);
-    let padded = row.totals.theirs.saturating_add(symbols).max(1);
-    let novel = row.pairs.iter().filter(|pair| pair.theirs == 0).count() as u32;
-    let cost = novel as Nats * alphabet;
-    let result = |urn: i64, rates| Fit { likelihood: urn.max(-1 << 30) as Nats - cost, rates };
-
-    if criterion == Criterion::Support {
-        // Each known symbol weighs the logarithm of its count: nearly the same as the others.
-        let weight = |theirs: u32| ln(theirs.saturating_add(1)) as u32 >> 8;
-        let degree = (symbols - novel).max(1);
-        let total = degree * weight(row.totals.theirs / degree) + WHOLE;
-        let unseen = Share::new(total >> 8, padded);
-        let of = |theirs| if theirs == 0 { unseen.of(0) } else { Weight::new(weight(theirs)) };
-        return result(urn(row, total, &of), 0);
+    let summary = &row.summary;
+    let same = draw(row, if criterion == Criterion::Support { Urn::Even } else { Urn::Steady });
+    let mut fit = Fit { likelihood: same - summary.alone.ours as Nats * alphabet, rates: 0 };
+    if criterion == Criterion::Rates && summary.totals.theirs > 0 && summary.totals.ours > 1 {
+        let odds = -ODDS_PER_DEPTH.nats() * Nats::from(summary.depth);
+        let ratio = (draw(row, Urn::Loose) - same).clamp(-99 * NAT, 99 * NAT);
+        fit.rates = softplus(odds + ratio) - softplus(odds);
     }
-    let strength = padded.min(u16::MAX.into());
-    let steady = Share::new(strength, padded);
-    let same = urn(row, strength * WHOLE, &|theirs| steady.of(theirs));
-    if row.totals.theirs == 0 || row.totals.ours < 2 {
-        return result(same, 0);
-    }
-    let loose = Share::new(SPREAD.count() * symbols, padded);
-    let total = symbols * (SPREAD.count() * WHOLE + WHOLE / 2);
-    let other = urn(row, total, &|theirs| Weight::new(loose.of(theirs).value + WHOLE / 2));
-    let odds = -ODDS_PER_DEPTH.nats() * Nats::from(row.depth);
-    let ratio = (other - same).clamp(-99 * i64::from(NAT), 99 * i64::from(NAT)) as Nats;
-    result(same, softplus(odds + ratio) - softplus(odds))
+    fit
 }
 
-/// The log probability of drawing our side from an urn whose weights follow their side.
-#[inline]
-fn urn(row: &Row, total: u32, weight: &impl Fn(u32) -> Weight) -> i64 {
-    let draw = |weight: Weight, n: u32| i64::from(weight.log) + rising(weight.value, n - 1);
-    let (mut sum, mut draws) = (0, 0);
-    for pair in row.pairs.iter().filter(|pair| pair.ours > 0) {
-        sum += draw(weight(pair.theirs), pair.ours);
+/// The log probability of drawing our side from the urn, which counts as no less than -2^30.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
+fn draw(row: &Row, urn: Urn) -> Nats {
+    let summary = &row.summary;
+    let symbols = (summary.listed + summary.unlisted).min(4096);
+    let even = |theirs: u32| ln(theirs.saturating_add(1)) as u32 >> 8;
+    // The counts, each with one added, are scaled so that they sum to `strength`.
+    let padded = summary.totals.theirs.saturating_add(symbols);
+    let (strength, total) = match urn {
+        Urn::Even => {
+            let degree = (symbols - summary.alone.ours).max(1);
+            let total = degree * even(quotient(summary.totals.theirs, degree)) + WHOLE;
+            (total / WHOLE, total)
+        }
+        Urn::Steady => (padded.min(0xFFFF), padded.min(0xFFFF) * WHOLE),
+        Urn::Loose => (SPREAD.count() * symbols, symbols * (SPREAD.count() * WHOLE + WHOLE / 2)),
+    };
+    let shift = 17u32.saturating_sub(padded.leading_zeros());
+    let factor = quotient(strength.min(0xFFFF) << 16, padded >> shift);
+    let scale = ln(strength) - ln(padded);
+
+    // The terms may overflow, but their sum does not.
+    let (mut sum, mut draws) = (0i32, 0);
+    for pair in row.pairs().iter().filter(|pair| pair.ours > 0) {
+        let count = pair.theirs.saturating_add(1);
+        let scaled = ((u64::from(count) * u64::from(factor)) >> (8 + shift)) as u32;
+        let weight = match urn {
+            Urn::Loose => scaled + WHOLE / 2,
+            Urn::Even if count > 1 => even(pair.theirs),
+            _ => scaled,
+        };
+        // A scaled count may round to zero, but its logarithm is exact.
+        let first = if weight == scaled { ln(count) + scale } else { ln(weight) - LN_WHOLE };
+        sum = sum.wrapping_add(first).wrapping_add(rising(weight, pair.ours - 1));
         draws += pair.ours;
     }
-    if draws == 0 { 0 } else { sum - draw(Weight::new(total), draws) }
-}
-
-/// A weight in an urn. Its logarithm is exact even when the value rounds to zero.
-#[derive(Clone, Copy)]
-struct Weight {
-    value: u32,
-    log: Nats,
-}
-
-impl Weight {
-    fn new(value: u32) -> Self {
-        Self { value, log: ln(value) - LN_WHOLE }
+    if draws == 0 {
+        return 0;
     }
-}
-
-/// Scales counts, each with one added, so that they sum to a given weight.
-#[derive(Clone, Copy)]
-struct Share {
-    factor: u32,
-    shift: u32,
-    log: Nats,
-}
-
-impl Share {
-    /// From counts that sum to `total`, to weights that sum to `strength`, which is under 2^16.
-    fn new(strength: u32, total: u32) -> Self {
-        let shift = 17u32.saturating_sub(total.leading_zeros());
-        let factor = (strength.min(0xFFFF) << 16).checked_div(total >> shift).unwrap_or(0);
-        Self { factor, shift, log: ln(strength) - ln(total) }
-    }
-
-    fn of(self, count: u32) -> Weight {
-        let padded = u64::from(count) * u64::from(WHOLE) + u64::from(WHOLE);
-        let value = (padded.wrapping_mul(self.factor.into()) >> 16 >> self.shift) as u32;
-        let log = if count < 1 << 23 { ln(padded as u32) - LN_WHOLE } else { ln(count) };
-        Weight { value: value.min(1 << 30), log: log + self.log }
-    }
+    sum.wrapping_sub(ln(total) - LN_WHOLE).wrapping_sub(rising(total, draws - 1)).max(-1 << 30)
 }
 
 #[cfg(test)]

@@ -9,10 +9,13 @@ pub(super) mod support;
 use bytemuck::{Pod, Zeroable};
 
 use self::nats::{NAT, Nats, ln};
+use super::array::Array;
 use super::tuning::BAR;
+use super::work::raise;
 
 /// What may tell two states apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(u8)]
 pub(super) enum Criterion {
     /// The continuations that they allow, and also how often each is taken. This finds states
     /// that differ only far ahead, but splits a state that clients use in different ways.
@@ -31,22 +34,68 @@ pub(super) struct Pair {
     pub theirs: u32,
 }
 
-/// The symbols that follow one word. The totals also cover those that are not listed.
+/// The symbols that follow one word.
+#[repr(C)]
 pub(super) struct Row<'a> {
-    pub pairs: &'a [Pair],
-    pub totals: Pair,
-    /// How many more symbols their side has.
-    pub unlisted: u32,
-    /// How often the word could have branched.
-    pub depth: u8,
-    /// Our side had no more fair chances to see a symbol than this.
-    pub fair: u32,
+    pub summary: Summary,
+    pub pairs: Array<'a, Pair>,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(super) struct Summary {
     /// Some state of the graph has so many symbols that each is seen rarely.
     pub is_sparse: bool,
+    /// How often the word could have branched.
+    pub depth: u8,
+    /// The pairs that are listed, and how many more symbols their side has.
+    pub listed: u32,
+    pub unlisted: u32,
+    /// The counts of all symbols, also of those that are not listed.
+    pub totals: Pair,
+    /// Our side had no more fair chances to see a symbol than this.
+    pub fair: u32,
+    /// The symbols that only one side has seen, and the counts of those that both have.
+    alone: Pair,
+    shared: Pair,
+}
+
+impl Row<'_> {
+    pub fn clear(&mut self) {
+        self.summary = Summary::zeroed();
+    }
+
+    /// Lists a symbol that some side has seen.
+    #[inline]
+    pub fn push(&mut self, ours: u32, theirs: u32) {
+        let summary = &mut self.summary;
+        self.pairs[summary.listed] = Pair { ours, theirs };
+        summary.listed += 1;
+        if ours == 0 {
+            summary.alone.theirs += 1;
+        } else if theirs == 0 {
+            summary.alone.ours += 1;
+        } else {
+            raise(&mut summary.shared.ours, ours);
+            raise(&mut summary.shared.theirs, theirs);
+        }
+    }
+
+    /// Whether it says anything. A step that neither side could have taken otherwise does not.
+    pub fn is_telling(&self) -> bool {
+        let Summary { listed, unlisted, alone, .. } = &self.summary;
+        *listed != 1 || alone.ours > 0 || *unlisted > 0
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn pairs(&self) -> &[Pair] {
+        self.pairs.items.get(..self.summary.listed as usize).unwrap_or_default()
+    }
 }
 
 /// The evidence that refutes a merge, for each kind of difference.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Thresholds {
     pub support: Nats,
     pub rates: Nats,
@@ -72,9 +121,10 @@ impl Thresholds {
 
 #[cfg(test)]
 pub(super) fn with_row<T>(counts: &[(u32, u32)], test: impl FnOnce(&Row) -> T) -> T {
-    let pairs: heapless::Vec<_, 16> =
-        counts.iter().map(|&(ours, theirs)| Pair { ours, theirs }).collect();
+    let (mut pairs, guard) = ([Pair::default(); 16], super::array::Guard::default());
+    let mut row = Row { summary: Summary::zeroed(), pairs: Array::new(&mut pairs, &guard) };
+    counts.iter().for_each(|&(ours, theirs)| row.push(ours, theirs));
     let (ours, theirs) = counts.iter().fold((0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
-    let totals = Pair { ours, theirs };
-    test(&Row { pairs: &pairs, totals, unlisted: 0, depth: 0, fair: u32::MAX, is_sparse: false })
+    (row.summary.totals, row.summary.fair) = (Pair { ours, theirs }, u32::MAX);
+    test(&row)
 }

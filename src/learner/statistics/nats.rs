@@ -78,8 +78,14 @@ pub(in crate::learner) fn softplus(x: Nats) -> Nats {
     }
 }
 
-/// ln((w + 1)(w + 2)…(w + n)) for a weight w, taken as an integral.
-pub(in crate::learner) fn rising(weight: u32, n: u32) -> i64 {
+/// ln((w + 1)(w + 2)…(w + n)) for a weight w, taken as an integral. It wraps at 2^15 nats.
+pub(in crate::learner) fn rising(weight: u32, n: u32) -> Nats {
+    exact_rising(weight, n) as Nats
+}
+
+/// The same in full.
+#[inline(always)]
+pub(in crate::learner) fn exact_rising(weight: u32, n: u32) -> i64 {
     match n {
         0 => 0,
         1 => i64::from(ln(weight + WHOLE) - LN_WHOLE),

@@ -3,13 +3,16 @@
 //! Each symbol that only one side has seen multiplies an e-value, by as much as that is surprising
 //! if the two are one state. Each symbol that both have seen lowers it.
 
+use bytemuck::Zeroable;
+
 use super::nats::{LN_2, NAT, Nats, decay, ln, softplus};
-use super::{Pair, Row};
+use super::{Pair, Row, Summary};
 use crate::learner::tuning::*;
+use crate::learner::work::quotient;
 
 /// The logarithms of three e-values, which suit unrelated states, similar ones, and ones that
 /// differ in a single place.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
 pub(in crate::learner) struct EValues {
     logs: [Nats; 3],
     /// The greatest surprise that a state had never seen one of our symbols, and the rows so far.
@@ -31,93 +34,86 @@ impl EValues {
 
     /// Adds a row. It may stop as soon as the evidence is more than `enough`.
     pub fn add(&mut self, row: &Row, enough: Nats) {
-        let Pair { ours, theirs } = row.totals;
-        if ours == 0 || theirs == 0 {
+        let summary = &row.summary;
+        let Summary { totals, alone, .. } = summary;
+        if totals.ours == 0 || totals.theirs == 0 {
             return;
         }
         self.rows += 1;
-        if !row.is_sparse && row.pairs.iter().any(|pair| pair.theirs == 0) {
-            self.novelty = self.novelty.max(ln(theirs) - ln(ours));
+        if !summary.is_sparse && alone.ours > 0 {
+            self.novelty = self.novelty.max(ln(totals.theirs) - ln(totals.ours));
         }
-        let far = ODDS_PER_DEPTH.nats() * Nats::from(row.depth);
-        let odds = [0, SIMILAR_ODDS.nats() - far, TWIN_ODDS.nats() - far];
-        let symbols = (row.pairs.len() as u32 + row.unlisted.min(WIDE.count() / 2)) as Nats;
-        for (log, odds) in self.logs.iter_mut().zip(&odds) {
-            *log = log.saturating_sub(softplus(*odds) * symbols);
+        let symbols = summary.listed + summary.unlisted.min(WIDE.count() / 2);
+        self.bet(summary.depth, 0, -(symbols as Nats));
+        if alone.ours + alone.theirs == 0 {
+            return;
         }
-        let mut sides = None;
-        for pair in row.pairs.iter().filter(|pair| pair.ours == 0 || pair.theirs == 0) {
-            let [our, their] = sides.get_or_insert_with(|| sides_of(row));
-            let (count, visits, side) = match pair.ours {
-                0 => (pair.theirs, theirs, their),
-                _ => (pair.ours, ours, our),
+        let chances = chances(row);
+        for pair in row.pairs() {
+            let surprise = match *pair {
+                Pair { ours: 0, theirs } => {
+                    surprise(theirs, totals.theirs, chances.ours.min(summary.fair))
+                        + side(summary, false)
+                }
+                Pair { ours, theirs: 0 } => {
+                    surprise(ours, totals.ours, chances.theirs) + side(summary, true)
+                }
+                _ => continue,
             };
-            let surprise = temper(surprise(count, visits, side.missed) + side.share);
-            for (log, odds) in self.logs.iter_mut().zip(&odds) {
-                *log = log.saturating_add(softplus(odds + surprise));
-            }
+            self.bet(summary.depth, temper(surprise), 1);
             if self.evidence() > enough {
                 return;
             }
         }
     }
-}
 
-#[derive(Clone, Copy)]
-struct Side {
-    /// The fair chances that the other side had to see a symbol of this one.
-    missed: u32,
-    /// The logarithm of the prior that a one-sided symbol is on this side. Without it, two sparse
-    /// samples of one state would seem to differ in every symbol that was seen once.
-    share: Nats,
-}
-
-/// Our side, and theirs.
-fn sides_of(row: &Row) -> [Side; 2] {
-    let mut alone = Pair { ours: 0, theirs: if row.is_sparse { row.unlisted } else { 0 } };
-    for pair in row.pairs {
-        alone.ours += u32::from(pair.theirs == 0);
-        alone.theirs += u32::from(pair.ours == 0);
+    /// Multiplies each e-value by one plus its odds times exp(`surprise`), to the power `times`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn bet(&mut self, depth: u8, surprise: Nats, times: Nats) {
+        let near = surprise - ODDS_PER_DEPTH.nats() * Nats::from(depth);
+        let odds = [surprise, near + SIMILAR_ODDS.nats(), near + TWIN_ODDS.nats()];
+        for (log, odds) in self.logs.iter_mut().zip(&odds) {
+            *log = log.saturating_add(softplus(*odds) * times);
+        }
     }
-    let all = alone.ours + alone.theirs;
-    let free = if row.is_sparse { 0 } else { FREE_SIDES.count().saturating_sub(all) };
-    let share = |alone: u32| (ln(alone + free) - ln(all)).min(0);
-    let chances = chances(row);
-    [
-        Side { missed: chances.theirs, share: share(alone.ours) },
-        Side { missed: chances.ours.min(row.fair), share: share(alone.theirs) },
-    ]
+}
+
+/// The logarithm of the prior that a one-sided symbol is on our side, or on theirs. Without it, two
+/// sparse samples of one state would seem to differ in every symbol that was seen once.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
+fn side(summary: &Summary, is_ours: bool) -> Nats {
+    let Pair { ours, mut theirs } = summary.alone;
+    let mut free = FREE_SIDES.count().saturating_sub(ours + theirs);
+    if summary.is_sparse {
+        (theirs, free) = (theirs + summary.unlisted, 0);
+    }
+    let (alone, all) = (if is_ours { ours } else { theirs } + free, ours + theirs);
+    if alone < all { ln(alone) - ln(all) } else { 0 }
 }
 
 /// How many fair chances each side had to see a symbol.
 ///
 /// A side whose traffic crowds into one symbol had fewer than its visits. The symbols that both
 /// have seen tell by how much: their typical ratio falls short of their total ratio.
+#[cfg_attr(target_os = "none", inline(never))]
 fn chances(row: &Row) -> Pair {
-    let shared = || row.pairs.iter().filter(|pair| pair.ours > 0 && pair.theirs > 0);
-    let (mut symbols, mut sums) = (0u32, Pair::default());
-    for pair in shared() {
-        symbols += 1;
-        sums = Pair {
-            ours: sums.ours.saturating_add(pair.ours),
-            theirs: sums.theirs.saturating_add(pair.theirs),
-        };
+    let Summary { listed, mut totals, alone, shared, .. } = row.summary;
+    let symbols = listed - alone.ours - alone.theirs;
+    if symbols > 1 {
+        let ratio = ln(shared.ours) - ln(shared.theirs);
+        // Half a count more on the smaller side, and its like on the other, calm small counts.
+        let calm = ratio.max(0) - LN_2;
+        let mut typical = 0;
+        for pair in row.pairs().iter().filter(|pair| pair.ours > 0 && pair.theirs > 0) {
+            typical += softplus(ln(pair.ours) - calm) - softplus(ln(pair.theirs) + ratio - calm);
+        }
+        let share = decay(quotient(typical.unsigned_abs(), symbols) as Nats);
+        let visits = if typical < 0 { &mut totals.ours } else { &mut totals.theirs };
+        *visits = ((u64::from(*visits) * u64::from(share)) >> 15) as u32;
     }
-    if symbols < 2 {
-        return row.totals;
-    }
-    let ratio = ln(sums.ours) - ln(sums.theirs);
-    // Half a count more on the smaller side, and its like on the other, calm small counts.
-    let calm = ratio.max(0) - LN_2;
-    let typical: Nats = shared()
-        .map(|pair| softplus(ln(pair.ours) - calm) - softplus(ln(pair.theirs) + ratio - calm))
-        .sum();
-    let skew = (typical.unsigned_abs() / symbols) as Nats;
-    let shrink = |visits: u32| ((u64::from(visits) * u64::from(decay(skew))) >> 15) as u32;
-    match typical {
-        ..0 => Pair { ours: shrink(row.totals.ours), ..row.totals },
-        _ => Pair { theirs: shrink(row.totals.theirs), ..row.totals },
-    }
+    totals
 }
 
 /// The surprise that a symbol was seen `count` times in `visits`, and never in `chances`: -ln of the

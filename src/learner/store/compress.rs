@@ -1,176 +1,202 @@
 //! Compression: long repeats in the latest literals become back-references. It loses nothing.
 //!
-//! For each string of [`WINDOW`] bytes, a hash table gives two sources to try: its first place, and
-//! the latest repeat that began with it. Neither is deep inside a repeat, so making the table takes
-//! time only for what is stored.
+//! The literals since the last repeat are taken off the text, and appended to it again, as literals or
+//! as repeats. For each string of [`WINDOW`] bytes, a hash table gives two sources to try: its first
+//! place, and the latest repeat that began with it. Neither is deep inside a repeat, so making the table
+//! takes time only for what is stored.
 
-use super::log::Log;
-use super::text::{CONTROL, DEEPEST, Repeat, Text};
-use crate::learner::work::{Checked, Fault, Meter, Table, clear, floor_power, scatter};
+use bytemuck::Zeroable;
+
+use super::text::{DEEPEST, Repeat, Text};
+use super::token::CONTROL;
+use crate::learner::work::{Meter, clear, floor_power, scatter};
 
 /// The bytes that the rolling hash covers.
 const WINDOW: u32 = 16;
-/// A shorter repeat would save too little beside its entry in the table.
-const SHORTEST: u32 = 2 * size_of::<Repeat>() as u32;
+/// The bytes in a repeat's entry in the table. A repeat that is not twice as long saves too little.
+const ENTRY: u32 = size_of::<Repeat>() as u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
+enum Step {
+    Begin,
+    Clear,
+    Hash,
+    /// Measure the repeat from the first source, and then from the second.
+    First,
+    Second,
+}
 
 /// The job runs twice. The first time it changes nothing, and only finds whether it is worth while.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(in crate::learner) struct Compress {
-    is_trial: bool,
+    step: Step,
+    is_in_earnest: bool,
     /// The table had no room for a repeat. It has once the literals have closed up.
     was_cramped: bool,
-    /// The bytes that are still to be freed for it to be worth while.
-    wanted: usize,
-    cleared: usize,
-    /// The next place to hash, and the hash of the `run` bytes of symbols before it.
-    place: u32,
-    hash: u32,
-    run: u32,
-    /// No new repeat starts before this place.
+    /// The bytes that repeats have freed.
+    freed: u32,
+    slots: u32,
+    /// The length of the whole text, and what the offset of a latest literal lacks of its place.
+    len: u32,
+    shift: u32,
+    /// The text has been put together again up to this place.
     floor: u32,
-    /// A repeat that is being extended: its place, its source and its length so far.
-    found: Option<[u32; 3]>,
-    /// The same for the other source. Its length is zero until it has been tried.
-    other: Option<[u32; 3]>,
-    /// As [`Text::gap`].
-    gap: [u32; 2],
+    /// The repeats that `place` has passed.
+    passed: u32,
+    /// The start of the window, and how far it has been hashed.
+    place: u32,
+    hashed: u32,
+    hash: u32,
+    /// The place after the last control byte.
+    clean: u32,
+    /// The source that is being tried and the length so far, and the same for the best.
+    source: u32,
+    length: u32,
+    best: [u32; 2],
 }
 
 impl Compress {
-    pub fn new(wanted: usize) -> Self {
-        Self { is_trial: true, wanted, ..Self::default() }
-    }
-
-    #[inline(never)]
-    pub fn run(&mut self, log: &mut Log, table: &mut [u32], meter: &mut Meter) -> Checked<bool> {
-        let slots = floor_power(table.len().min(2 * log.fill.literals).max(2));
-        let table = table.get_mut(..slots).ok_or(Fault)?;
-        meter.repeat(|meter| self.step(log, table, meter))
-    }
-
+    /// Does a little, and says whether the job is done.
     #[cfg_attr(target_os = "none", inline(never))]
-    fn step(&mut self, log: &mut Log, table: &mut [u32], meter: &mut Meter) -> Checked<bool> {
-        let text = Text { gap: self.gap, ..log.text()? };
+    pub fn step(&mut self, text: &mut Text, meter: &mut Meter) -> bool {
         meter.charge(3 + text.toll());
-        if self.cleared < table.len() {
-            if self.cleared == 0 {
-                let latest = text.repeats.first().copied().unwrap_or_default();
-                self.floor = latest.place + latest.saved - text.saved(1);
-                (self.gap[0], self.place, self.run) = (self.floor, 0, 0);
-                // The latest repeat may go on in the new literals.
-                let so_far = [latest.place, latest.source, self.floor - latest.place];
-                self.found = Some(so_far).filter(|_| self.floor > 0);
+        let log = size_of_val(text.words) as u32 - text.scratch;
+        match self.step {
+            Step::Begin => self.begin(text),
+            Step::Clear if self.place < self.slots => {
+                let table = text.words.get_mut(..self.slots as usize).unwrap_or_default();
+                clear(table, self.place as usize, 32);
+                self.place += 32;
             }
-            clear(table, self.cleared, 32);
-            self.cleared += 32;
-        } else if self.is_trial && self.wanted == 0 {
-            *self = Self::default();
-        } else if self.gap[0] < self.settled(&text) {
-            // Literals that no repeat can take any more close up.
-            let offset = (self.gap[0] - text.saved(0)) as usize;
-            let byte = *log.bytes().item(offset + self.gap[1] as usize)?;
-            *log.bytes().item_mut(offset)? = byte;
-            self.gap[0] += 1;
-        } else if let Some(found) = self.found {
-            if !self.extend(&text, found)? {
-                self.found = None;
-                match self.other.take() {
-                    Some(untried @ [.., 0]) if found[2] > 0 => {
-                        (self.found, self.other) = (Some(untried), Some(found))
-                    }
-                    Some(other) if other[2] > found[2] || found[2] == 0 => {
-                        self.take_out(log, other)?
-                    }
-                    _ => self.take_out(log, found)?,
-                }
+            Step::Clear => (self.step, self.place) = (Step::Hash, 0),
+            _ if !self.is_in_earnest && self.freed >= log / 8 => {
+                (self.step, self.is_in_earnest) = (Step::Begin, true);
             }
-        } else if self.place < text.len() {
-            self.scan(&text, table)?;
-        } else {
-            log.fill.literals -= self.gap[1] as usize;
-            if !self.was_cramped || self.gap[1] == 0 {
-                return Ok(true);
-            }
-            *self = Self::default();
+            Step::Hash if self.place < self.len => self.look_up(text),
+            Step::Hash if self.was_cramped && self.freed > 0 => self.step = Step::Begin,
+            Step::Hash => return true,
+            Step::First | Step::Second => self.extend(text),
         }
-        Ok(false)
+        false
     }
 
-    /// The place before which no further repeat will start.
-    fn settled(&self, text: &Text) -> u32 {
-        match self.found {
-            Some([place, ..]) => place,
-            None if self.place == text.len() => self.place,
-            None => self.place.saturating_sub(WINDOW),
+    fn begin(&mut self, text: &mut Text) {
+        let repeats = text.fill.repeats;
+        let latest = text.repeat(repeats);
+        *self = Self {
+            step: Step::Clear,
+            is_in_earnest: self.is_in_earnest,
+            slots: floor_power((text.scratch / 4).min(2 * text.fill.literals + 2) as usize) as u32,
+            len: text.len(),
+            shift: latest.saved.wrapping_sub(text.scratch),
+            floor: latest.place + latest.saved - text.repeat(repeats.wrapping_sub(1)).saved,
+            ..Self::zeroed()
+        };
+        if self.is_in_earnest {
+            text.truncate(self.floor);
         }
     }
 
-    fn slot(&self, table: &[u32]) -> usize {
-        (scatter(self.hash) >> 4) as usize & table.len().wrapping_sub(2)
+    /// The byte at `place`. Past the end it is a control byte.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn byte(&self, text: &Text, mut place: u32) -> u8 {
+        if place < self.floor {
+            return text.byte(&mut place);
+        }
+        let literal =
+            bytemuck::must_cast_slice(text.words).get(place.wrapping_sub(self.shift) as usize);
+        literal.copied().filter(|_| place < self.len).unwrap_or(CONTROL)
     }
 
-    /// Hashes one more byte, and looks the window up.
-    fn scan(&mut self, text: &Text, table: &mut [u32]) -> Checked {
-        let index = text.repeats.partition_point(|repeat| repeat.place + WINDOW > self.place);
-        if let Some(repeat) = text.repeats.get(index) {
-            let last = (repeat.place + repeat.saved - text.saved(index + 1)).saturating_sub(WINDOW);
-            if self.place == repeat.place + WINDOW && self.run >= WINDOW {
-                *table.item_mut(self.slot(table) | 1)? = repeat.place + 1;
-            }
-            if self.place < last {
-                (self.place, self.run) = (last, 0);
-            }
-        }
-        let byte = text.reader(self.place).byte()?;
-        self.place += 1;
+    /// The slot for the first place of the window, or for the latest repeat that began with it.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn slot<'t>(&self, text: &'t mut Text, is_latest: bool) -> &'t mut u32 {
+        text.slot(scatter(self.hash) >> 4 & (self.slots - 2) | u32::from(is_latest))
+    }
+
+    /// Hashes one more byte, and once the window is whole, looks it up.
+    fn look_up(&mut self, text: &mut Text) {
+        let byte = self.byte(text, self.hashed);
         self.hash = (self.hash << (32 / WINDOW)).wrapping_add(scatter(byte.into()));
-        self.run = if byte < CONTROL { self.run + 1 } else { 0 };
-        if self.run >= WINDOW {
-            let (start, latest) =
-                (self.place - WINDOW, table.item(self.slot(table) | 1)?.checked_sub(1));
-            let slot = table.item_mut(self.slot(table))?;
-            match slot.checked_sub(1) {
-                None => *slot = start + 1,
-                Some(source) if start >= self.floor => {
-                    (self.found, self.other) =
-                        (Some([start, source, 0]), latest.map(|latest| [start, latest, 0]));
-                }
-                Some(_) => {}
+        self.hashed += 1;
+        if byte >= CONTROL {
+            self.clean = self.hashed;
+        }
+        if self.hashed < self.place + WINDOW {
+            return;
+        } else if self.clean <= self.place {
+            let first = self.slot(text, false);
+            if *first == 0 {
+                *first = self.place + 1;
+            } else if self.place >= self.floor && !self.was_cramped {
+                (self.step, self.source, self.length, self.best[1]) =
+                    (Step::First, *first - 1, 0, 0);
+                return;
             }
         }
-        Ok(())
+        self.move_on(text);
     }
 
-    /// Makes the repeat one byte longer, if it can be.
-    fn extend(&mut self, text: &Text, [place, source, length]: [u32; 3]) -> Checked<bool> {
-        let earlier = source + length.checked_rem(place.wrapping_sub(source)).ok_or(Fault)?;
-        let (run, byte) = (text.locate(earlier)?, text.reader(place + length).byte()?);
-        self.found = Some([place, source, length + 1]);
-        Ok(byte < CONTROL && byte == *text.literals.item(run.offset)? && run.depth < DEEPEST)
+    /// Moves the window past an earlier repeat, or else by one byte, which stays a literal.
+    fn move_on(&mut self, text: &mut Text) {
+        let next = text.repeat(self.passed + 1);
+        if self.passed < text.fill.repeats && next.place <= self.place {
+            let end = next.place + next.saved - text.repeat(self.passed).saved;
+            self.passed += 1;
+            return self.pass_repeat(end, text);
+        } else if self.place == self.floor {
+            if self.is_in_earnest {
+                let (byte, mut offset) =
+                    (self.byte(text, self.place), text.scratch + text.fill.literals);
+                text.writer(&mut offset).byte(byte);
+                text.fill.literals += 1;
+            }
+            self.floor += 1;
+        }
+        self.place += 1;
     }
 
-    /// Replaces the literals of a repeat by an entry in the table, if that pays.
-    fn take_out(&mut self, log: &mut Log, [place, source, length]: [u32; 3]) -> Checked {
-        let (is_new, end) = (place >= self.floor, place + length);
-        let entry = if is_new { size_of::<Repeat>() } else { 0 };
-        if is_new && length < SHORTEST {
-            return Ok(());
+    /// Enters the repeat that begins with the window, and moves on to its last window.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn pass_repeat(&mut self, end: u32, text: &mut Text) {
+        *self.slot(text, true) = self.place + 1;
+        self.place = end.saturating_sub(WINDOW).max(self.place + 1);
+        self.hashed = self.place;
+    }
+
+    /// Makes the repeat one byte longer, if it can be. Otherwise it tries the other source, or ends.
+    fn extend(&mut self, text: &mut Text) {
+        let (byte, earlier) =
+            (self.byte(text, self.place + self.length), self.source + self.length);
+        if byte < CONTROL
+            && byte == self.byte(text, earlier)
+            && (earlier >= self.floor || text.depth() < DEEPEST)
+        {
+            self.length += 1;
+            return;
+        } else if self.length > self.best[1] {
+            self.best = [self.source, self.length];
         }
-        let gain = end - place.max(self.floor);
-        if self.is_trial {
-            self.wanted = self.wanted.saturating_sub(gain as usize - entry);
-        } else if log.fill.bytes() + entry > size_of_val(log.words) {
-            (self.was_cramped, self.place) = (true, log.len() - self.gap[1]);
-            return Ok(());
-        } else {
-            let saved = log.len() - log.fill.literals as u32 + gain;
-            *log.latest_repeat(is_new)? = Repeat { place, source, saved };
-            self.gap[1] += gain;
+        let latest = *self.slot(text, true);
+        if self.step == Step::First && latest > 0 {
+            (self.step, self.source, self.length) = (Step::Second, latest - 1, 0);
+            return;
         }
-        if self.is_trial && is_new && self.place < end - WINDOW {
-            (self.place, self.run) = (end - WINDOW, 0);
+        self.step = Step::Hash;
+        let [source, length] = self.best;
+        if length < 2 * ENTRY {
+            return self.move_on(text);
+        } else if self.is_in_earnest {
+            let last = self.len.wrapping_sub(self.shift);
+            if last + ENTRY * (text.fill.repeats + 1) > size_of_val(text.words) as u32 {
+                self.was_cramped = true;
+                return self.move_on(text);
+            }
+            text.append_repeat(source, length);
+            self.passed += 1;
         }
-        (self.floor, self.gap[0]) = (end, end);
-        Ok(())
+        (self.freed, self.floor) = (self.freed + length - ENTRY, self.place + length);
+        self.pass_repeat(self.floor, text);
     }
 }

@@ -6,11 +6,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::links::Links;
-use crate::learner::work::{Checked, Table};
+pub(in crate::learner) use super::token::END;
+use crate::learner::array::{Array, NONE};
+use crate::learner::work::{clear, raise};
 use crate::{State, Symbol};
-
-/// The symbol of the edge that counts the traces which end in a state.
-pub(in crate::learner) const END: Symbol = Symbol::MAX;
 
 /// Every trace comes from this state, over its edge `BEGIN`, so the start state is chosen like any
 /// other target. Its other edges lead to where fragments begin.
@@ -68,9 +67,24 @@ pub(in crate::learner) struct Edge {
     pub kept_marks: u8,
 }
 
+/// What stands for an edge that there is not. It is not live, and leads nowhere.
+static NO_EDGE: Edge = Edge::new(NOWHERE, END, NOWHERE);
+
 impl Edge {
-    pub fn new(source: State, symbol: Symbol, target: State) -> Self {
-        Self { source, symbol, target, kept_target: target, ..Self::zeroed() }
+    pub const fn new(source: State, symbol: Symbol, target: State) -> Self {
+        let (past, weight, marks, thinning, stamp, kept_marks) = (0, 0, 0, 0, 0, 0);
+        Self {
+            source,
+            symbol,
+            target,
+            kept_target: target,
+            past,
+            weight,
+            marks,
+            thinning,
+            stamp,
+            kept_marks,
+        }
     }
 
     #[inline(always)]
@@ -85,7 +99,7 @@ impl Edge {
     /// All the evidence of it. A live edge has some.
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn total(&self) -> u32 {
-        self.weight.saturating_add(self.past).max(1)
+        self.weight.saturating_add(self.past).max((self.marks & mark::LIVE).into())
     }
 
     /// Whether it leads to where fragments begin. Such an edge is no part of the automaton.
@@ -126,152 +140,194 @@ impl Node {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Sizes {
-    pub kept: usize,
-    pub edges: usize,
-    /// Every state's number is below this.
-    pub states: usize,
-    /// How many of those numbers are taken, and one below which none is free.
-    pub taken: usize,
-    pub first_free: usize,
-    /// The highest degree of a state other than `ORIGIN`.
-    pub widest: u16,
     /// Some edge may have been set aside as noise.
     pub is_sifted: bool,
+    pub kept: u32,
+    pub edges: u32,
+    /// Every state's number is below this.
+    pub states: u32,
+    /// How many of those numbers are taken, and one below which none is free.
+    pub taken: u32,
+    pub first_free: u32,
+    /// The highest degree of a state other than `ORIGIN`.
+    pub widest: u32,
 }
 
+#[repr(C)]
 pub(in crate::learner) struct Graph<'a> {
     /// Edge 0 is the last, so that the kept edges stay where they are when the room changes.
-    pub edges: &'a mut [Edge],
-    pub nodes: &'a mut [Node],
+    pub edges: Array<'a, Edge>,
+    pub sizes: &'a mut Sizes,
+    pub nodes: Array<'a, Node>,
     /// For each edge the next one in its bucket, and the next one of its state.
     pub links: Links<'a>,
-    /// A hash table of the edges by source and symbol. Its length is a power of two.
+    /// A hash table of the edges by source and symbol.
     pub buckets: Links<'a>,
-    pub sizes: &'a mut Sizes,
+    /// The buckets in use, a power of two.
+    pub bucket_count: u32,
 }
 
 impl Graph<'_> {
-    #[inline(always)]
-    pub fn edge(&self, index: usize) -> Checked<&Edge> {
-        self.edges.item(self.edges.len().wrapping_sub(index + 1))
+    /// The edge with this number. `NONE` gives one that is not live, and leads nowhere.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn edge(&self, index: u32) -> &Edge {
+        if index == NONE { &NO_EDGE } else { &self.edges[self.edges.len().wrapping_add(!index)] }
     }
 
-    #[inline(always)]
-    pub fn edge_mut(&mut self, index: usize) -> Checked<&mut Edge> {
-        self.edges.item_mut(self.edges.len().wrapping_sub(index + 1))
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn edge_mut(&mut self, index: u32) -> &mut Edge {
+        let index = self.edges.len().wrapping_add(!index);
+        &mut self.edges[index]
     }
 
-    #[inline(always)]
-    pub fn node(&self, state: State) -> Checked<&Node> {
-        self.nodes.item(state.into())
+    /// What is known of a state. `NOWHERE` has no edges.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn node(&self, state: State) -> &Node {
+        const NO_NODE: &Node =
+            &Node { past: 0, weight: 0, newest: 1, symbols: 0, degree: 0, note: 0 };
+        if state == NOWHERE { NO_NODE } else { &self.nodes[state] }
     }
 
-    #[inline(always)]
-    pub fn node_mut(&mut self, state: State) -> Checked<&mut Node> {
-        self.nodes.item_mut(state.into())
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn node_mut(&mut self, state: State) -> &mut Node {
+        &mut self.nodes[state]
     }
 
-    #[inline(always)]
-    fn bucket(&self, source: State, symbol: Symbol) -> usize {
-        let key = u32::from(source) << 16 | u32::from(symbol);
-        let mixed = key.wrapping_mul(0x9E37_79B1);
-        (mixed ^ mixed >> 15) as usize & self.buckets.len().wrapping_sub(1)
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn bucket(&self, source: State, symbol: Symbol) -> u32 {
+        let mixed = (u32::from(source) << 16 | u32::from(symbol)).wrapping_mul(0x9E37_79B1);
+        (mixed ^ mixed >> 15) & self.bucket_count.wrapping_sub(1)
     }
 
-    /// The number of an edge, whether it is live or not.
-    #[inline]
-    pub fn find(&self, source: State, symbol: Symbol) -> Checked<Option<usize>> {
-        let mut next = self.buckets.get(self.bucket(source, symbol))?;
-        while let Some(index) = next {
-            let edge = self.edge(index)?;
+    /// Clears some of the buckets from `next` on, which starts at zero. Says whether any were left.
+    pub fn clear_buckets(&mut self, next: &mut u32) -> bool {
+        let is_left = *next < self.bucket_count;
+        if is_left {
+            clear(self.buckets.words, *next as usize, 16);
+            *next += 16;
+        }
+        is_left
+    }
+
+    /// The number of an edge, whether it is live or not, or else `NONE`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn find(&self, source: State, symbol: Symbol) -> u32 {
+        let mut index = self.buckets.get(self.bucket(source, symbol));
+        while index != NONE {
+            let edge = self.edge(index);
             if (edge.source, edge.symbol) == (source, symbol) {
                 break;
             }
-            next = self.links.get(2 * index)?;
+            index = self.links.get(index.wrapping_mul(2));
         }
-        Ok(next)
+        index
     }
 
+    /// A live edge. Without one it is as the edge `NONE`.
     #[inline]
-    pub fn live(&self, source: State, symbol: Symbol) -> Checked<Option<&Edge>> {
-        let Some(index) = self.find(source, symbol)? else { return Ok(None) };
-        self.edge(index).map(|edge| Some(edge).filter(|edge| edge.is_live()))
+    pub fn live(&self, source: State, symbol: Symbol) -> &Edge {
+        let edge = self.edge(self.find(source, symbol));
+        if edge.is_live() { edge } else { &NO_EDGE }
     }
 
     /// Where a live edge leads. Without one it is `NOWHERE`.
-    pub fn target(&self, source: State, symbol: Symbol) -> Checked<State> {
-        Ok(self.live(source, symbol)?.map_or(NOWHERE, |edge| edge.target))
+    #[inline(always)]
+    pub fn target(&self, source: State, symbol: Symbol) -> State {
+        self.live(source, symbol).target
     }
 
     /// Whether an edge has been set aside as noise.
     #[inline]
-    pub fn is_noise(&self, source: State, symbol: Symbol) -> Checked<bool> {
-        let index = if self.sizes.is_sifted { self.find(source, symbol)? } else { None };
-        index.map_or(Ok(false), |index| Ok(self.edge(index)?.has(mark::NOISE)))
+    pub fn is_noise(&self, source: State, symbol: Symbol) -> bool {
+        self.sizes.is_sifted && self.edge(self.find(source, symbol)).has(mark::NOISE)
     }
 
-    /// The first of a state's edges, which come newest first.
-    pub fn first_edge(&self, state: State) -> Checked<Option<usize>> {
-        Ok((self.node(state)?.newest as usize).checked_sub(2))
+    /// The first of a state's edges, which come newest first, or else `NONE`.
+    #[inline(always)]
+    pub fn first_edge(&self, state: State) -> u32 {
+        self.node(state).newest.max(1).wrapping_sub(2)
     }
 
-    /// The next edge of the same state.
-    pub fn next_edge(&self, index: usize) -> Checked<Option<usize>> {
-        self.links.get(2 * index + 1)
+    /// The edge at `cursor`, which moves on to the next of the same state.
+    #[inline]
+    pub fn next_edge(&self, cursor: &mut u32) -> &Edge {
+        let index = *cursor;
+        *cursor = self.links.get(index.wrapping_mul(2) | 1);
+        self.edge(index)
     }
 
-    /// Adds an edge that is not live yet, if there is room.
+    /// Adds an edge that is not live yet, and gives its number. Without room that is `NONE`.
     #[inline(never)]
-    pub fn add(&mut self, edge: Edge) -> Checked<Option<usize>> {
+    pub fn add(&mut self, edge: &Edge) -> u32 {
         let index = self.sizes.edges;
         if index == self.edges.len() {
-            return Ok(None);
+            return NONE;
         }
-        let bucket = self.bucket(edge.source, edge.symbol);
-        *self.edge_mut(index)? = edge;
-        self.links.set(2 * index, self.buckets.get(bucket)?)?;
-        self.links.set(2 * index + 1, self.first_edge(edge.source)?)?;
-        self.buckets.set(bucket, Some(index))?;
-        self.node_mut(edge.source)?.newest = index as u32 + 2;
         self.sizes.edges += 1;
-        Ok(Some(index))
+        *self.edge_mut(index) = *edge;
+        let bucket = self.bucket(edge.source, edge.symbol);
+        self.links.set(2 * index, self.buckets.get(bucket));
+        self.buckets.set(bucket, index);
+        self.links.set(2 * index + 1, self.first_edge(edge.source));
+        self.node_mut(edge.source).newest = index + 2;
+        index
     }
 
     /// Makes an edge live, which it is not yet.
     #[inline(never)]
-    pub fn enliven(&mut self, index: usize) -> Checked {
-        let edge = self.edge_mut(index)?;
+    pub fn enliven(&mut self, index: u32) {
+        let edge = self.edge_mut(index);
         edge.marks |= mark::LIVE;
         let Edge { source, symbol, past, .. } = *edge;
-        let node = self.node_mut(source)?;
+        let node = self.node_mut(source);
         node.symbols |= signature(symbol);
-        (node.past, node.degree) = (node.past.saturating_add(past), node.degree.saturating_add(1));
-        let degree = if source == ORIGIN { 0 } else { node.degree };
-        self.sizes.widest = self.sizes.widest.max(degree);
-        Ok(())
+        node.degree = node.degree.wrapping_add(1);
+        raise(&mut node.past, past);
+        let degree = node.degree.into();
+        if source != ORIGIN && degree > self.sizes.widest {
+            self.sizes.widest = degree;
+        }
     }
 
     /// Takes a state's number, which is below [`Sizes::states`], unless it is taken or `NOWHERE`.
-    pub fn take_state(&mut self, state: State) -> Checked {
-        if state != NOWHERE && !self.node(state)?.is_taken() {
-            self.node_mut(state)?.newest = 1;
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn take_state(&mut self, state: State) {
+        if !self.node(state).is_taken() {
+            self.node_mut(state).newest = 1;
             self.sizes.taken += 1;
         }
-        Ok(())
     }
 
-    /// A state with no edges, if there is room.
-    pub fn new_state(&mut self) -> Checked<Option<State>> {
-        let Sizes { first_free, states, taken, .. } = self.sizes;
-        while *first_free < *states && (taken == states || self.nodes.item(*first_free)?.is_taken())
-        {
-            *first_free = if taken == states { *states } else { *first_free + 1 };
+    /// Makes one more number a state's, though not a taken one.
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn add_number(&mut self) {
+        self.nodes[self.sizes.states] = Node::zeroed();
+        self.sizes.states += 1;
+    }
+
+    /// A state with no edges. Without room it is `NOWHERE`.
+    pub fn new_state(&mut self) -> State {
+        if self.sizes.taken == self.sizes.states {
+            if self.sizes.states == self.nodes.len() {
+                return NOWHERE;
+            }
+            self.sizes.first_free = self.sizes.states;
+            self.add_number();
         }
-        let Some(node) = self.nodes.get_mut(*first_free) else { return Ok(None) };
-        *node = Node { newest: 1, ..Node::zeroed() };
-        (*states, *taken) = ((*states).max(*first_free + 1), *taken + 1);
-        Ok(Some(*first_free as State))
+        while self.sizes.first_free < self.sizes.states
+            && self.nodes[self.sizes.first_free].is_taken()
+        {
+            self.sizes.first_free += 1;
+        }
+        self.take_state(self.sizes.first_free as State);
+        self.sizes.first_free as State
     }
 }

@@ -1,209 +1,165 @@
 //! The index of the records, by which a trace that comes again is stored as a count.
 //!
-//! It is a hash table in the scratch, so it is built anew after any other job has used that.
+//! It is a hash table in the scratch, so all records are filed anew after any other job has used that.
 
-use super::log::{Fill, Log};
+use bytemuck::Zeroable;
+
 use super::record::Header;
-use super::text::{Reader, Token, Writer};
-use crate::learner::work::{Checked, Fault, Meter, Table, clear, floor_power, scatter};
+use super::text::Text;
+use super::token::is_last;
+use crate::learner::work::{Meter, clear, floor_power, scatter};
 
 /// A search gives up after this many slots. Two equal records then cost room, and no more.
 const MOST_PROBES: u32 = 16;
 
-/// The hash of a record, from that of its earlier tokens.
-#[inline(always)]
-pub(in crate::learner) fn extend(hash: u32, token: Token) -> u32 {
-    let code = match token {
-        Token::Symbol(symbol) => u32::from(symbol) + 2,
-        _ => 1,
-    };
-    (hash.rotate_left(5) ^ code).wrapping_mul(0x9E37_79B1)
+/// The bytes that are hashed or compared in one step.
+const BATCH: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(u8)]
+enum Step {
+    /// The scratch has been written over.
+    #[default]
+    Discarded,
+    Clear,
+    Header,
+    Hash,
+    Probe,
+    Compare,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
 pub(in crate::learner) struct Index {
-    /// The slots in use, a power of two. Zero if the index must be built.
-    slots: usize,
-    /// The records that have ended.
-    pub records: u32,
-    /// The place of the last record, and the hash of its tokens so far.
-    pub last: u32,
-    pub hash: u32,
+    step: Step,
+    /// The header of the record that is being filed.
+    header: Header,
+    /// The place after the last record that has ended.
+    pub ended: u32,
+    /// A mask of the bits that a place plus one can have. A slot has those, and the rest of the hash.
+    pub places: u32,
+    /// The slots in use. They follow from the number of records alone, and so do the searches.
+    slots: u32,
+    records: u32,
+    /// The place of the record that is being filed, and how far it has been read.
+    record: u32,
+    place: u32,
+    hash: u32,
+    probe: u32,
+    /// How far the record that it is compared with lies before it.
+    distance: u32,
 }
 
 impl Index {
-    pub fn is_built(&self) -> bool {
-        self.slots > 0
-    }
-
     /// Notes that the scratch has been written over.
     pub fn discard(&mut self) {
-        self.slots = 0;
+        self.step = Step::Discarded;
     }
 
-    /// The slots for this many records. It depends on nothing else, so neither do the searches.
-    fn slots_for(records: u32, room: usize) -> usize {
-        let mut slots = 64;
-        while slots / 2 <= records as usize && slots <= room {
-            slots *= 8;
-        }
-        slots.min(floor_power(room))
-    }
-
-    #[inline(always)]
-    fn slot(&self, probe: u32) -> usize {
-        (scatter(self.hash) >> 4).wrapping_add(probe) as usize & (self.slots - 1)
-    }
-
-    /// What a slot holds: the place plus one, and above it as much of the hash as fits.
-    fn entry(&self, places: u32) -> u32 {
-        self.hash & !places | (self.last + 1)
-    }
-}
-
-/// Builds the index. `places` is a mask of the bits that any place plus one can have.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::learner) struct Build {
-    cleared: usize,
-    place: u32,
-    /// Inside a record, whether a later trace can be counted as a copy of it.
-    inside: Option<bool>,
-}
-
-impl Build {
-    #[inline(never)]
-    pub fn run(
-        &mut self,
-        index: &mut Index,
-        (log, table, places): (&Log, &mut [u32], u32),
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        let slots = Index::slots_for(index.records, table.len());
-        let table = table.get_mut(..slots).ok_or(Fault)?;
-        while self.cleared < slots {
-            if !meter.tick() {
-                return Ok(false);
-            }
-            clear(table, self.cleared, 16);
-            self.cleared += 16;
-        }
-        let Ok(text) = &log.text() else { return Err(Fault) };
-        let mut reader = text.reader(self.place);
-        index.slots = slots;
-        while reader.place() < text.len() && meter.tick() {
-            meter.charge(text.toll());
-            self.step(&mut reader, index, table, places)?;
-        }
-        self.place = reader.place();
-        let is_done = self.place == text.len();
-        index.slots = if is_done { slots } else { 0 };
-        Ok(is_done)
-    }
-
-    /// Reads a header or a token. At the end of a record, it enters that in the table.
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn step(
-        &mut self,
-        reader: &mut Reader,
-        index: &mut Index,
-        table: &mut [u32],
-        places: u32,
-    ) -> Checked {
-        let Some(is_wanted) = self.inside else {
-            (index.last, index.hash) = (reader.place(), 0);
-            self.inside = Some(!Header::read(reader)?.is_retained);
-            return Ok(());
-        };
-        let token = reader.token()?;
-        index.hash = extend(index.hash, token);
-        if let Token::End | Token::Cut = token {
-            self.inside = None;
-            for probe in 0..if is_wanted { MOST_PROBES } else { 0 } {
-                if let slot @ 0 = table.item_mut(index.slot(probe))? {
-                    *slot = index.entry(places);
-                    break;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Files the record that has just ended: as a further copy of an equal one, or else as new.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::learner) struct File {
-    probe: u32,
-    /// How many bytes of the record in this slot are known to be equal.
-    equal: u32,
-}
-
-impl File {
+    /// Files each record that has ended. If the last is a copy of another, it becomes a count there.
     #[inline]
-    pub fn run(
-        &mut self,
-        index: &mut Index,
-        (log, table, places): (&mut Log, &mut [u32], u32),
-        meter: &mut Meter,
-    ) -> Checked<bool> {
-        while self.probe < MOST_PROBES {
-            let slot = table.item_mut(index.slot(self.probe))?;
-            if *slot == 0 {
-                *slot = index.entry(places);
-                break;
-            } else if (*slot ^ index.hash) & !places == 0 {
-                match self.merge((*slot & places).wrapping_sub(1), index.last, log, meter)? {
-                    Some(false) => {}
-                    outcome => return Ok(outcome.is_some()),
-                }
+    pub fn run(&mut self, text: &mut Text, meter: &mut Meter) -> bool {
+        loop {
+            if self.step == Step::Header && self.record == self.ended {
+                return true;
+            } else if !meter.tick() {
+                return false;
             }
-            *self = Self { probe: self.probe + 1, equal: 0 };
+            self.step = match self.step {
+                Step::Discarded => self.grow(64, text),
+                Step::Clear if self.place < self.slots => {
+                    let table = text.words.get_mut(..self.slots as usize).unwrap_or_default();
+                    clear(table, self.place as usize, 16);
+                    self.place += 16;
+                    Step::Clear
+                }
+                Step::Clear => Step::Header,
+                Step::Header => {
+                    (self.place, self.hash, self.probe) = (self.record, 0, 0);
+                    self.header.read(text, &mut self.place);
+                    Step::Hash
+                }
+                Step::Hash => self.hash(text, meter),
+                Step::Probe => self.probe(text),
+                Step::Compare => self.compare(text, meter),
+            };
         }
-        index.records += 1;
-        if index.slots != Index::slots_for(index.records, table.len()) {
-            index.discard();
-        }
-        Ok(true)
     }
 
-    /// Whether the record at `new` is a copy of that at `old`, and has now become a count there.
-    /// None if the meter ran out.
-    fn merge(
-        &mut self,
-        old: u32,
-        new: u32,
-        log: &mut Log,
-        meter: &mut Meter,
-    ) -> Checked<Option<bool>> {
-        const HEADER: u32 = Header::LONGEST as u32;
-        let Ok(text) = &log.text() else { return Err(Fault) };
-        let length = text.len() - new - HEADER;
-        while self.equal < length {
-            if !meter.tick() {
-                return Ok(None);
+    /// Starts again with so many slots, or as many as there is room for.
+    fn grow(&mut self, slots: u32, text: &Text) -> Step {
+        self.slots = slots.min(floor_power(text.scratch as usize / 4) as u32);
+        (self.records, self.record, self.place) = (0, 0, 0);
+        Step::Clear
+    }
+
+    fn hash(&mut self, text: &Text, meter: &mut Meter) -> Step {
+        let (mut hash, mut read, mut step) = (self.hash, 0, Step::Hash);
+        for &byte in text.run(self.place).iter().take(BATCH) {
+            hash = (hash.rotate_left(5) ^ u32::from(byte) ^ 0x100).wrapping_mul(0x9E37_79B1);
+            read += 1;
+            if is_last(byte) {
+                step = Step::Probe;
+                break;
             }
-            let theirs = text.run(old + HEADER + self.equal)?;
-            let ours = text.run(new + HEADER + self.equal)?;
-            let bytes = theirs.len().min(ours.len()).min(32);
-            if theirs
-                .get(..bytes)
-                .unwrap_or_default()
-                .iter()
-                .zip(ours)
-                .any(|(one, other)| one != other)
-            {
-                return Ok(Some(false));
-            }
-            // Four bytes take about a unit of work.
-            meter.charge(bytes / 4 + 2 * text.toll());
-            self.equal += bytes as u32;
         }
-        let stored = |at: usize| text.literals.get(at..).and_then(<[_]>::first_chunk).ok_or(Fault);
-        let (mut first, rest) = (text.offset(old)?, Fill::before(new, text)?);
-        let Some(sum) = Header::sum(stored(first)?, stored(rest.literals)?) else {
-            return Ok(Some(false));
-        };
-        Writer { bytes: log.bytes(), len: &mut first }.put(sum)?;
-        *log.fill = rest;
-        Ok(Some(true))
+        (self.hash, self.place) = (hash, self.place + read);
+        meter.charge(read / 8 + text.toll());
+        step
+    }
+
+    fn probe(&mut self, text: &mut Text) -> Step {
+        if !self.header.is_retained {
+            if self.probe < MOST_PROBES {
+                let index = (scatter(self.hash) >> 4).wrapping_add(self.probe) & (self.slots - 1);
+                let is_last = self.place == text.len();
+                let slot = text.slot(index);
+                self.probe += 1;
+                if *slot == 0 {
+                    *slot = self.hash & !self.places | (self.record + 1);
+                } else if (*slot ^ self.hash) & !self.places == 0 && is_last {
+                    self.distance = (self.record + 1).wrapping_sub(*slot & self.places);
+                    self.place = self.record + Header::LONGEST as u32;
+                    return Step::Compare;
+                } else {
+                    return Step::Probe;
+                }
+            }
+            self.records += 1;
+        }
+        self.record = self.place;
+        if 2 * self.records >= self.slots && 8 * self.slots <= text.scratch {
+            return self.grow(8 * self.slots, text);
+        }
+        Step::Header
+    }
+
+    /// Compares some more of the last record with the earlier one.
+    fn compare(&mut self, text: &mut Text, meter: &mut Meter) -> Step {
+        if self.place < self.ended {
+            let (ours, theirs) =
+                (text.run(self.place), text.run(self.place.wrapping_sub(self.distance)));
+            let bytes = ours.len().min(theirs.len()).min(BATCH);
+            let equal =
+                ours.iter().zip(theirs).take(bytes).take_while(|(one, other)| one == other).count();
+            meter.charge(equal as u32 / 4 + 2 * text.toll());
+            self.place += bytes as u32;
+            if equal == bytes {
+                return Step::Compare;
+            }
+        } else {
+            let earlier = self.record - self.distance;
+            let mut header = Header::at(text, &mut { earlier });
+            header.count += self.header.count;
+            if (header.kind, header.is_paused) == (self.header.kind, self.header.is_paused)
+                && header.count <= Header::MOST_COUNT
+            {
+                header.amend(text, earlier);
+                text.truncate(self.record);
+                self.ended = self.record;
+                return Step::Header;
+            }
+        }
+        self.place = self.ended;
+        Step::Probe
     }
 }

@@ -1,44 +1,50 @@
 //! Arrays of links that are no wider than the block needs.
 
-use crate::learner::work::{Checked, Fault, Table};
-use crate::memory::Arena;
+use crate::learner::array::{Cutter, Guard, NONE};
 
-/// Each link is an index or nothing. It is stored as the index plus one.
-pub(in crate::learner) enum Links<'a> {
-    Narrow(&'a mut [u16]),
-    Wide(&'a mut [u32]),
+/// Each link is an index or [`NONE`]. It is stored plus one, so that cleared words hold no link.
+pub(in crate::learner) struct Links<'a> {
+    pub words: &'a mut [u32],
+    is_narrow: bool,
+    guard: &'a Guard,
 }
 
 impl<'a> Links<'a> {
-    /// `count` links of `width` bytes each.
+    /// The words for `count` links. A narrow one has 16 bits.
+    pub fn words_for(count: usize, is_narrow: bool) -> usize {
+        (count + usize::from(is_narrow)) >> usize::from(is_narrow)
+    }
+
     #[inline(never)]
-    pub fn carve(arena: &mut Arena<'a>, count: usize, width: usize) -> Self {
-        if width == 2 { Self::Narrow(arena.carve(count)) } else { Self::Wide(arena.carve(count)) }
-    }
-
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Narrow(links) => links.len(),
-            Self::Wide(links) => links.len(),
+    pub fn cut(cutter: &mut Cutter<'a>, count: usize, is_narrow: bool) -> Self {
+        Self {
+            words: cutter.words(Self::words_for(count, is_narrow)),
+            is_narrow,
+            guard: cutter.guard,
         }
     }
 
-    #[inline]
-    pub fn get(&self, at: usize) -> Checked<Option<usize>> {
-        let link = match self {
-            Self::Narrow(links) => usize::from(*links.item(at)?),
-            Self::Wide(links) => *links.item(at)? as usize,
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn get(&self, at: u32) -> u32 {
+        let link = match self.is_narrow {
+            true => {
+                bytemuck::must_cast_slice::<_, u16>(self.words).get(at as usize).map(|&l| l.into())
+            }
+            false => self.words.get(at as usize).copied(),
         };
-        Ok(link.checked_sub(1))
+        link.map(|link: u32| link.wrapping_sub(1)).unwrap_or_else(|| {
+            self.guard.trip();
+            NONE
+        })
     }
 
     #[inline]
-    pub fn set(&mut self, at: usize, to: Option<usize>) -> Checked {
-        let link = to.map_or(0, |index| index + 1);
-        match self {
-            Self::Narrow(links) => *links.item_mut(at)? = link.try_into().or(Err(Fault))?,
-            Self::Wide(links) => *links.item_mut(at)? = link as u32,
-        }
-        Ok(())
+    pub fn set(&mut self, at: u32, to: u32) {
+        let (at, link) = (at as usize, to.wrapping_add(1));
+        let is_set = match self.is_narrow {
+            true => bytemuck::must_cast_slice_mut(self.words).get_mut(at).map(|l| *l = link as u16),
+            false => self.words.get_mut(at).map(|place| *place = link),
+        };
+        is_set.unwrap_or_else(|| self.guard.trip());
     }
 }

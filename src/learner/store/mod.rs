@@ -1,9 +1,9 @@
-//! The store: the traces that the learner remembers, and the graph that counts them.
+//! The store: the text of the log, and the graph.
 
 pub(super) mod compress;
 pub(super) mod graph;
 pub(super) mod index;
 pub(super) mod links;
-pub(super) mod log;
 pub(super) mod record;
 pub(super) mod text;
+pub(super) mod token;

@@ -1,10 +1,13 @@
 //! Records: the text is a row of them. Each is a header, and then tokens up to an end or a cut.
 
-use super::text::{CONTROL, Reader, Writer};
-use crate::learner::statistics::nats::{LN_2, Nats};
-use crate::learner::work::{Checked, Fault};
+use bytemuck::Zeroable;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+use super::text::Text;
+use super::token::{CONTROL, Writer};
+use crate::learner::statistics::nats::{LN_2, Nats};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(u8)]
 pub(in crate::learner) enum Kind {
     /// A good trace, from its start.
     #[default]
@@ -20,40 +23,25 @@ pub(in crate::learner) enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 5] = [Self::Trace, Self::Fragment, Self::AfterGap, Self::Bad, Self::Request];
-
     /// Whether it records good traffic. Records of the other kinds are never forgotten.
     pub fn is_good(self) -> bool {
         !matches!(self, Self::Bad | Self::Request)
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
 pub(in crate::learner) struct Header {
     pub kind: Kind,
-    /// The record begins as after a [`Pause`](super::text::Token::Pause).
+    /// The record begins as after a [`Pause`](super::token::Token::Pause).
     pub is_paused: bool,
-    /// The record has outlasted a compaction, so the graph's counts have its passages already.
+    /// The record has outlasted a compaction, so the graph's counts have its passages already. Or
+    /// else it is not of good traffic.
     pub is_retained: bool,
     /// A [`power`]. For a retained record it is the priority with which it stays in the sample.
     /// For any other it is the most that its copies weigh if the traffic is replayed.
     pub level: u8,
     /// How often the trace occurred. For a retained record, its weight.
     pub count: u32,
-}
-
-/// The bytes of a header with a count.
-pub(in crate::learner) type Stored = [u8; Header::LONGEST];
-
-/// A count as it is stored: seven bits in each byte, the lowest first.
-#[inline(always)]
-fn digits(count: u32) -> [u8; 3] {
-    [CONTROL | count as u8, CONTROL | (count >> 7) as u8, CONTROL | (count >> 14) as u8]
-}
-
-#[inline(always)]
-fn number(&[low, middle, high]: &[u8; 3]) -> u32 {
-    u32::from(low & !CONTROL) | u32::from(middle & !CONTROL) << 7 | u32::from(high & !CONTROL) << 14
 }
 
 const PAUSED: u8 = 8;
@@ -64,43 +52,58 @@ impl Header {
     /// The bytes in a header with a count. All are control bytes, so none is part of a repeat.
     pub const LONGEST: usize = 5;
     pub const SHORTEST: usize = 2;
+    /// A count is stored in three bytes of seven bits, the lowest first.
     pub const MOST_COUNT: u32 = (1 << 21) - 1;
 
     /// A retained record of weight one needs no count.
-    #[inline(always)]
-    pub fn write(&self, writer: &mut Writer) -> Checked {
+    #[inline]
+    pub fn write(&self, writer: &mut Writer) {
         let is_counted = !self.is_retained || self.count > 1;
         let flags = u8::from(self.is_paused) * PAUSED
             + u8::from(self.is_retained) * RETAINED
             + u8::from(is_counted) * COUNTED;
-        writer.put([CONTROL | flags | self.kind as u8, CONTROL | self.level])?;
-        if is_counted { writer.put(digits(self.count)) } else { Ok(()) }
-    }
-
-    /// The stored header of two equal records as one, if they can be one. Both have a count.
-    #[inline(always)]
-    pub fn sum(first: &Stored, copy: &Stored) -> Option<Stored> {
-        let (&[flags, level, ref ours @ ..], [other_flags, _, theirs @ ..]) = (first, copy);
-        let count = number(ours) + number(theirs);
-        let [low, middle, high] = digits(count);
-        (flags == *other_flags && count <= Self::MOST_COUNT)
-            .then_some([flags, level, low, middle, high])
-    }
-
-    #[inline]
-    pub fn read(reader: &mut Reader) -> Checked<Self> {
-        let (flags, level) = (reader.byte()?, reader.byte()? & !CONTROL);
-        let mut count = 1;
-        if flags & COUNTED != 0 {
-            count = number(&[reader.byte()?, reader.byte()?, reader.byte()?]);
+        writer.byte(CONTROL | flags | self.kind as u8);
+        writer.byte(CONTROL | self.level);
+        if is_counted {
+            writer.byte(CONTROL | self.count as u8);
+            writer.byte(CONTROL | (self.count >> 7) as u8);
+            writer.byte(CONTROL | (self.count >> 14) as u8);
         }
-        Ok(Self {
-            kind: *Kind::ALL.get(usize::from(flags & 7)).ok_or(Fault)?,
-            is_paused: flags & PAUSED != 0,
-            is_retained: flags & RETAINED != 0,
-            level,
-            count,
-        })
+    }
+
+    /// Becomes the header at `place`.
+    #[inline]
+    pub fn read(&mut self, text: &Text, place: &mut u32) {
+        let flags = text.byte(place);
+        self.kind = match flags & 7 {
+            0 => Kind::Trace,
+            1 => Kind::Fragment,
+            2 => Kind::AfterGap,
+            3 => Kind::Bad,
+            _ => Kind::Request,
+        };
+        (self.is_paused, self.is_retained) = (flags & PAUSED != 0, flags & RETAINED != 0);
+        self.level = text.byte(place) & !CONTROL;
+        self.count = u32::from(flags & COUNTED == 0);
+        let mut shift = 21 * self.count;
+        while shift < 21 {
+            self.count |= u32::from(text.byte(place) & !CONTROL) << shift;
+            shift += 7;
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(text: &Text, place: &mut u32) -> Self {
+        let mut header = Self::default();
+        header.read(text, place);
+        header
+    }
+
+    /// Takes the place of the header at `place`, which is as long.
+    #[inline]
+    pub fn amend(&self, text: &mut Text, place: u32) {
+        let offset = &mut text.offset(place);
+        self.write(&mut text.writer(offset));
     }
 }
 

@@ -2,99 +2,17 @@
 //!
 //! A *place* is an offset into the text as it would be if every repeat were written out. The bytes
 //! that are stored are the *literals*, and a table of back-references supplies the others, as in
-//! LZ77. So a reader is just a place, and can begin anywhere.
+//! LZ77. So reading needs only a place, and can begin anywhere.
+//!
+//! The literals fill the log from the front, and the table fills it from the back.
+
+use core::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Symbol;
-use crate::learner::work::{Checked, Fault, Table};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::learner) enum Token {
-    Symbol(Symbol),
-    /// The trace ends.
-    End,
-    /// The record stops, which says nothing about what came next.
-    Cut,
-    /// What follows was kept because of where it leads, so it is no fair sample of the traffic. It
-    /// only shows that its edges exist.
-    Pause,
-    /// What follows is a fair sample again.
-    Resume,
-}
-
-/// A byte below this is the last of a symbol.
-const LEADING: u8 = 0x60;
-/// A byte from this on is no part of a symbol.
-pub(in crate::learner) const CONTROL: u8 = 0x80;
-const END: u8 = CONTROL;
-const CUT: u8 = CONTROL + 1;
-const PAUSE: u8 = CONTROL + 2;
-const RESUME: u8 = CONTROL + 3;
-
-impl Token {
-    /// The most bytes in a token.
-    pub const LONGEST: usize = 3;
-
-    /// The byte of a symbol that has only one.
-    #[inline(always)]
-    pub fn short(symbol: Symbol) -> Option<u8> {
-        (symbol < LEADING.into()).then_some(symbol as u8)
-    }
-
-    pub fn len(self) -> usize {
-        match self {
-            Self::Symbol(3072..) => 3,
-            Self::Symbol(96..) => 2,
-            _ => 1,
-        }
-    }
-
-    #[inline]
-    pub fn write(self, writer: &mut Writer) -> Checked {
-        let last = match self {
-            Self::Symbol(symbol @ ..96) => symbol as u8,
-            Self::Symbol(symbol) => {
-                // This divides by 96 without the routine that a Cortex-M0 would need.
-                let high = (u32::from(symbol) * 43_691) >> 22;
-                if high >= 32 {
-                    writer.push(LEADING + (high >> 5) as u8)?;
-                }
-                writer.push(LEADING + (high & 31) as u8)?;
-                (u32::from(symbol) - 96 * high) as u8
-            }
-            Self::End => END,
-            Self::Cut => CUT,
-            Self::Pause => PAUSE,
-            Self::Resume => RESUME,
-        };
-        writer.push(last)
-    }
-}
-
-/// Room for bytes, of which the first `len` have been written.
-pub(in crate::learner) struct Writer<'a> {
-    pub bytes: &'a mut [u8],
-    pub len: &'a mut usize,
-}
-
-impl Writer<'_> {
-    #[inline(always)]
-    pub fn put<const N: usize>(&mut self, bytes: [u8; N]) -> Checked {
-        let at = *self.len;
-        *self.len = at + N;
-        *self.bytes.get_mut(at..).and_then(<[_]>::first_chunk_mut).ok_or(Fault)? = bytes;
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, byte: u8) -> Checked {
-        let at = *self.len;
-        *self.bytes.item_mut(at)? = byte;
-        *self.len = at + 1;
-        Ok(())
-    }
-}
+use super::token::{CONTROL, CUT, Token, Writer, is_last};
+use crate::learner::array::Guard;
+use crate::learner::work::quotient;
 
 /// A stretch of the text that repeats an earlier one, which it may overlap.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -107,147 +25,209 @@ pub(in crate::learner) struct Repeat {
 }
 
 /// Reading a byte follows at most this many repeats, which bounds its time.
-pub(in crate::learner) const DEEPEST: u32 = 8;
+pub(super) const DEEPEST: u32 = 8;
 
-#[derive(Clone, Copy, Debug)]
-pub(in crate::learner) struct Text<'a> {
-    pub literals: &'a [u8],
-    /// The latest comes first.
-    pub repeats: &'a [Repeat],
-    /// While repeats are being taken out, the literals from place `gap[0]` on lie `gap[1]` bytes
-    /// further on than they will.
-    pub gap: [u32; 2],
+/// How much of the log is in use.
+#[derive(Clone, Copy, Debug, Default, Zeroable)]
+pub(in crate::learner) struct Fill {
+    pub literals: u32,
+    pub repeats: u32,
+    /// The bytes in all repeats.
+    pub saved: u32,
 }
 
-/// Where some bytes of the text are stored.
-pub(in crate::learner) struct Run {
-    pub offset: usize,
-    pub len: usize,
+impl Fill {
+    pub fn bytes(&self) -> usize {
+        self.literals as usize + self.repeats as usize * size_of::<Repeat>()
+    }
+
+    /// The place after the last byte.
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        self.literals + self.saved
+    }
+}
+
+/// Places whose bytes lie together.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    first: u32,
+    len: u32,
+    /// Where the first lies among the words, in bytes.
+    offset: u32,
     /// How many repeats lead there.
-    pub depth: u32,
+    depth: u32,
+}
+
+pub(in crate::learner) struct Text<'a> {
+    /// The run that was read last.
+    run: Cell<Run>,
+    /// Scratch, for a job that has it all to itself, and then the log.
+    pub words: &'a mut [u32],
+    /// The bytes of that scratch.
+    pub scratch: u32,
+    pub fill: &'a mut Fill,
+    pub guard: &'a Guard,
+    spare: u32,
 }
 
 impl<'a> Text<'a> {
-    /// The place after the last byte.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
+    pub fn new(words: &'a mut [u32], scratch: u32, fill: &'a mut Fill, guard: &'a Guard) -> Self {
+        Self { run: Cell::default(), words, scratch, fill, guard, spare: 0 }
+    }
+
+    #[inline(always)]
     pub fn len(&self) -> u32 {
-        (self.literals.len() as u32).wrapping_add(self.saved(0)).wrapping_sub(self.gap[1])
-    }
-
-    /// Whether the literals are the whole text.
-    #[inline(always)]
-    fn is_plain(&self) -> bool {
-        self.repeats.is_empty() && self.gap[1] == 0
-    }
-
-    #[inline]
-    pub fn reader(&self, place: u32) -> Reader<'_, 'a> {
-        let run =
-            self.literals.get(place as usize..).filter(|_| self.is_plain()).unwrap_or_default();
-        Reader { text: self, run, run_end: place + run.len() as u32 }
-    }
-
-    /// The bytes that the repeats from number `index` of the table on have saved.
-    pub fn saved(&self, index: usize) -> u32 {
-        self.repeats.get(index).map_or(0, |repeat| repeat.saved)
-    }
-
-    /// Finds the bytes from `place` on, as far as they lie together.
-    pub fn locate(&self, mut place: u32) -> Checked<Run> {
-        let mut len = self.len().checked_sub(place).ok_or(Fault)?;
-        for depth in 0..DEEPEST + 1 {
-            let index = self.repeats.partition_point(|repeat| repeat.place > place);
-            let repeat = self.repeats.get(index).copied().unwrap_or_default();
-            let into = place - repeat.place;
-            let length = repeat.saved.wrapping_sub(self.saved(index + 1));
-            if into < length {
-                let period = repeat.place.wrapping_sub(repeat.source);
-                let phase = into.checked_rem(period).ok_or(Fault)?;
-                len = len.min(length - into).min(period - phase);
-                place = repeat.source + phase;
-                continue;
-            }
-            if let Some(next) = index.checked_sub(1) {
-                len = len.min(self.repeats.item(next)?.place - place);
-            }
-            let mut offset = place.wrapping_sub(repeat.saved);
-            match self.gap[0].checked_sub(place) {
-                Some(before @ 1..) => len = len.min(before),
-                _ => offset = offset.wrapping_add(self.gap[1]),
-            }
-            return Ok(Run { offset: offset as usize, len: len as usize, depth });
-        }
-        Err(Fault)
-    }
-
-    /// Where the byte at `place` lies among the literals.
-    #[inline(always)]
-    pub fn offset(&self, place: u32) -> Checked<usize> {
-        if self.is_plain() { Ok(place as usize) } else { Ok(self.locate(place)?.offset) }
-    }
-
-    /// The bytes from `place` on, as far as they lie together.
-    #[inline(never)]
-    pub fn run(&self, place: u32) -> Checked<&'a [u8]> {
-        if self.is_plain() {
-            return self.literals.get(place as usize..).ok_or(Fault);
-        }
-        let Run { offset, len, .. } = self.locate(place)?;
-        self.literals.get(offset..).and_then(|rest| rest.get(..len)).ok_or(Fault)
+        self.fill.len()
     }
 
     /// The work of reading a token, beyond that of a plain text.
-    pub fn toll(&self) -> usize {
-        if self.repeats.is_empty() { 0 } else { 3 }
-    }
-}
-
-pub(in crate::learner) struct Reader<'t, 'a> {
-    pub text: &'t Text<'a>,
-    run: &'a [u8],
-    run_end: u32,
-}
-
-impl Reader<'_, '_> {
-    #[inline(always)]
-    pub fn place(&self) -> u32 {
-        self.run_end - self.run.len() as u32
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn toll(&self) -> u32 {
+        if self.fill.repeats == 0 { 0 } else { 3 }
     }
 
-    /// The next byte. At the end of the text, where the last record may be open, that is a cut.
-    #[inline]
-    pub fn byte(&mut self) -> Checked<u8> {
-        if self.run.is_empty() {
-            self.run = self.text.run(self.run_end)?;
-            self.run_end += self.run.len() as u32;
+    /// The repeats are numbered from 1, the oldest first. Any other number gives an empty one.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn repeat(&self, number: u32) -> &Repeat {
+        let front = self.words.len().wrapping_sub(number.wrapping_mul(3) as usize);
+        let words = self.words.get(front..).and_then(<[_]>::first_chunk::<3>);
+        bytemuck::must_cast_ref(words.unwrap_or(&[0; 3]))
+    }
+
+    /// The number of the last repeat that begins at `place` or before it.
+    fn repeat_before(&self, place: u32) -> u32 {
+        let (mut low, mut high) = (0, self.fill.repeats);
+        while low < high {
+            let middle = (low + high).div_ceil(2);
+            if self.repeat(middle).place <= place { low = middle } else { high = middle - 1 }
         }
-        Ok(self.run.split_off_first().copied().unwrap_or(CUT))
+        low
     }
 
-    #[inline]
-    pub fn token(&mut self) -> Checked<Token> {
-        let mut high = 0u16;
-        loop {
-            return Ok(match self.byte()? {
-                last @ ..LEADING => Token::Symbol(high.wrapping_mul(96).wrapping_add(last.into())),
-                leading @ ..CONTROL => {
-                    high = high << 5 | u16::from(leading - LEADING);
-                    continue;
+    /// Finds the run of `place`, unless that is past the end.
+    #[inline(never)]
+    fn locate(&self, first: u32) -> bool {
+        if first >= self.len() {
+            return false;
+        }
+        let (mut place, mut len) = (first, self.len() - first);
+        for depth in 0..DEEPEST + 1 {
+            let number = self.repeat_before(place);
+            let repeat = self.repeat(number);
+            let into = place - repeat.place;
+            let length = repeat.saved - self.repeat(number.wrapping_sub(1)).saved;
+            if into >= length {
+                if number < self.fill.repeats {
+                    len = len.min(self.repeat(number + 1).place - place);
                 }
-                END => Token::End,
-                PAUSE => Token::Pause,
-                RESUME => Token::Resume,
-                _ => Token::Cut,
-            });
+                // Where there is no repeat, one run is the whole text.
+                let back = if number == 0 && depth == 0 { place } else { 0 };
+                let offset = self.scratch + place - repeat.saved - back;
+                self.run.set(Run { first: first - back, len: len + back, offset, depth });
+                return true;
+            }
+            let period = repeat.place - repeat.source;
+            let phase = into - quotient(into, period) * period;
+            (place, len) = (repeat.source + phase, len.min(length - into).min(period - phase));
         }
+        self.guard.trip();
+        false
+    }
+
+    /// The bytes from `place` on, as far as they lie together.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn run(&self, place: u32) -> &[u8] {
+        let Run { first, len, .. } = self.run.get();
+        if place.wrapping_sub(first) >= len && !self.locate(place) {
+            return &[];
+        }
+        let Run { first, len, offset, .. } = self.run.get();
+        let range = (offset + (place - first)) as usize..(offset + len) as usize;
+        bytemuck::must_cast_slice(self.words).get(range).unwrap_or_else(|| {
+            self.guard.trip();
+            &[]
+        })
+    }
+
+    /// How many repeats led to the byte that was read last.
+    pub fn depth(&self) -> u32 {
+        self.run.get().depth
+    }
+
+    /// Where the byte at `place` lies among the words.
+    #[inline(never)]
+    pub fn offset(&self, place: u32) -> u32 {
+        self.run(place);
+        let Run { first, offset, .. } = self.run.get();
+        offset.wrapping_add(place).wrapping_sub(first)
+    }
+
+    /// Reads a byte. At the end of the text, where the last record may be open, that is a cut.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn byte(&self, place: &mut u32) -> u8 {
+        let Some(&byte) = self.run(*place).first() else { return CUT };
+        *place += 1;
+        byte
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn token(&self, place: &mut u32) -> Token {
+        Token::read(|| self.byte(place))
     }
 
     /// Passes over some of a record's tokens, and says whether that was the last.
     #[inline]
-    pub fn skip(&mut self) -> Checked<bool> {
-        let symbols = self.run.iter().take(16).take_while(|&&byte| byte < CONTROL).count();
-        self.run = self.run.get(symbols..).ok_or(Fault)?;
-        Ok(matches!(self.byte()?, END | CUT))
+    pub fn skip(&self, place: &mut u32) -> bool {
+        *place +=
+            self.run(*place).iter().take(16).take_while(|&&byte| byte < CONTROL).count() as u32;
+        is_last(self.byte(place))
+    }
+
+    /// Word `index` of the scratch.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn slot(&mut self, index: u32) -> &mut u32 {
+        match self.words.get_mut(index as usize) {
+            Some(slot) if index < self.scratch / 4 => slot,
+            _ => {
+                self.guard.trip();
+                &mut self.spare
+            }
+        }
+    }
+
+    /// Writes among the words, from the byte at `offset` on.
+    #[inline(always)]
+    pub fn writer<'w>(&'w mut self, offset: &'w mut u32) -> Writer<'w> {
+        Writer { bytes: bytemuck::must_cast_slice_mut(self.words), len: offset }
+    }
+
+    /// Removes the text from `place` on, which is not inside a repeat.
+    pub fn truncate(&mut self, place: u32) {
+        let repeats = self.repeat_before(place);
+        let saved = self.repeat(repeats).saved;
+        *self.fill = Fill { literals: place - saved, repeats, saved };
+        self.run.get_mut().len = 0;
+    }
+
+    /// Appends `length` bytes that repeat those from `source` on. The log must have room.
+    pub fn append_repeat(&mut self, source: u32, length: u32) {
+        let place = self.len();
+        self.fill.saved += length;
+        self.fill.repeats += 1;
+        let front = self.words.len().wrapping_sub(3 * self.fill.repeats as usize);
+        match self.words.get_mut(front..).and_then(<[_]>::first_chunk_mut::<3>) {
+            Some(words) => {
+                *words = bytemuck::must_cast(Repeat { place, source, saved: self.fill.saved })
+            }
+            None => self.guard.trip(),
+        }
     }
 }
 
@@ -256,24 +236,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_token_reads_back_at_its_stated_length() {
-        let controls = [Token::End, Token::Cut, Token::Pause, Token::Resume];
-        for token in (0..=u16::MAX).map(Token::Symbol).chain(controls) {
-            let (mut bytes, mut len) = ([0; Token::LONGEST], 0);
-            token.write(&mut Writer { bytes: &mut bytes, len: &mut len }).unwrap();
-            let text = Text { literals: &bytes[..len], repeats: &[], gap: [0; 2] };
-            assert_eq!((text.reader(0).token(), len), (Ok(token), token.len()));
-        }
-    }
-
-    #[test]
     fn repeats_may_overlap_their_source_and_each_other() {
-        let repeats =
-            [Repeat { place: 8, source: 5, saved: 8 }, Repeat { place: 2, source: 0, saved: 5 }];
-        let text = Text { literals: b"ABCD", repeats: &repeats, gap: [0; 2] };
-        for place in 0..text.len() {
-            assert_eq!(text.reader(place).byte(), Ok(b"ABABABACBACD"[place as usize]));
+        let mut words = [u32::from_ne_bytes(*b"ABCD"), 0, 0, 0, 0, 0, 0];
+        let (fill, guard) = (&mut Fill { literals: 2, ..Fill::default() }, &Guard::default());
+        let mut text = Text::new(&mut words, 0, fill, guard);
+        text.append_repeat(0, 5);
+        text.fill.literals += 1;
+        text.append_repeat(5, 3);
+        text.fill.literals += 1;
+        for place in (0..text.len()).chain((0..text.len()).rev()) {
+            assert_eq!(text.byte(&mut { place }), b"ABABABACBACD"[place as usize]);
         }
-        assert_eq!(text.reader(text.len() + 1).byte(), Err(Fault));
+        assert_eq!((text.token(&mut 12), guard.check()), (Token::Cut, Ok(())));
     }
 }
