@@ -178,6 +178,7 @@ impl<'a, E: NumberedEdges> Minimizer<'a, E> {
     /// Does a little to tell states apart, unless the classes are final.
     #[inline]
     pub(crate) fn refine(&mut self) -> bool {
+        let newest = self.partition.tally.newest;
         match self.sort() {
             Sorted::Working => {}
             Sorted::Edge(index) => {
@@ -185,7 +186,8 @@ impl<'a, E: NumberedEdges> Minimizer<'a, E> {
                 self.link(self.edges.edge(index).target.into(), index);
             }
             Sorted::Symbol if self.partition.split() || self.next_symbol() => {}
-            Sorted::Symbol if self.cursor.splitter == self.partition.tally.newest => return false,
+            // Once each state has a class of its own, nothing is left to split.
+            Sorted::Symbol if [self.cursor.splitter, self.states()].contains(&newest) => return false,
             Sorted::Symbol => {
                 self.cursor.splitter += 1;
                 self.gather(self.cursor.splitter);
