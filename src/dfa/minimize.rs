@@ -187,7 +187,9 @@ impl<'a, E: NumberedEdges> Minimizer<'a, E> {
             }
             Sorted::Symbol if self.partition.split() || self.next_symbol() => {}
             // Once each state has a class of its own, nothing is left to split.
-            Sorted::Symbol if [self.cursor.splitter, self.states()].contains(&newest) => return false,
+            Sorted::Symbol if [self.cursor.splitter, self.states()].contains(&newest) => {
+                return false;
+            }
             Sorted::Symbol => {
                 self.cursor.splitter += 1;
                 self.gather(self.cursor.splitter);

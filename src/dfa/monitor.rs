@@ -2,7 +2,7 @@
 
 use super::{Dfa, SINK};
 use crate::memory::{Arena, Cells};
-use crate::{Result, State, Symbol};
+use crate::{Error, Result, State, Symbol};
 
 /// Follows one trace after another through a model, a symbol at a time.
 ///
@@ -66,7 +66,7 @@ impl Place {
     }
 
     /// Takes a symbol by a search of its row, or the end for `None`. It says whether that is good.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&mut self, dfa: Dfa, symbol: Option<Symbol>) -> bool {
         let state = self.next;
         if state != SINK {
@@ -97,7 +97,10 @@ impl<'a> Monitor<'a> {
 
     /// A monitor that finds each edge in constant time, by an index that it keeps in `block`.
     pub fn indexed(dfa: Dfa<'a>, block: &'a mut [u32]) -> Result<Self> {
-        let (targets, states) = (Arena::new(block).take(index_cells(dfa))?, dfa.states());
+        let (cells, states) = (index_cells(dfa), dfa.states());
+        let Some(targets) = bytemuck::must_cast_slice_mut(block).get_mut(..cells) else {
+            return Err(Error::BlockTooSmall { needed: Arena::bytes_for::<State>(cells) });
+        };
         targets.fill(SINK);
         for state in 0..states {
             for edge in dfa.edges(state as State) {

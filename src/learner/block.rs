@@ -93,12 +93,15 @@ impl<'b> Block<'b> {
         }
     }
 
-    /// The room for the model, which is all before the log, and the edges.
-    pub fn model_and_edges(&mut self, known: &Knowledge) -> (&mut [u32], &mut [Edge]) {
-        let cutter = &mut Cutter { rest: self.words, guard: &self.guard };
-        let (model, _log) =
-            (cutter.words(known.layout.log_start as usize), cutter.words(known.layout.log() / 4));
-        (model, cutter.array(known.layout.edges).items)
+    /// The room for the model, which is all before the log, and the edges that are in use.
+    #[inline(always)]
+    pub fn model_and_edges(&mut self, known: &Knowledge) -> (Cutter<'_>, Array<'_, Edge>) {
+        let (layout, guard) = (&known.layout, &self.guard);
+        let back = &mut Cutter { rest: self.words, guard };
+        let model = Cutter { rest: back.words(layout.log_start as usize), guard };
+        let edges = known.sizes.edges as usize;
+        back.words(layout.log() / 4 + (layout.edges - edges) * (size_of::<Edge>() / 4));
+        (model, back.array(edges))
     }
 
     /// Moves a few words, and says whether the move is finished.

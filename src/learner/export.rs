@@ -6,12 +6,13 @@
 //! | table, then counts | links | slots |
 //! ```
 
-use super::model::Model;
-use super::store::graph::{END, Edge, NOWHERE, ORIGIN, Sizes, mark};
+use super::array::Array;
+use super::block::Block;
+use super::knowledge::Knowledge;
+use super::store::graph::{END, Edge, NOWHERE, ORIGIN, mark};
 use super::work::Meter;
 use crate::dfa::{self, Minimizer, NumberedEdges, Progress, Slot, Sorted};
-use crate::memory::Arena;
-use crate::{Dfa, Error, Result, State};
+use crate::{Error, Result, State};
 
 /// The passes, in their order.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,13 +29,15 @@ enum Pass {
     Write,
 }
 
-/// What export sees of the edges.
+/// What export finds out.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Census {
     /// The edges and ends that have been seen once.
     pub singletons: u32,
     /// An edge leads to a state that the evidence refutes.
     pub is_forced: bool,
+    /// The states and the edges of the table.
+    pub size: (usize, usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,17 +50,16 @@ pub(super) struct Export {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 struct Cursor {
+    /// It comes first, and so need not move when the job ends.
+    census: Census,
     pass: Pass,
     open_ended: bool,
     start: State,
     has_forgotten: bool,
-    census: Census,
     /// So many copies of a trace count as one.
     unit: u32,
     /// How many steps the pass has taken.
     steps: usize,
-    /// The states and the edges of the table, once it is measured.
-    size: (usize, usize),
 }
 
 /// The bytes that export needs for a graph of this size.
@@ -65,19 +67,14 @@ fn memory_for(states: usize, edges: usize) -> usize {
     (8 + size_of::<Slot>()) * states + 12 * edges + 4
 }
 
-/// The table and the counts that a finished export has left in the room for the model.
-pub(super) fn finished(room: &[u32]) -> Result<&[u32]> {
-    room.get(..Model::words_for(Dfa::at_head(room).as_bytes().len() / 4)).ok_or(Error::Internal)
-}
-
-impl NumberedEdges for &[Edge] {
+impl NumberedEdges for &Array<'_, Edge> {
     fn edge(&self, index: usize) -> dfa::Edge {
-        let (symbol, target) = self.get(index).map_or((0, 0), |edge| (edge.symbol, edge.target));
+        let Edge { symbol, target, .. } = self[index as u32];
         dfa::Edge { symbol, target }
     }
 
     fn source(&self, index: usize) -> State {
-        self.get(index).map_or(0, |edge| edge.source)
+        self[index as u32].source
     }
 }
 
@@ -91,7 +88,6 @@ impl Export {
             census: Census::default(),
             unit,
             steps: 0,
-            size: (0, 0),
         };
         Self { cursor, progress: Progress::default() }
     }
@@ -103,22 +99,16 @@ impl Export {
     /// Works until the meter runs out, and says whether the model is finished. The weight of each
     /// edge is the count of all its passages.
     #[inline(never)]
-    pub fn run(
-        &mut self,
-        (room, edges): (&mut [u32], &mut [Edge]),
-        sizes: &Sizes,
-        meter: &mut Meter,
-    ) -> Result<bool> {
-        let mut arena = Arena::new(room);
-        let (states, count) = (sizes.states as usize, sizes.edges as usize);
-        if arena.remaining() < memory_for(states, count) {
+    pub fn run(&mut self, block: &mut Block, known: &Knowledge, meter: &mut Meter) -> Result<bool> {
+        let (room, edges) = &mut block.model_and_edges(known);
+        let (states, count) = (known.sizes.states as usize, edges.items.len());
+        if 4 * room.rest.len() < memory_for(states, count) {
             return Err(Error::AutomatonDoesNotFit);
         }
-        let output = arena.carve(2 * (states + count) + 1);
-        let links = arena.carve(count);
-        let edges = edges.get(edges.len().wrapping_sub(count)..).ok_or(Error::Internal)?;
-        let minimizer = Minimizer::new(edges, arena.carve(states), links, &mut self.progress);
-        self.cursor.has_forgotten = sizes.kept > 0;
+        let (output, links) = (room.words(2 * (states + count) + 1), room.words(count));
+        let minimizer =
+            Minimizer::new(&*edges, room.array(states).items, links, &mut self.progress);
+        self.cursor.has_forgotten = known.sizes.kept > 0;
         let mut work = Work { minimizer, cursor: &mut self.cursor, output };
         while meter.tick() {
             if !work.step() {
@@ -131,7 +121,7 @@ impl Export {
 
 /// An [`Export`] with its room.
 struct Work<'a> {
-    minimizer: Minimizer<'a, &'a [Edge]>,
+    minimizer: Minimizer<'a, &'a Array<'a, Edge>>,
     cursor: &'a mut Cursor,
     output: &'a mut [u32],
 }
@@ -172,7 +162,7 @@ impl Work<'_> {
                 Pass::Write => return false,
             };
             if let Pass::Measure | Pass::Write = self.cursor.pass {
-                self.cursor.size = self.minimizer.written();
+                self.cursor.census.size = self.minimizer.written();
                 self.minimizer.begin_table(self.cursor.start);
             }
         }
@@ -180,8 +170,9 @@ impl Work<'_> {
     }
 
     /// Puts the edge with this number into a list, if there is such an edge.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn link(&mut self, index: usize) -> bool {
-        let Some(edge) = self.minimizer.edges.get(index) else { return false };
+        let Some(edge) = self.minimizer.edges.items.get(index) else { return false };
         if !edge.is_live() || edge.is_entry() {
         } else if edge.source == ORIGIN {
             self.cursor.start = edge.target;
@@ -197,6 +188,7 @@ impl Work<'_> {
 
     /// Does a little to write the table, unless it is whole. The edges of all the states of a class
     /// come in symbol order, so that those which become one add up their counts.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn write(&mut self) -> bool {
         let index = match self.minimizer.sort() {
             Sorted::Working => return true,
@@ -205,9 +197,9 @@ impl Work<'_> {
             }
             Sorted::Edge(index) => index,
         };
-        let Some(edge) = self.minimizer.edges.get(index) else { return false };
+        let edge = &self.minimizer.edges[index as u32];
         self.minimizer.link(edge.source.into(), index);
-        let (states, edges) = self.cursor.size;
+        let (states, edges) = self.cursor.census.size;
         let rank = match edge.symbol {
             END => Some(edges + self.minimizer.written().0 - 1),
             symbol => self.minimizer.write(dfa::Edge { symbol, target: edge.target }, self.output),

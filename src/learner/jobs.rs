@@ -9,7 +9,7 @@
 //!
 //! If there is noise, the graph is sifted and constructed in turns before it is counted.
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, zeroed};
 
 use super::block::{Block, Move, Scratch};
 use super::compaction::{Compact, Terms};
@@ -31,13 +31,12 @@ use super::work::{Meter, raise};
 use crate::{Error, Result};
 
 /// A job begins zeroed, unless it has a constructor.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(u32)]
 pub(super) enum Job {
     /// The next symbol can be taken, if the log has room.
     Idle,
     /// The same, once the records have been filed.
-    #[default]
     Unfiled,
     /// The model lies in the block.
     Ready(Census),
@@ -57,7 +56,7 @@ pub(super) enum Job {
 pub(super) type Work = fn(&mut Agenda, &mut Block, &mut Knowledge) -> Result<()>;
 
 /// A job, with what the jobs before it have found.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(super) struct Agenda {
     pub brief: Brief,
@@ -72,6 +71,18 @@ pub(super) struct Agenda {
 }
 
 impl Agenda {
+    /// All zeroes, which a device writes in the least code.
+    pub const BLANK: Self = Self {
+        brief: Brief::BLANK,
+        meter: zeroed(),
+        outcome: zeroed(),
+        sift: None,
+        constrain: None,
+        sifted: zeroed(),
+        job: Job::Idle,
+        index: zeroed(),
+    };
+
     #[inline(always)]
     pub fn is_pending(&self) -> bool {
         !matches!(self.job, Job::Idle | Job::Unfiled | Job::Ready(_))
@@ -107,7 +118,7 @@ impl Agenda {
                 }
             }
             Job::Export(export) => {
-                if export.run(block.model_and_edges(known), &known.sizes, &mut self.meter)? {
+                if export.run(block, known, &mut self.meter)? {
                     self.job = Job::Ready(export.census());
                 }
             }

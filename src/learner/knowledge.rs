@@ -1,5 +1,7 @@
 //! What the learner knows outside its block.
 
+use bytemuck::{Zeroable, zeroed};
+
 use super::construction::replay::Score;
 use super::layout::Layout;
 use super::settings::Settings;
@@ -20,7 +22,7 @@ pub(super) enum Position {
     AfterGap,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Totals {
     pub traces: u64,
     pub symbols: u64,
@@ -41,7 +43,7 @@ pub(super) struct Totals {
     pub was_crowded: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(super) struct Knowledge {
     pub position: Position,
@@ -66,6 +68,21 @@ pub(super) struct Knowledge {
 pub(super) const RESERVE: usize = Header::LONGEST + Token::LONGEST + 1 + 2 * size_of::<Repeat>();
 
 impl Knowledge {
+    /// All zeroes, which a device writes in the least code.
+    pub const BLANK: Self = Self {
+        position: Position::Between,
+        most_states: 0,
+        requests: 0,
+        settings: Settings { open_ended: false, risk: 0. },
+        fill: zeroed(),
+        symbols_in_record: 0,
+        layout: zeroed(),
+        totals: zeroed(),
+        sizes: zeroed(),
+        used: [0; 2],
+        noise: None,
+    };
+
     #[inline(always)]
     pub fn has_room(&self, bytes: usize) -> bool {
         self.fill.bytes() + bytes + RESERVE <= self.layout.log()

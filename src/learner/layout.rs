@@ -28,7 +28,7 @@ const NARROW: usize = 256 << 10;
 pub(super) const QUEUE: usize = 16;
 
 /// The sizes of the parts. They follow from the bytes, and the room for edges and for states.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Layout {
     /// The cells of a suffix tree, and the slots of their hash table.

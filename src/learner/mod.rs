@@ -46,11 +46,12 @@ mod layout;
 mod settings;
 mod trust;
 
-mod export;
 mod knowledge;
 mod model;
 
 mod block;
+
+mod export;
 
 // These two make up `Agenda`.
 mod constraints;
@@ -166,24 +167,19 @@ impl<'a> Learner<'a> {
     /// A learner without a block, which can be put in its place before [`Self::start`] is called.
     #[inline(always)]
     pub(crate) fn blank() -> Self {
-        Self {
-            block: &mut [],
-            known: Knowledge::default(),
-            agenda: Agenda::default(),
-            latest: (false, 0),
-        }
+        Self { block: &mut [], known: Knowledge::BLANK, agenda: Agenda::BLANK, latest: (false, 0) }
     }
 
     /// Gives a blank learner its block.
-    pub(crate) fn start(&mut self, mut arena: Arena<'a>, settings: Settings) -> Result<()> {
+    pub(crate) fn start(&mut self, arena: Arena<'a>, settings: Settings) -> Result<()> {
         arena.require(layout::SMALLEST)?;
         let known = &mut self.known;
         (known.settings, known.most_states) = (settings.checked()?, MAX_STATES as u16);
         known.layout.divide(arena.remaining());
         known.totals.quota = (known.layout.log() / 16) as u32;
-        self.block = arena.carve(known.layout.bytes / 4);
+        self.block = arena.rest().get_mut(..known.layout.bytes / 4).unwrap_or_default();
         (self.agenda.job, self.agenda.index.places) = (Job::File, known.layout.places());
-        self.step(1).map(drop)
+        self.work(1)
     }
 
     /// The settings that it was made with.
@@ -251,30 +247,35 @@ impl<'a> Learner<'a> {
     /// The model, if it has been made.
     #[inline(never)]
     pub(crate) fn finished_model(&self) -> Result<Model<'_>> {
-        let Job::Ready(census) = self.agenda.job else { return Err(Error::Busy) };
-        let (Knowledge { totals, position, .. }, outcome) = (&self.known, &self.agenda.outcome);
+        let Agenda { job: Job::Ready(census), outcome, sifted, brief, .. } = &self.agenda else {
+            return Err(Error::Busy);
+        };
+        let Knowledge { totals, position, most_states, .. } = &self.known;
+        let (states, edges) = census.size;
+        if states > usize::from(*most_states) {
+            return Err(Error::TooManyStates);
+        }
+        let words =
+            self.block.get(..Model::words_for(states + edges + 1)).ok_or(Error::Internal)?;
+
         let score = add_score(totals.score, outcome.score, totals.compactions);
         let is_per_event =
-            totals.traces + u64::from(*position != Position::Between) <= 1 && totals.symbols > 1;
+            totals.traces <= (*position == Position::Between).into() && totals.symbols > 1;
         let (learned, tried) = if is_per_event {
             (totals.symbols, score.events)
         } else {
             (totals.traces, score.traces)
         };
-        let learned = (learned.min(u32::MAX.into()) as u32)
-            .checked_div(self.agenda.brief.weights.unit)
-            .unwrap_or(0);
-        let lost = totals.lost.saturating_add(outcome.lost);
+        let in_units = |count: u32| count.checked_div(brief.weights.unit).unwrap_or(0);
         // The model rejects noise, which will come again.
-        let noise = totals.set_aside.saturating_add(self.agenda.sifted.set_aside);
-        let noise = noise.checked_div(self.agenda.brief.weights.unit).unwrap_or(0);
-        let (singletons, lost) = (census.singletons, lost.saturating_add(noise));
-        let chance = Trust { learned, singletons, lost, tried }.rejection_chance();
-        let model = Model { words: export::finished(self.block)?, chance, is_per_event };
-        if model.dfa().states() > self.known.most_states.into() {
-            return Err(Error::TooManyStates);
-        }
-        Ok(model)
+        let noise = in_units(totals.set_aside.saturating_add(sifted.set_aside));
+        let trust = Trust {
+            learned: in_units(u32::try_from(learned).unwrap_or(u32::MAX)),
+            singletons: census.singletons,
+            lost: totals.lost.saturating_add(outcome.lost).saturating_add(noise),
+            tried,
+        };
+        Ok(Model { words, chance: trust.rejection_chance(), is_per_event })
     }
 
     /// Asks [`step`](Self::step) to make the model, so that [`model`](Self::model) then returns at
@@ -292,7 +293,13 @@ impl<'a> Learner<'a> {
     /// tens of thousands of instructions, and zero counts as one.
     ///
     /// It fails only in making a model, as [`model`](Self::model) does. No work is pending then.
+    #[inline(always)]
     pub fn step(&mut self, budget: u32) -> Result<bool> {
+        self.work(budget).map(|()| self.is_busy())
+    }
+
+    #[inline(never)]
+    fn work(&mut self, budget: u32) -> Result<()> {
         let agenda = &mut self.agenda;
         agenda.meter.allow(budget.clamp(1, 1 << 20) as i32 * UNIT);
         let block = &mut Block::new(self.block);
@@ -306,7 +313,7 @@ impl<'a> Learner<'a> {
                 agenda.outcome.lost,
             );
         }
-        Ok(agenda.is_pending())
+        Ok(())
     }
 
     /// Whether [`step`](Self::step) has work to do.

@@ -28,7 +28,7 @@ pub(in crate::learner) enum Audits {
     None,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(in crate::learner) struct Brief {
     pub goal: Goal,
@@ -45,6 +45,20 @@ pub(in crate::learner) struct Brief {
     pub weights: Weights,
     /// This code is reached only through the pointer, so that firmware need not link it.
     pub screen: Option<Screening>,
+}
+
+impl Brief {
+    pub const BLANK: Self = Self {
+        goal: Goal::Room,
+        audits: Audits::All,
+        is_cramped: false,
+        most_states: 0,
+        surprise: 0,
+        compactions: 0,
+        quota: 0,
+        weights: bytemuck::zeroed(),
+        screen: None,
+    };
 }
 
 impl Brief {
