@@ -6,8 +6,7 @@ use super::arguments::{check, noting_need, output};
 use super::handle::{self, Handle};
 use super::view::PosigramModel;
 use super::{Outcome, Status, status};
-use crate::limits::HANDLE_BYTES;
-use crate::live::{Alarm, Event, Keys, Kind, Monitor};
+use crate::live::{Keys, Kind, Monitor};
 use crate::{State, Symbol};
 
 /// The model has never seen this identifier or symbol.
@@ -65,19 +64,22 @@ pub(super) unsafe fn with_place<T: Handle>(
     if place.is_aligned() { unsafe { handle::update(handle, body) } } else { Status::Misaligned }
 }
 
-/// Gives C an alarm, if there is one.
+/// Gives C the alarm that a check has left in `monitor`, if there is one.
 #[inline(always)]
-pub(super) unsafe fn verdict(
-    alarm: Option<Alarm>,
-    monitor: &Monitor,
-    place: *mut PosigramAlarm,
-) -> Outcome {
+pub(super) unsafe fn verdict(monitor: &mut Monitor, place: *mut PosigramAlarm) -> Outcome {
+    if !monitor.has_alarm {
+        return Ok(());
+    }
     // SAFETY: the caller vouches for the place.
-    if let Some(alarm) = &alarm { Err(unsafe { describe(alarm, monitor, place) }) } else { Ok(()) }
+    unsafe { describe(monitor, place) };
+    Err(Status::Rejected)
 }
 
+#[cold]
 #[inline(never)]
-unsafe fn describe(alarm: &Alarm, monitor: &Monitor, place: *mut PosigramAlarm) -> Status {
+unsafe fn describe(monitor: &mut Monitor, place: *mut PosigramAlarm) {
+    monitor.has_alarm = false;
+    let alarm = &monitor.alarm;
     // SAFETY: the caller vouches for the place.
     if let Ok(place) = unsafe { output(place) } {
         place.write(PosigramAlarm {
@@ -90,7 +92,6 @@ unsafe fn describe(alarm: &Alarm, monitor: &Monitor, place: *mut PosigramAlarm) 
             state: alarm.state.unwrap_or(POSIGRAM_NONE),
         });
     }
-    Status::Rejected
 }
 
 /// Watches live traffic with a model of any mode, and with its keys, senders and timing. In a stream
@@ -99,16 +100,22 @@ pub struct PosigramLiveMonitor(Monitor<'static>);
 
 impl Handle for PosigramLiveMonitor {
     const TAG: [u8; 4] = *b"live";
+    const BYTES: usize = (size_of::<Self>() + 40).next_multiple_of(8);
 }
 
 #[inline(always)]
 unsafe fn judge(
     monitor: *mut PosigramLiveMonitor,
     alarm: *mut PosigramAlarm,
-    body: impl FnOnce(&mut Monitor<'static>) -> Option<Alarm>,
+    body: impl FnOnce(&mut Monitor<'static>),
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { with_place(monitor, alarm, |this| verdict(body(&mut this.0), &this.0, alarm)) }
+    unsafe {
+        with_place(monitor, alarm, |PosigramLiveMonitor(monitor)| {
+            body(monitor);
+            verdict(monitor, alarm)
+        })
+    }
 }
 
 unsafe fn tell(
@@ -134,7 +141,7 @@ pub unsafe extern "C" fn posigram_live_monitor_memory(
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let tables = Monitor::memory_for(&PosigramModel::whole(model)?, cases);
-        output(size)?.write(HANDLE_BYTES.saturating_add(tables));
+        output(size)?.write(PosigramLiveMonitor::BYTES.saturating_add(tables));
         Ok(())
     })
 }
@@ -173,22 +180,7 @@ pub unsafe extern "C" fn posigram_live_monitor_push(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        with_place(monitor, alarm, |PosigramLiveMonitor(monitor)| {
-            if monitor.is_good(Event { key, time, case: case_id }) {
-                Ok(())
-            } else {
-                raise(monitor, alarm)
-            }
-        })
-    }
-}
-
-#[cold]
-#[inline(never)]
-unsafe fn raise(monitor: &mut Monitor, alarm: *mut PosigramAlarm) -> Outcome {
-    // SAFETY: the caller vouches for the place.
-    unsafe { verdict(monitor.alarm.take(), monitor, alarm) }
+    unsafe { judge(monitor, alarm, |monitor| monitor.check_key(key, time, case_id)) }
 }
 
 /// The same for an event that is known by its symbol, even if the model has raw identifiers.
@@ -201,7 +193,7 @@ pub unsafe extern "C" fn posigram_live_monitor_push_symbol(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(monitor, alarm, |monitor| monitor.push_symbol(symbol, time, case_id)) }
+    unsafe { judge(monitor, alarm, |monitor| monitor.check_symbol(symbol, time, case_id)) }
 }
 
 /// Ends a case, and frees its room. Only a session can end too soon.
@@ -212,7 +204,7 @@ pub unsafe extern "C" fn posigram_live_monitor_end(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(monitor, alarm, |monitor| monitor.end(case_id)) }
+    unsafe { judge(monitor, alarm, |monitor| monitor.check_end(case_id)) }
 }
 
 /// Says what time it is, and gives an alarm for something that should have happened by now. Call it
@@ -224,7 +216,7 @@ pub unsafe extern "C" fn posigram_live_monitor_tick(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(monitor, alarm, |monitor| monitor.tick(now)) }
+    unsafe { judge(monitor, alarm, |monitor| monitor.check_time(now)) }
 }
 
 /// Says that events of any case were lost here. No alarm comes of it.

@@ -12,7 +12,7 @@ use super::details::POSIGRAM_MODE_SESSIONS;
 use super::handle::{self, Handle};
 use super::live::{PosigramAlarm, verdict, with_place};
 use super::{Outcome, Status, status};
-use crate::live::{Alarm, Event, Phase, Settings, Watcher};
+use crate::live::{Phase, Settings, Watcher};
 use crate::memory::Arena;
 use crate::model::Mode;
 
@@ -147,11 +147,15 @@ fn blank(place: &mut core::mem::MaybeUninit<PosigramWatcher>) -> &mut Watcher<'s
 unsafe fn judge(
     watcher: *mut PosigramWatcher,
     alarm: *mut PosigramAlarm,
-    body: impl FnOnce(&mut Watcher<'static>) -> Option<Alarm>,
+    body: impl FnOnce(&mut Watcher<'static>) -> crate::Result<()>,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe {
-        with_place(watcher, alarm, |this| verdict(body(&mut this.0), this.0.monitor(), alarm))
+        with_place(watcher, alarm, |PosigramWatcher(watcher)| {
+            body(watcher)?;
+            watcher.count_alarm();
+            verdict(&mut watcher.monitor, alarm)
+        })
     }
 }
 
@@ -228,22 +232,7 @@ pub unsafe extern "C" fn posigram_watcher_push(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        with_place(watcher, alarm, |PosigramWatcher(watcher)| {
-            if watcher.is_good(Event { key, time, case: case_id })? {
-                Ok(())
-            } else {
-                raise(watcher, alarm)
-            }
-        })
-    }
-}
-
-#[cold]
-#[inline(never)]
-unsafe fn raise(watcher: &mut Watcher, alarm: *mut PosigramAlarm) -> Outcome {
-    // SAFETY: the caller vouches for the place.
-    unsafe { verdict(watcher.take_alarm(), watcher.monitor(), alarm) }
+    unsafe { judge(watcher, alarm, |watcher| watcher.check_key(key, time, case_id)) }
 }
 
 /// Ends a case, as `posigram_live_monitor_end` does.
@@ -254,7 +243,12 @@ pub unsafe extern "C" fn posigram_watcher_end(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(watcher, alarm, |watcher| watcher.end(case_id)) }
+    unsafe {
+        judge(watcher, alarm, |watcher| {
+            watcher.check_end(case_id);
+            Ok(())
+        })
+    }
 }
 
 /// Says what time it is, as `posigram_live_monitor_tick` does.
@@ -265,7 +259,12 @@ pub unsafe extern "C" fn posigram_watcher_tick(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(watcher, alarm, |watcher| watcher.tick(now)) }
+    unsafe {
+        judge(watcher, alarm, |watcher| {
+            watcher.monitor.check_time(now);
+            Ok(())
+        })
+    }
 }
 
 /// Says that events of any case were lost here. No edge and no alarm comes of it.

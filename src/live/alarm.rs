@@ -78,9 +78,3 @@ pub struct Alarm {
     /// The nearest value that is allowed.
     pub limit: u32,
 }
-
-impl Alarm {
-    pub(super) fn new(kind: Kind, found: u32, limit: u32) -> Self {
-        Self { kind, case: 0, symbol: None, state: None, found, limit }
-    }
-}

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Tables;
+use super::{Tables, product};
 use crate::memory::Cells;
 
 /// So many cases are remembered as pushed out, for each that can be open.
@@ -45,13 +45,12 @@ pub(super) struct Cases<'a> {
 impl<'a> Cases<'a> {
     pub fn start(&mut self, tables: &mut Tables<'a>, cases: usize) {
         self.slots = tables.take(cases);
-        self.absent = tables.take(cases.saturating_mul(REMEMBERED));
+        self.absent = tables.take(product(cases, REMEMBERED));
     }
 
-    /// The slot and the name of each open case.
-    pub fn open(&self) -> impl Iterator<Item = (usize, u32)> {
-        let slots = self.slots.iter().take(self.used).enumerate();
-        slots.filter(|(_, slot)| slot.turn != 0).map(|(at, slot)| (at, slot.case))
+    /// The case that is open in a slot that has been in use.
+    pub fn case(&self, slot: usize) -> Option<u32> {
+        self.slots.get(slot).filter(|slot| slot.turn != 0).map(|slot| slot.case)
     }
 
     /// Every slot below this has been in use.
@@ -60,7 +59,7 @@ impl<'a> Cases<'a> {
     }
 
     pub fn slot(&self, case: u32) -> Option<usize> {
-        self.open().find(|&(_, open)| open == case).map(|(slot, _)| slot)
+        self.slots.get(..self.used)?.iter().position(|slot| slot.case == case && slot.turn != 0)
     }
 
     /// Gives `case` a slot. If none is free, it takes that of the case that has been silent longest.

@@ -5,8 +5,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::order::{Cursor, Link};
-use super::timing::{Beat, MID_BURST, Run, SILENT, Timing};
+use super::edges::{Edges, Link};
+use super::order::{Cursor, IN_STEP};
+use super::timing::{Beat, MID_BURST, Run, Timing};
 use super::{Room, Tables};
 use crate::Symbol;
 use crate::memory::Cells;
@@ -18,8 +19,8 @@ const ENOUGH: u32 = 8;
 /// A pause is at least this many times as long as any gap within a burst.
 const PAUSE_RATIO: u32 = 3;
 
-/// The most events in a burst: one for each bit of [`Period::bursts`].
-const LONGEST_BURST: u32 = u32::BITS;
+/// The longest burst that [`Period::bursts`] has a bit for.
+const LONGEST_BURST: u32 = 1 << 31;
 
 /// What [`Step::loops`] holds meanwhile. The counts stop at their highest value.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -39,9 +40,10 @@ struct Bands {
     long: u32,
     /// The longest that it had been silent when a recording ended.
     silence: u32,
-    gaps: u8,
-    /// The most events in a burst, which may have been cut off.
-    longest_burst: u8,
+    /// The bit of the longest burst, which may have been cut off.
+    longest_burst: u32,
+    /// The count stops at 255, as a [`Tally`]'s does.
+    gaps: u16,
     /// The whole bursts since the bands were last divided, or the highest value if one was too long.
     bursts: u16,
 }
@@ -74,9 +76,9 @@ impl<'a> Fitting<'a> {
         (step, run): (&mut Step, &mut Run),
         gap: Option<u32>,
         symbol: Symbol,
-        senders: &[u32],
+        edges: &Edges,
     ) {
-        let sender = |symbol: Symbol| senders.get(usize::from(symbol));
+        let sender = |symbol: Symbol| edges.sender(symbol.into());
         let tally: &mut Tally = &mut bytemuck::must_cast(step.loops);
         if let Some(gap) = gap {
             (step.least, step.most) = (step.least.min(gap), step.most.max(gap));
@@ -97,9 +99,10 @@ impl<'a> Fitting<'a> {
 
     /// Takes an occurrence of a symbol.
     pub fn beat(&mut self, symbol: usize, period: &mut Period, beat: &mut Beat, time: u32) {
-        let (gap, mut burst) = (time.wrapping_sub(beat.time), beat.burst);
+        let (gap, mut burst, was_silent) =
+            (time.wrapping_sub(beat.time), beat.burst, beat.is_silent());
         (*beat, self.now) = (Beat { time, burst: MID_BURST }, time);
-        let Some(bands) = self.bands.get_mut(symbol).filter(|_| burst != SILENT) else { return };
+        let Some(bands) = self.bands.get_mut(symbol).filter(|_| !was_silent) else { return };
         if bands.gaps == 0 {
             (period.least, period.pause, period.most) = (gap, gap, gap);
         } else if bands.admit(period, gap) {
@@ -107,30 +110,31 @@ impl<'a> Fitting<'a> {
             burst = if gap > period.pause { MID_BURST } else { 1 };
             (period.bursts, bands.bursts, bands.longest_burst) = (burst, 0, 0);
         }
-        bands.gaps = bands.gaps.saturating_add(1);
+        bands.gaps += u16::from(bands.gaps < u8::MAX.into());
         if gap > period.pause {
             if burst != MID_BURST && bands.bursts < u16::MAX {
-                period.bursts |= 1u32.wrapping_shl(burst - 1);
+                period.bursts |= burst;
                 bands.bursts = (bands.bursts + 1).min(u16::MAX - 1);
             }
             beat.burst = 1;
         } else if burst == LONGEST_BURST {
             bands.bursts = u16::MAX;
-        } else if burst != MID_BURST {
-            beat.burst = burst + 1;
+        } else {
+            beat.burst = burst << 1;
         }
-        bands.longest_burst = bands.longest_burst.max(beat.burst as u8);
+        bands.longest_burst = bands.longest_burst.max(beat.burst);
         self.note(gap);
     }
 
     /// Takes the end of a stream's recording. What was silent until then may be so for as long again.
     pub fn close(&mut self, timing: &mut Timing, slot: usize, cursors: &[Cursor]) {
-        let beats = timing.beats.iter().skip(slot * timing.periods.len());
-        for (bands, beat) in self.bands.iter_mut().zip(beats).filter(|it| it.1.burst != SILENT) {
-            bands.silence = bands.silence.max(self.now.wrapping_sub(beat.time));
+        for (bands, beat) in self.bands.iter_mut().zip(timing.beats_of(slot)) {
+            if !beat.is_silent() {
+                bands.silence = bands.silence.max(self.now.wrapping_sub(beat.time));
+            }
         }
-        for cursor in cursors.iter().filter(|cursor| cursor.is_timed != 0) {
-            if let Some(silence) = timing.patience.get_mut(usize::from(cursor.state)) {
+        for cursor in cursors.iter().filter(|cursor| cursor.standing() == IN_STEP) {
+            if let Some(silence) = timing.patience.get_mut(usize::from(cursor.state())) {
                 *silence = self.now.wrapping_sub(cursor.time).max(*silence);
             }
         }
@@ -143,7 +147,7 @@ impl<'a> Fitting<'a> {
     /// Turns what was seen into limits.
     pub fn end(&self, timing: &mut Timing, links: &[Link]) {
         for link in links {
-            let Some(step) = timing.steps.get_mut(link.edge as usize) else { continue };
+            let Some(step) = timing.steps.get_mut(link.edge.rank()) else { continue };
             let Tally { longest_run, runs, gaps } = bytemuck::must_cast(step.loops);
             let (longest, runs) = (u32::from(longest_run), u32::from(runs));
             (step.least, step.most) = self.widen(step.least, step.most, gaps.into());
@@ -160,9 +164,8 @@ impl<'a> Fitting<'a> {
             *period = if has_bursts {
                 let most = self.widen(bands.long, period.most, bursts).1;
                 let pause = (square_root(short) + 1) * square_root(bands.long);
-                let longest = 1u32.wrapping_shl(u32::from(bands.longest_burst) - 1);
                 let pause = pause.max(short).min(bands.long - 1);
-                Period { least, most, pause, bursts: period.bursts | longest }
+                Period { least, most, pause, bursts: period.bursts | bands.longest_burst }
             } else {
                 Period { least, most, ..Period::FREE }
             };

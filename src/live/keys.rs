@@ -2,7 +2,7 @@
 
 use super::Tables;
 use crate::limits::MAX_SYMBOL;
-use crate::memory::{Arena, Cells};
+use crate::memory::Arena;
 use crate::{Error, Result, Symbol};
 
 /// The symbol of an empty slot.
@@ -64,18 +64,27 @@ impl<'a> Keys<'a> {
     /// The symbol of `key`, if it has one.
     #[inline(always)]
     pub fn get(&self, key: u32) -> Option<Symbol> {
-        self.find(key).ok()
+        self.slots.get(self.slot(key)).copied().filter(|&symbol| symbol != VACANT)
+    }
+
+    /// The same if it lies where it is looked for first, as most do.
+    #[inline(always)]
+    pub(super) fn guess(&self, key: u32) -> Option<usize> {
+        let symbol = usize::from(*self.slots.get(self.home(key))?);
+        (*self.keys.get(symbol)? == key).then_some(symbol)
     }
 
     /// The symbol of `key`, which gets the next one if it is new. If the table is full, that fails
     /// with [`Error::TooManyKeys`].
     pub fn intern(&mut self, key: u32) -> Result<Symbol> {
-        self.find(key).or_else(|slot| {
+        let slot = self.slot(key);
+        let symbol = self.slots.get_mut(slot).ok_or(Error::TooManyKeys)?;
+        if *symbol == VACANT {
             *self.keys.get_mut(self.len).ok_or(Error::TooManyKeys)? = key;
-            self.slots.put(slot, self.len as Symbol);
+            *symbol = self.len as Symbol;
             self.len += 1;
-            Ok(self.len as Symbol - 1)
-        })
+        }
+        Ok(*symbol)
     }
 
     /// The key of symbol 0, 1 and so on, as [`Model::with_keys`](crate::Model::with_keys) takes them.
@@ -83,16 +92,20 @@ impl<'a> Keys<'a> {
         self.keys.get(..self.len).unwrap_or_default()
     }
 
-    /// The symbol, or else the slot for it.
     #[inline(always)]
-    fn find(&self, key: u32) -> core::result::Result<Symbol, usize> {
-        let mut slot = key.wrapping_mul(0x9E37_79B1).wrapping_shr(self.shift) as usize;
-        loop {
-            let symbol = *self.slots.get(slot).ok_or(slot)?;
-            if *self.keys.get(usize::from(symbol)).ok_or(slot)? == key {
-                return Ok(symbol);
-            }
+    fn home(&self, key: u32) -> usize {
+        key.wrapping_mul(0x9E37_79B1).wrapping_shr(self.shift) as usize
+    }
+
+    /// The slot that has the symbol of `key`, or else the vacant one for it.
+    #[inline(always)]
+    fn slot(&self, key: u32) -> usize {
+        let mut slot = self.home(key);
+        while let Some(&symbol) = self.slots.get(slot)
+            && self.keys.get(usize::from(symbol)).is_some_and(|&other| other != key)
+        {
             slot = (slot + 1) & (self.slots.len() - 1);
         }
+        slot
     }
 }

@@ -25,16 +25,13 @@
 
 mod alarm;
 mod cases;
-mod keys;
-
-mod order;
-mod timing;
-
+mod edges;
 mod fitting;
-
+mod keys;
 mod monitor;
+mod order;
 mod queue;
-
+mod timing;
 mod watcher;
 
 pub use alarm::{Alarm, Event, Kind};
@@ -74,7 +71,7 @@ impl Room {
 
     /// A lane is the traffic of one sender in one case.
     fn lanes(&self) -> usize {
-        self.cases.saturating_mul(self.senders)
+        product(self.cases, self.senders)
     }
 }
 
@@ -104,8 +101,20 @@ impl<'a> Tables<'a> {
 
     #[inline(never)]
     fn bytes(&mut self, count: usize, size: usize) -> &'a mut [u8] {
-        let bytes = count.saturating_mul(size);
+        let bytes = product(count, size);
         self.bytes = self.bytes.saturating_add(Arena::bytes_for::<u8>(bytes));
         self.arena.as_mut().map(|arena| arena.carve(bytes)).unwrap_or_default()
     }
+}
+
+/// The size of a table of `rows` by `columns`. One that is past all memory stays so.
+#[inline(never)]
+fn product(rows: usize, columns: usize) -> usize {
+    rows.saturating_mul(columns)
+}
+
+/// One row of a table that has `columns` items in each.
+#[cfg_attr(target_os = "none", inline(never))]
+fn part<T>(table: &mut [T], row: usize, columns: usize) -> &mut [T] {
+    table.get_mut(row * columns..(row + 1) * columns).unwrap_or_default()
 }

@@ -1,183 +1,168 @@
 //! Following the automaton, also from a state that is not known.
 
+use core::mem;
+
 use bytemuck::{Pod, Zeroable};
 
-use super::{Room, Tables};
+use super::edges::Edges;
+use super::{Room, Tables, part, product};
 use crate::memory::Cells;
+use crate::model::Step;
 use crate::{Dfa, State};
-
-/// An edge, among those of its symbol.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Link {
-    pub source: State,
-    pub target: State,
-    /// Its rank in the model's table.
-    pub edge: u32,
-}
 
 /// Where one sender of one case is.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Cursor {
-    /// The time of its last event, if `is_timed`.
+    /// The time of its last event, if it is [`IN_STEP`].
     pub time: u32,
-    /// Its state, or [`UNSURE`].
-    pub state: State,
-    /// What is known instead, if the state is not.
-    pub doubt: u8,
-    pub is_timed: u8,
+    /// Its state, with its standing in the upper half. In step, it is just the state.
+    pub place: u32,
 }
 
 pub(super) const UNSURE: State = State::MAX;
 
+// The standing of a cursor says how much is known of it.
+
+/// Its state is known, and so is the time at which it came there.
+pub(super) const IN_STEP: u16 = 0;
+/// Its state is known, but its next event may come at any time.
+const UNTIMED: u16 = 1;
 /// It is at the start, and has had no event.
-pub(super) const FRESH: u8 = 0;
+const FRESH: u16 = 2;
 /// It may be in any state.
-pub(super) const ANYWHERE: u8 = 1;
+const ANYWHERE: u16 = 3;
 /// It is in one of the states of its set.
-const SEVERAL: u8 = 2;
+const SEVERAL: u16 = 4;
 /// Its trace has gone wrong, and the rest is not checked.
-pub(super) const SPOILED: u8 = 3;
+pub(super) const SPOILED: u16 = 5;
 
 impl Cursor {
-    pub const fn unsure(doubt: u8) -> Self {
-        Self { time: 0, state: UNSURE, doubt, is_timed: 0 }
+    pub const FRESH: Self = Self::new(0, 0, FRESH);
+    pub const ANYWHERE: Self = Self::new(0, UNSURE, ANYWHERE);
+    pub const SPOILED: Self = Self::new(0, UNSURE, SPOILED);
+
+    #[inline(always)]
+    pub const fn new(time: u32, state: State, standing: u16) -> Self {
+        Self { time, place: (standing as u32) << State::BITS | state as u32 }
     }
-}
 
-/// The edges by symbol, so that those of one symbol from all states are found at once.
-#[derive(Debug, Default)]
-pub(super) struct Edges<'a> {
-    /// Where the links of each symbol begin and end.
-    spans: &'a mut [[u32; 2]],
-    /// By symbol, and then by source.
-    links: &'a mut [Link],
-}
-
-impl Edges<'_> {
-    /// Sorts them by counting. There must be room for them.
-    fn load(&mut self, dfa: Dfa) {
-        self.spans.fill([0; 2]);
-        let states = 0..dfa.states() as State;
-        let edges = states.flat_map(|source| dfa.edges(source).map(move |edge| (source, edge)));
-        for (_, edge) in edges.clone() {
-            self.spans.put(edge.symbol, [0, self.spans.at(edge.symbol)[1] + 1]);
-        }
-        let mut start = 0;
-        for span in self.spans.iter_mut() {
-            (*span, start) = ([start; 2], start + span[1]);
-        }
-        for (rank, (source, edge)) in (0..).zip(edges) {
-            let [start, end] = self.spans.at(edge.symbol);
-            self.spans.put(edge.symbol, [start, end + 1]);
-            self.links.put(end as usize, Link { source, target: edge.target, edge: rank });
-        }
+    /// Its state, or [`UNSURE`].
+    #[inline(always)]
+    pub fn state(&self) -> State {
+        self.place as State
     }
 
     #[inline(always)]
-    pub fn of(&self, symbol: usize) -> &[Link] {
-        let Some(&[start, end]) = self.spans.get(symbol) else { return &[] };
-        self.links.get(start as usize..end as usize).unwrap_or_default()
+    pub fn standing(&self) -> u16 {
+        (self.place >> State::BITS) as u16
     }
 
-    pub fn all(&self) -> &[Link] {
-        self.links.get(..self.spans.last().map_or(0, |span| span[1] as usize)).unwrap_or_default()
-    }
-
-    #[inline(always)]
-    pub fn find(&self, state: State, symbol: usize) -> Option<&Link> {
-        let &[start, end] = self.spans.get(symbol)?;
-        let mut links =
-            self.links.split_at_checked(end as usize)?.0.split_at_checked(start as usize)?.1;
-        // A short list is quicker to read through than to halve.
-        while links.len() > SHORT_LIST {
-            let (low, high) = links.split_at_checked(links.len() / 2)?;
-            links = if high.first()?.source <= state { high } else { low };
+    /// Lets its next event come at any time.
+    pub fn forget_time(&mut self) {
+        if self.standing() == IN_STEP {
+            *self = Self::new(0, self.state(), UNTIMED);
         }
-        while let [link, rest @ ..] = links {
-            if link.source == state {
-                return Some(link);
-            }
-            links = rest;
-        }
-        None
     }
 }
-
-const SHORT_LIST: usize = 4;
 
 #[derive(Debug, Default)]
 #[repr(C)]
 pub(super) struct Order<'a> {
+    /// For each lane.
     pub cursors: &'a mut [Cursor],
     pub edges: Edges<'a>,
-    /// Sets of states, a bit for each: those that accept, a spare one, and one for each lane.
+    /// Sets of states, a bit for each: those that accept, a spare one that is kept empty, and one for
+    /// each lane.
+    accepting: &'a mut [u32],
+    spare: &'a mut [u32],
     sets: &'a mut [u32],
-    words_in_set: usize,
 }
-
-const SPARE: usize = 1;
-const FIRST_LANE: usize = 2;
 
 impl<'a> Order<'a> {
     pub fn start(&mut self, tables: &mut Tables<'a>, room: &Room) {
+        let words = room.states.div_ceil(32);
         self.cursors = tables.take(room.lanes());
-        self.edges = Edges { spans: tables.take(room.symbols), links: tables.take(room.edges) };
-        self.words_in_set = room.states.div_ceil(32);
-        self.sets =
-            tables.take(room.lanes().saturating_add(FIRST_LANE).saturating_mul(self.words_in_set));
+        self.edges.start(tables, room);
+        self.accepting = tables.take(words);
+        self.spare = tables.take(words);
+        self.sets = tables.take(product(room.lanes(), words));
     }
 
     /// There must be room for `dfa`.
     pub fn load(&mut self, dfa: Dfa) {
         self.edges.load(dfa);
-        self.sets.iter_mut().take(self.words_in_set).for_each(|word| *word = 0);
-        for state in (0..dfa.states()).filter(|&state| dfa.is_accepting(state as State)) {
-            self.sets.put(state / 32, self.sets.at(state / 32) | 1 << (state % 32));
+        self.accepting.fill(0);
+        self.spare.fill(0);
+        for state in 0..dfa.states() {
+            if dfa.is_accepting(state as State) {
+                insert(self.accepting, state as State);
+            }
         }
+    }
+
+    /// Has the passages counted out of each state that has a limit on a loop. Most have none.
+    pub fn count_loops(&mut self, steps: &[Step]) {
+        let (links, limited) = (self.edges.all(), &mut *self.spare);
+        for link in links.iter() {
+            if steps.get(link.edge.rank()).is_some_and(|step| step.loops != Step::FREE.loops) {
+                insert(limited, link.source);
+            }
+        }
+        for link in links {
+            if contains(limited, link.source) {
+                link.edge.count();
+            }
+        }
+        limited.fill(0);
     }
 
     /// Moves a lane that may be in any state, or in several, to all that `symbol` leads to from
     /// there. It says whether there is one.
+    #[inline(never)]
     pub fn narrow(&mut self, lane: usize, symbol: usize, time: u32) -> bool {
-        let is_anywhere = self.cursors.at(lane).doubt == ANYWHERE;
-        let words = self.words_in_set;
-        let Some((front, lanes)) = self.sets.split_at_mut_checked(FIRST_LANE * words) else {
-            return false;
-        };
-        let next = front.get_mut(SPARE * words..).unwrap_or_default();
-        let set = lanes.get_mut(lane * words..).unwrap_or_default();
-        next.fill(0);
-        let (mut only, mut are_several) = (UNSURE, false);
+        let Some(cursor) = self.cursors.get_mut(lane) else { return false };
+        let set = part(self.sets, lane, self.spare.len());
+        // The bits that some target has, and that all have. They are the same if there is just one.
+        let (mut some, mut all) = (0, UNSURE);
         for link in self.edges.of(symbol) {
-            let (from, to) = (usize::from(link.source), usize::from(link.target));
-            if is_anywhere || set.get(from / 32).is_some_and(|word| word >> (from % 32) & 1 == 1) {
-                if let Some(word) = next.get_mut(to / 32) {
-                    *word |= 1 << (to % 32);
-                }
-                are_several |= only != UNSURE && only != link.target;
-                only = link.target;
+            if cursor.standing() == ANYWHERE || contains(set, link.source) {
+                insert(self.spare, link.target);
+                (some, all) = (some | link.target, all & link.target);
             }
         }
-        set.iter_mut().zip(next).for_each(|(old, new)| *old = *new);
-        let state = if are_several { UNSURE } else { only };
-        self.cursors.put(lane, Cursor { time, state, doubt: SEVERAL, is_timed: 1 });
-        only != UNSURE
+        set.iter_mut().zip(self.spare.iter_mut()).for_each(|(old, new)| *old = mem::take(new));
+        let (state, standing) = if some == all { (all, IN_STEP) } else { (UNSURE, SEVERAL) };
+        *cursor = Cursor::new(time, state, standing);
+        all != UNSURE
     }
 
     pub fn is_accepting(&self, state: State) -> bool {
-        self.sets.at(usize::from(state) / 32) >> (state % 32) & 1 == 1
+        contains(self.accepting, state)
     }
 
     /// Whether nothing that is known of a lane forbids its trace to end.
     pub fn may_end(&self, lane: usize) -> bool {
-        let set = (FIRST_LANE + lane) * self.words_in_set;
-        match self.cursors.at(lane) {
-            Cursor { state: UNSURE, doubt: SEVERAL, .. } => {
-                (0..self.words_in_set).any(|at| self.sets.at(at) & self.sets.at(set + at) != 0)
+        let cursor = self.cursors.at(lane);
+        match cursor.standing() {
+            IN_STEP | UNTIMED => self.is_accepting(cursor.state()),
+            SEVERAL => {
+                let set = self.sets.iter().skip(lane * self.accepting.len());
+                set.zip(self.accepting.iter()).any(|(states, accepting)| states & accepting != 0)
             }
-            Cursor { state, .. } => state == UNSURE || self.is_accepting(state),
+            _ => true,
         }
+    }
+}
+
+#[inline(always)]
+fn contains(set: &[u32], state: State) -> bool {
+    set.get(usize::from(state) / 32).is_some_and(|word| word >> (state % 32) & 1 == 1)
+}
+
+#[inline(always)]
+fn insert(set: &mut [u32], state: State) {
+    if let Some(word) = set.get_mut(usize::from(state) / 32) {
+        *word |= 1 << (state % 32);
     }
 }
