@@ -1,6 +1,7 @@
 //! The monitor of live traffic and the table of keys, for C.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use super::arguments::{check, noting_need, output};
 use super::handle::{self, Handle};
@@ -67,7 +68,7 @@ pub(super) unsafe fn with_place<T: Handle>(
 /// Gives C the alarm that a check has left in `monitor`, if there is one.
 #[inline(always)]
 pub(super) unsafe fn verdict(monitor: &mut Monitor, place: *mut PosigramAlarm) -> Outcome {
-    if !monitor.has_alarm {
+    if monitor.alarm.is_none() {
         return Ok(());
     }
     // SAFETY: the caller vouches for the place.
@@ -78,10 +79,8 @@ pub(super) unsafe fn verdict(monitor: &mut Monitor, place: *mut PosigramAlarm) -
 #[cold]
 #[inline(never)]
 unsafe fn describe(monitor: &mut Monitor, place: *mut PosigramAlarm) {
-    monitor.has_alarm = false;
-    let alarm = &monitor.alarm;
     // SAFETY: the caller vouches for the place.
-    if let Ok(place) = unsafe { output(place) } {
+    if let (Some(alarm), Ok(place)) = (&monitor.alarm, unsafe { output(place) }) {
         place.write(PosigramAlarm {
             kind: alarm.kind as u32,
             case_id: alarm.case,
@@ -92,6 +91,7 @@ unsafe fn describe(monitor: &mut Monitor, place: *mut PosigramAlarm) {
             state: alarm.state.unwrap_or(POSIGRAM_NONE),
         });
     }
+    monitor.alarm = None;
 }
 
 /// Watches live traffic with a model of any mode, and with its keys, senders and timing. In a stream
@@ -101,6 +101,12 @@ pub struct PosigramLiveMonitor(Monitor<'static>);
 impl Handle for PosigramLiveMonitor {
     const TAG: [u8; 4] = *b"live";
     const BYTES: usize = (size_of::<Self>() + 40).next_multiple_of(8);
+}
+
+/// It has a frame of its own, so that no copy of a monitor lies under the deep calls that follow.
+#[inline(never)]
+fn blank(place: &mut MaybeUninit<PosigramLiveMonitor>) -> &mut Monitor<'static> {
+    &mut place.write(PosigramLiveMonitor(Monitor::default())).0
 }
 
 #[inline(always)]
@@ -161,9 +167,7 @@ pub unsafe extern "C" fn posigram_live_monitor_create(
         match &PosigramModel::whole_beside(model, memory, size) {
             Err(refusal) => *refusal,
             Ok(model) => handle::occupy(memory, size, monitor, |place, arena| {
-                let PosigramLiveMonitor(monitor) =
-                    place.write(PosigramLiveMonitor(Monitor::default()));
-                noting_need(memory, size, monitor.start_in(model, cases, arena))
+                noting_need(memory, size, blank(place).start_in(model, cases, arena))
             }),
         }
     }

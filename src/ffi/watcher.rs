@@ -1,6 +1,7 @@
 //! Learning from live traffic while watching it, for C.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use bytemuck::Contiguous;
 
@@ -124,12 +125,12 @@ unsafe fn create(
     (memory, size): (*mut c_void, usize),
     settings: *const PosigramWatcherSettings,
     watcher: *mut *mut PosigramWatcher,
-    start: impl FnOnce(&mut Watcher<'static>, Arena<'static>, Settings) -> crate::Result<()>,
+    start: impl FnOnce(&mut Watcher<'static>, Arena<'static>, &Settings) -> crate::Result<()>,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe {
-        match read_settings(settings) {
-            Err(refusal) => refusal,
+        match &read_settings(settings) {
+            Err(refusal) => *refusal,
             Ok(settings) => handle::occupy(memory, size, watcher, |place, arena| {
                 noting_need(memory, size, start(blank(place), arena, settings))
             }),
@@ -139,7 +140,7 @@ unsafe fn create(
 
 /// It has a frame of its own, so that no copy of a watcher lies under the deep calls that follow.
 #[inline(never)]
-fn blank(place: &mut core::mem::MaybeUninit<PosigramWatcher>) -> &mut Watcher<'static> {
+fn blank(place: &mut MaybeUninit<PosigramWatcher>) -> &mut Watcher<'static> {
     &mut place.write(PosigramWatcher(Watcher::blank())).0
 }
 

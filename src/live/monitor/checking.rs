@@ -166,7 +166,7 @@ impl Monitor<'_> {
             && let Some(breach) = beat.recover(period, self.time)
         {
             // A burst or a period says more than one step does, but less than the order.
-            if !(self.has_alarm && matches!(self.alarm.kind, Kind::Unknown | Kind::Unexpected)) {
+            if !matches!(self.alarm, Some(Alarm { kind: Kind::Unknown | Kind::Unexpected, .. })) {
                 self.raise(&breach, UNSURE);
             }
         }

@@ -57,8 +57,8 @@ impl Monitor<'_> {
             None => 0,
         };
         if self.room.mode == Mode::Sessions {
-            self.raise(&Breach::of_order(Kind::Unfinished), state);
-            (self.alarm.case, self.alarm.symbol) = (case, None);
+            let alarm = self.raise(&Breach::of_order(Kind::Unfinished), state);
+            (alarm.case, alarm.symbol) = (case, None);
         }
     }
 

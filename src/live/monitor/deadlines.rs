@@ -56,7 +56,7 @@ impl Monitor<'_> {
             if let Some(case) = self.cases.case(slot)
                 && (self.has_overdue_symbol(slot) || self.has_overdue_step(slot))
             {
-                self.alarm.case = case;
+                self.alarm.iter_mut().for_each(|alarm| alarm.case = case);
                 return;
             }
         }
@@ -75,8 +75,7 @@ impl Monitor<'_> {
                 if let Some(cursor) = self.order.cursors.get_mut(lane) {
                     cursor.forget_time();
                 }
-                self.raise(&breach, UNSURE);
-                self.alarm.symbol = Some(symbol as Symbol);
+                self.raise(&breach, UNSURE).symbol = Some(symbol as Symbol);
                 return true;
             }
         }
@@ -92,8 +91,7 @@ impl Monitor<'_> {
                 && let Some(breach) = self.deadlines.breach(cursor.time, most)
             {
                 cursor.forget_time();
-                self.raise(&breach, state);
-                self.alarm.symbol = None;
+                self.raise(&breach, state).symbol = None;
                 return true;
             }
         }

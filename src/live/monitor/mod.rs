@@ -20,12 +20,10 @@ use crate::{Dfa, Error, Result, State, Symbol};
 /// In a stream it joins anywhere, and finds its place again after each alarm. In a session, the
 /// first wrong symbol is the last alarm. It keeps a copy of the model in its block, so the learner
 /// that made the model can go on.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 // What every event needs comes first, where a small processor reaches it in one instruction.
 #[repr(C)]
 pub struct Monitor<'a> {
-    /// Whether a check has left `alarm` to be taken. So a good event copies none.
-    pub(crate) has_alarm: bool,
     is_fitting: bool,
     /// Whether `case` is open, and was the last to be entered.
     is_entered: bool,
@@ -49,43 +47,8 @@ pub struct Monitor<'a> {
     deadlines: Deadlines,
     fitting: Fitting<'a>,
     tick_nanos: u32,
-    pub(crate) alarm: Alarm,
-}
-
-impl Default for Monitor<'_> {
-    #[inline(never)]
-    fn default() -> Self {
-        Self {
-            has_alarm: false,
-            is_fitting: false,
-            is_entered: false,
-            source: 0,
-            gap: 0,
-            symbol: 0,
-            time: 0,
-            case: 0,
-            first_lane: 0,
-            first_run: 0,
-            first_beat: 0,
-            timing: Timing::default(),
-            order: Order::default(),
-            keys: Keys::default(),
-            slot: 0,
-            cases: Cases::default(),
-            room: Room::default(),
-            deadlines: Deadlines::default(),
-            fitting: Fitting::default(),
-            tick_nanos: 0,
-            alarm: Alarm {
-                kind: Kind::Unknown,
-                case: 0,
-                symbol: None,
-                state: None,
-                found: 0,
-                limit: 0,
-            },
-        }
-    }
+    /// Where a check leaves its alarm to be taken, so that a good event copies none.
+    pub(crate) alarm: Option<Alarm>,
 }
 
 impl<'a> Monitor<'a> {
@@ -159,20 +122,15 @@ impl<'a> Monitor<'a> {
     /// Leaves an alarm for the event at hand, in a state that may be [`UNSURE`].
     #[cold]
     #[inline(never)]
-    fn raise(&mut self, &Breach { kind, found, limit }: &Breach, state: State) {
+    fn raise(&mut self, &Breach { kind, found, limit }: &Breach, state: State) -> &mut Alarm {
         let symbol = (kind != Kind::Unknown).then_some(self.symbol as Symbol);
         let state = (state != UNSURE).then_some(state);
-        self.alarm = Alarm { kind, case: self.case, symbol, state, found, limit };
-        self.has_alarm = true;
+        self.alarm.insert(Alarm { kind, case: self.case, symbol, state, found, limit })
     }
 
     #[inline(always)]
     pub(super) fn take_alarm(&mut self) -> Option<Alarm> {
-        if !self.has_alarm {
-            return None;
-        }
-        self.has_alarm = false;
-        Some(self.alarm)
+        if self.alarm.is_some() { self.alarm.take() } else { None }
     }
 
     /// The raw identifier of `symbol` or, if the model has none, the symbol itself.

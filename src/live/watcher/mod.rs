@@ -39,6 +39,10 @@ pub struct Watcher<'a> {
 impl<'a> Watcher<'a> {
     /// The bytes that [`Self::new`] needs.
     pub fn memory_for(settings: Settings) -> usize {
+        Self::bytes_for(&settings)
+    }
+
+    fn bytes_for(settings: &Settings) -> usize {
         let (room, mut sizes) = (settings.room(), Tables::measuring());
         Keys::default().start(&mut sizes, room.senders);
         Queue::default().start(&mut sizes, settings.queue, room.lanes());
@@ -50,15 +54,16 @@ impl<'a> Watcher<'a> {
     /// A watcher that has seen nothing.
     pub fn new(block: &'a mut [u32], settings: Settings) -> Result<Self> {
         let mut watcher = Self::blank();
-        watcher.start(Arena::new(block), settings).map(|()| watcher)
+        watcher.start(Arena::new(block), &settings).map(|()| watcher)
     }
 
     /// Goes on learning from what [`Self::save`] wrote, as after a gap. Bytes after that are ignored.
     pub fn restore(block: &'a mut [u32], settings: Settings, snapshot: &[u8]) -> Result<Self> {
         let mut watcher = Self::blank();
-        watcher.resume(Arena::new(block), settings, snapshot).map(|()| watcher)
+        watcher.resume(Arena::new(block), &settings, snapshot).map(|()| watcher)
     }
 
+    /// A watcher without a block, which can be put in its place before it is started or resumed.
     #[inline(always)]
     pub(crate) fn blank() -> Self {
         Self {
@@ -75,43 +80,44 @@ impl<'a> Watcher<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn start(&mut self, arena: Arena<'a>, settings: Settings) -> Result<()> {
+    pub(crate) fn start(&mut self, mut arena: Arena<'a>, settings: &Settings) -> Result<()> {
+        self.divide(&mut arena, settings)?;
         let open_ended = settings.mode != Mode::Sessions;
-        let block = self.divide(arena, settings)?;
-        self.learner.start(block, learner::Settings { open_ended, ..Default::default() })
+        self.learner.start(arena, learner::Settings { open_ended, ..Default::default() })
     }
 
     #[inline(always)]
     pub(crate) fn resume(
         &mut self,
-        arena: Arena<'a>,
-        settings: Settings,
+        mut arena: Arena<'a>,
+        settings: &Settings,
         snapshot: &[u8],
     ) -> Result<()> {
-        let block = self.divide(arena, settings)?;
-        self.learner.resume(block, snapshot)?;
+        self.divide(&mut arena, settings)?;
+        self.learner.resume(arena, snapshot)?;
         if self.learner.settings().open_ended != (settings.mode != Mode::Sessions) {
             return Err(Error::InvalidSetting);
         }
         self.resume_keys(snapshot)
     }
 
-    /// Makes the tables, and gives the learner's block.
+    /// Makes the tables, and leaves the learner's block in `arena`.
     #[inline(never)]
-    fn divide(&mut self, arena: Arena<'a>, settings: Settings) -> Result<Arena<'a>> {
-        if !settings.are_in_range() {
+    fn divide(&mut self, arena: &mut Arena<'a>, settings: &Settings) -> Result<()> {
+        let room = &settings.room();
+        if !settings.are_in_range() || room.lanes() == 0 {
             return Err(Error::InvalidSetting);
         }
-        arena.require(Self::memory_for(settings))?;
-        let (room, tables) = (settings.room(), &mut Tables::of(arena));
-        self.settings = settings;
-        self.monitor.carve(tables, &room);
-        self.monitor.load(Dfa::EMPTY)?;
+        arena.require(Self::bytes_for(settings))?;
+        let tables = &mut Tables::of(core::mem::replace(arena, Arena::new(&mut [])));
+        self.settings = *settings;
+        self.monitor.carve(tables, room);
         self.senders.start(tables, room.senders);
         self.sender_list = tables.take(settings.listed_senders());
         self.queue.start(tables, settings.queue, room.lanes());
         self.queue.is_stream = settings.mode == Mode::Stream;
-        Ok(Arena::behind(tables.take(settings.learner_words()), learner::HANDLE))
+        *arena = Arena::behind(tables.take(settings.learner_words()), learner::HANDLE);
+        self.monitor.load(Dfa::EMPTY)
     }
 
     #[inline(never)]

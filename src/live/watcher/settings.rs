@@ -88,11 +88,10 @@ impl Settings {
     }
 
     pub(super) fn are_in_range(&self) -> bool {
-        (1..=MOST_SYMBOLS).contains(&self.keys)
-            && (1..=MAX_LEARNED_EDGES).contains(&self.edges)
-            && (16..=u16::MAX.into()).contains(&self.queue)
+        (1..MOST_SYMBOLS + 1).contains(&self.keys)
+            && (1..MAX_LEARNED_EDGES + 1).contains(&self.edges)
+            && (16..1 << 16).contains(&self.queue)
             && self.learner >= Learner::SMALLEST_BLOCK
-            && self.room().lanes() > 0
             && self.tick_nanos > 0
     }
 }

@@ -27,7 +27,7 @@ impl Watcher<'_> {
         let has_room = !self.is_learning() || self.learn(key, case);
         self.monitor.check_key(key, time, case);
         if !has_room {
-            self.monitor.has_alarm = false;
+            self.monitor.alarm = None;
             return Err(Error::TooManyKeys);
         }
         Ok(())
@@ -91,9 +91,9 @@ impl Watcher<'_> {
     /// Counts the alarm that the monitor has left, if any. Before the first model there is none.
     #[inline(always)]
     pub(crate) fn count_alarm(&mut self) {
-        if self.monitor.has_alarm {
+        if self.monitor.alarm.is_some() {
             match self.status.models {
-                0 => self.monitor.has_alarm = false,
+                0 => self.monitor.alarm = None,
                 _ => self.status.alarms = self.status.alarms.saturating_add(1),
             }
         }

@@ -4,11 +4,12 @@ use posigram::dfa::Builder;
 use posigram::model::Mode;
 use posigram::{Model, State};
 use posigram_board::board::Board;
-use posigram_board::bus::News;
+use posigram_board::bus::{News, Settings};
 use posigram_board::costs::MONITOR;
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::Input;
 
+use crate::bounds::assert_within_the_stack;
 use crate::folder::{BOARDS, Folder};
 
 /// Three identifiers take turns, 10 ms apart.
@@ -48,10 +49,8 @@ fn with_the_hosts_model_it_raises_the_hosts_alarms() {
     folder.posigram("learn good.log -o m.json").exits(0);
     assert_eq!(lines(&folder.posigram("check m.json bus.log").exits(1).out), [101, 201]);
     for board in BOARDS {
-        assert_eq!(
-            lines(&folder.run(&format!("{board} bus.log --model m.json")).exits(1).err),
-            [101, 201]
-        );
+        let run = folder.run(&format!("{board} bus.log --model m.json")).exits(1);
+        assert_eq!(lines(&run.err), [101, 201], "{}", run.err);
     }
 }
 
@@ -79,6 +78,33 @@ fn a_cortex_m0_finds_its_place_among_64_states_in_5000_instructions() {
     assert!(push.worst <= 5000.0 && report.deepest().unwrap().1.stack <= 1024, "{push:?}");
     assert_eq!(report.live.alarms.len(), 2);
     assert!(!firmware.library_parts().unwrap().iter().any(|(_, name)| name.contains("learner")));
+}
+
+/// Two senders, of which the second has bursts of three frames.
+fn two_senders(rounds: u32) -> impl Iterator<Item = News> {
+    let round = [(0x0CF0_0400, 9000), (0x18FE_F100, 2000), (0x19F5_1324, 3000)];
+    let frames = round.into_iter().chain([(0x19F5_1324, 500); 2]).cycle();
+    (0..5 * rounds).zip(frames).map(|(n, (id, micros))| News::Frame(id, micros + n * 37 % 100))
+}
+
+#[test]
+fn a_cortex_m0_saves_its_model_within_the_stack_and_watches_with_it_in_200_instructions() {
+    let board = Board::Microbit;
+    let settings = Settings { sender_mask: 0xFF, timing: true, one_in: 20, ..Settings::default() };
+    let news: Vec<_> = two_senders(300).collect();
+    let watcher = Firmware::build(Program::Live, board).unwrap();
+    let report = watcher.run(&Input::watcher(settings).bus(board, &news), &[]).unwrap();
+    let saving = report.meter("watcher_save_model").unwrap();
+    assert!((1..=1024).contains(&saving.stack), "{saving:?}");
+
+    let stored = &report.live.model;
+    let model = Model::load(stored).unwrap();
+    assert!(model.senders() == 2 && model.period(0).least > 0 && model.period(2).bursts > 0);
+    let monitor = Firmware::build(Program::LiveMonitor, board).unwrap();
+    let report = monitor.run(&Input::sized(stored.len()).bus(board, &news), stored).unwrap();
+    let push = report.meter(MONITOR).unwrap();
+    assert!(push.mean() <= 200.0 && report.live.alarms.is_empty(), "{push:?}");
+    assert_within_the_stack(&report);
 }
 
 #[test]
