@@ -10,79 +10,15 @@ use core::mem::take;
 
 use super::partition::{DEAD, Partition, Slot, Tally};
 use super::sorter::{Heap, Sorter};
-use super::{Dfa, Edge, Entry};
-use crate::memory::{Arena, Cells};
-use crate::{Result, State};
-
-impl Dfa<'_> {
-    /// The bytes that [`Self::minimize`] needs.
-    pub fn memory_to_minimize(&self) -> usize {
-        4 * (self.words.len() + size_of::<Slot>() / 4 * self.states())
-    }
-
-    /// Writes the canonical table of this automaton's language at the head of `block`.
-    ///
-    /// ```
-    /// # use posigram::dfa::Builder;
-    /// // Two states that both accept any number of symbol 0.
-    /// let mut table = [0; 5];
-    /// let mut builder = Builder::new(&mut table, 2)?;
-    /// for target in [1, 0] {
-    ///     builder.state(true)?;
-    ///     builder.edge(0, target)?;
-    /// }
-    /// assert_eq!(builder.finish()?.minimize(&mut [0; 32])?.states(), 1);
-    /// # Ok::<(), posigram::Error>(())
-    /// ```
-    pub fn minimize<'b>(&self, block: &'b mut [u32]) -> Result<Dfa<'b>> {
-        let mut arena = Arena::new(block);
-        arena.require(self.memory_to_minimize())?;
-        let (table, slots) = (arena.carve(self.words.len()), arena.carve(self.states()));
-        let progress = &mut Progress::default();
-        // The rows are in order already, so the output can take the place of the lists.
-        let mut minimizer = Minimizer::new(*self, slots, table, progress);
-        let mut index = 0;
-        for state in 0..self.states() {
-            minimizer.add_state(state);
-        }
-        for state in 0..self.states() as State {
-            if self.is_accepting(state) {
-                minimizer.accept(state.into());
-            }
-            for edge in self.edges(state) {
-                minimizer.link(edge.target.into(), index);
-                index += 1;
-            }
-        }
-        while minimizer.refine() {}
-        let output = take(&mut minimizer.sorter.links);
-        for _ in 0..2 {
-            minimizer.begin_table(0);
-            while minimizer.begin_row(output) {
-                let member = minimizer.partition.slot(minimizer.cursor.gathering.0).member;
-                self.edges(member).for_each(|edge| _ = minimizer.write(edge, output));
-            }
-        }
-        Ok(Dfa::at_head(table))
-    }
-}
+use super::{Edge, Entry};
+use crate::memory::Cells;
+use crate::{State, Symbol};
 
 /// The edges of an automaton, numbered from 0 in any order.
 pub(crate) trait NumberedEdges {
-    fn edge(&self, index: usize) -> Edge;
     fn source(&self, index: usize) -> State;
-}
-
-impl NumberedEdges for Dfa<'_> {
-    fn edge(&self, index: usize) -> Edge {
-        Edge::decode(self.words.at(Entry::decode(self.words.at(0usize)).start + index))
-    }
-
-    fn source(&self, index: usize) -> State {
-        let first = Entry::decode(self.words.at(0usize)).start;
-        let ends = self.words.get(1..first).unwrap_or_default();
-        ends.partition_point(|&end| Entry::decode(end).start <= first + index) as State
-    }
+    fn symbol(&self, index: usize) -> Symbol;
+    fn target(&self, index: usize) -> State;
 }
 
 /// How far a [`Minimizer`] has come. It holds no borrow, so it can be kept between steps of work.
@@ -178,19 +114,19 @@ impl<'a, E: NumberedEdges> Minimizer<'a, E> {
     /// Does a little to tell states apart, unless the classes are final.
     #[inline]
     pub(crate) fn refine(&mut self) -> bool {
-        let newest = self.partition.tally.newest;
         match self.sort() {
             Sorted::Working => {}
             Sorted::Edge(index) => {
                 self.partition.mark(self.edges.source(index).into());
-                self.link(self.edges.edge(index).target.into(), index);
+                self.link(self.edges.target(index).into(), index);
             }
             Sorted::Symbol if self.partition.split() || self.next_symbol() => {}
-            // Once each state has a class of its own, nothing is left to split.
-            Sorted::Symbol if [self.cursor.splitter, self.states()].contains(&newest) => {
-                return false;
-            }
             Sorted::Symbol => {
+                // Once each state has a class of its own, nothing is left to split.
+                let newest = self.partition.tally.newest;
+                if newest == self.cursor.splitter || newest == self.states() {
+                    return false;
+                }
                 self.cursor.splitter += 1;
                 self.gather(self.cursor.splitter);
             }
@@ -207,7 +143,7 @@ impl<'a, E: NumberedEdges> Minimizer<'a, E> {
     /// Does a little to give the edges in the lists of a class, in symbol order.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn sort(&mut self) -> Sorted {
-        if self.sorter.file(|index| self.edges.edge(index).symbol) {
+        if self.sorter.file(|index| self.edges.symbol(index)) {
             return Sorted::Working;
         }
         let (place, end) = self.cursor.gathering;
@@ -276,6 +212,16 @@ impl<'a, E: NumberedEdges> Minimizer<'a, E> {
             (self.cursor.symbol, self.cursor.edges) = (symbol.into(), self.cursor.edges + 1);
         }
         Some(self.cursor.edges - 1)
+    }
+
+    /// One of the states that the row stands for, right after [`Self::begin_row`].
+    pub(super) fn member(&mut self) -> State {
+        self.partition.slot(self.cursor.gathering.0).member
+    }
+
+    /// Gives up the links, once the classes are final, to a caller that will not [`Self::sort`].
+    pub(super) fn take_links(&mut self) -> &'a mut [u32] {
+        take(&mut self.sorter.links)
     }
 
     /// The rows that have been begun, and the edges that are written.

@@ -1,6 +1,7 @@
 //! Deterministic finite automata: what the learners produce, and what can be done with one.
 
 mod builder;
+mod canonical;
 mod compare;
 mod edge;
 mod file;

@@ -12,7 +12,7 @@ use super::knowledge::Knowledge;
 use super::store::graph::{END, Edge, NOWHERE, ORIGIN, mark};
 use super::work::Meter;
 use crate::dfa::{self, Minimizer, NumberedEdges, Progress, Slot, Sorted};
-use crate::{Error, Result, State};
+use crate::{State, Symbol};
 
 /// The passes, in their order.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +28,11 @@ enum Pass {
     /// Write it again, and add up the counts.
     Write,
 }
+
+const PASSES: [Pass; 7] = {
+    use Pass::*;
+    [AddStates, LinkToTargets, Refine, Clear, LinkToSources, Measure, Write]
+};
 
 /// What export finds out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,23 +72,32 @@ fn memory_for(states: usize, edges: usize) -> usize {
     (8 + size_of::<Slot>()) * states + 12 * edges + 4
 }
 
-impl NumberedEdges for &Array<'_, Edge> {
-    fn edge(&self, index: usize) -> dfa::Edge {
-        let Edge { symbol, target, .. } = self[index as u32];
-        dfa::Edge { symbol, target }
-    }
+/// Whether the graph can be exported.
+pub(super) fn has_room(Knowledge { sizes, layout, .. }: &Knowledge) -> bool {
+    memory_for(sizes.states as usize, sizes.edges as usize) <= 4 * layout.log_start as usize
+}
 
+impl NumberedEdges for &Array<'_, Edge> {
     fn source(&self, index: usize) -> State {
         self[index as u32].source
+    }
+
+    fn symbol(&self, index: usize) -> Symbol {
+        self[index as u32].symbol
+    }
+
+    fn target(&self, index: usize) -> State {
+        self[index as u32].target
     }
 }
 
 impl Export {
-    pub fn new(open_ended: bool, unit: u32) -> Self {
+    /// The graph must have room, by [`has_room`].
+    pub fn new(known: &Knowledge, unit: u32) -> Self {
         let cursor = Cursor {
-            has_forgotten: false,
+            has_forgotten: known.sizes.kept > 0,
             pass: Pass::AddStates,
-            open_ended,
+            open_ended: known.settings.open_ended,
             start: NOWHERE,
             census: Census::default(),
             unit,
@@ -99,23 +113,19 @@ impl Export {
     /// Works until the meter runs out, and says whether the model is finished. The weight of each
     /// edge is the count of all its passages.
     #[inline(never)]
-    pub fn run(&mut self, block: &mut Block, known: &Knowledge, meter: &mut Meter) -> Result<bool> {
+    pub fn run(&mut self, block: &mut Block, known: &Knowledge, meter: &mut Meter) -> bool {
         let (room, edges) = &mut block.model_and_edges(known);
         let (states, count) = (known.sizes.states as usize, edges.items.len());
-        if 4 * room.rest.len() < memory_for(states, count) {
-            return Err(Error::AutomatonDoesNotFit);
-        }
         let (output, links) = (room.words(2 * (states + count) + 1), room.words(count));
         let minimizer =
             Minimizer::new(&*edges, room.array(states).items, links, &mut self.progress);
-        self.cursor.has_forgotten = known.sizes.kept > 0;
         let mut work = Work { minimizer, cursor: &mut self.cursor, output };
         while meter.tick() {
             if !work.step() {
-                return Ok(true);
+                return true;
             }
         }
-        Ok(false)
+        false
     }
 }
 
@@ -151,17 +161,9 @@ impl Work<'_> {
             Pass::Measure | Pass::Write => self.write(),
         };
         if !goes_on {
-            self.cursor.steps = 0;
-            self.cursor.pass = match pass {
-                Pass::AddStates => Pass::LinkToTargets,
-                Pass::LinkToTargets => Pass::Refine,
-                Pass::Refine => Pass::Clear,
-                Pass::Clear => Pass::LinkToSources,
-                Pass::LinkToSources => Pass::Measure,
-                Pass::Measure => Pass::Write,
-                Pass::Write => return false,
-            };
-            if let Pass::Measure | Pass::Write = self.cursor.pass {
+            let Some(&next) = PASSES.get(pass as usize + 1) else { return false };
+            (self.cursor.pass, self.cursor.steps) = (next, 0);
+            if let Pass::Measure | Pass::Write = next {
                 self.cursor.census.size = self.minimizer.written();
                 self.minimizer.begin_table(self.cursor.start);
             }

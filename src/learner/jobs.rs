@@ -19,7 +19,7 @@ use super::construction::replay::Replay;
 use super::construction::schedule::Construct;
 use super::construction::sweep::{Start, Sweep};
 use super::construction::weights::{Weigh, Weights};
-use super::export::{Census, Export};
+use super::export::{self, Census, Export};
 use super::knowledge::{Knowledge, Position};
 use super::noise::{self, Sift, Sifted};
 use super::statistics::nats::surprise_of;
@@ -118,7 +118,7 @@ impl Agenda {
                 }
             }
             Job::Export(export) => {
-                if export.run(block, known, &mut self.meter)? {
+                if export.run(block, known, &mut self.meter) {
                     self.job = Job::Ready(export.census());
                 }
             }
@@ -190,8 +190,10 @@ impl Agenda {
                     // While nothing is forgotten, a model accepts every good trace.
                     return Err(Error::AutomatonDoesNotFit);
                 }
-                self.job =
-                    Job::Export(Export::new(known.settings.open_ended, self.brief.weights.unit));
+                if !export::has_room(known) {
+                    return Err(Error::AutomatonDoesNotFit);
+                }
+                self.job = Job::Export(Export::new(known, self.brief.weights.unit));
             }
             Job::Compact(_) => self.end_compaction(known),
             _ => self.job = Job::Idle,

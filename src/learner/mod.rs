@@ -332,6 +332,7 @@ impl<'a> Learner<'a> {
     }
 
     /// What it has been given, and what it has kept.
+    #[inline(always)]
     pub fn stats(&self) -> Stats {
         let Knowledge { totals, layout, sizes, fill, most_states, .. } = &self.known;
         let (is_forced, lost) = self.latest;
@@ -340,17 +341,14 @@ impl<'a> Learner<'a> {
             usize::from(*most_states) < layout.states && (sizes.edges as usize) < layout.edges / 2;
         let is_bounded = sizes.taken > u32::from(*most_states) || has_room;
         let is_full = totals.compactions > 0 || fill.repeats > 0;
+        let used =
+            if is_full { layout.bytes } else { layout.used(sizes.edges as usize, fill.bytes()) };
         Stats {
             traces: totals.traces,
             symbols: totals.symbols,
             bad_traces: totals.bad_traces.into(),
             forgotten: totals.forgotten,
-            memory_used: HANDLE
-                + if is_full {
-                    layout.bytes
-                } else {
-                    layout.used(sizes.edges as usize, fill.bytes())
-                },
+            memory_used: HANDLE + used,
             crowded: totals.was_crowded || is_forced && !is_bounded,
             bounded: is_forced && is_bounded,
             mealy_symbols: self.known.requests.into(),
