@@ -14,7 +14,7 @@ thread_local! {
 
 /// Buffered standard output. Flush it at the end, or a failed write goes unnoticed.
 pub fn stdout() -> impl Write {
-    BufWriter::new(Stdout(io::stdout().lock()))
+    BufWriter::new(Stdout(io::stdout()))
 }
 
 /// Writes `text` to standard output.
@@ -96,7 +96,7 @@ fn styled(bar: ProgressBar, template: &str, message: impl Into<String>) -> Progr
 }
 
 /// Marks its own broken pipe, which is no fault, unlike one to an oracle or to Graphviz.
-struct Stdout(io::StdoutLock<'static>);
+struct Stdout(io::Stdout);
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -4,6 +4,9 @@ mod common;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use common::{Folder, Run, SMTP, is_installed};
 use posigram::live::{Event, Settings, Watcher};
@@ -132,6 +135,36 @@ fn an_alarm_comes_while_the_pipe_is_still_open() {
     assert!(line.contains(":2: at 1700000000.000050 s: `0CF00400` is too early: 50 µs"), "{line}");
     drop(pipe);
     assert_eq!(check.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_live_pipe_that_falls_silent_is_overdue() {
+    let folder = learned("--per id --timing");
+    let mut check = folder.command("check m.dfa - --format candump");
+    let mut check =
+        check.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut pipe, out) = (check.stdin.take().unwrap(), check.stdout.take().unwrap());
+    let (sender, lines) = mpsc::channel();
+    thread::spawn(move || BufReader::new(out).lines().try_for_each(|it| sender.send(it.unwrap())));
+
+    // Good traffic comes at its own pace. If the machine was too busy to keep that, more does.
+    let frames = bus(20..80);
+    let mut rest = frames.as_slice();
+    let first = [3, 12, 12].into_iter().find_map(|seconds| {
+        let (start, origin) = (Instant::now(), rest[0].1);
+        while start.elapsed().as_secs() < seconds {
+            let now = origin + start.elapsed().as_micros() as u64;
+            let due = rest.split_off(..rest.partition_point(|frame| frame.1 <= now)).unwrap();
+            pipe.write_all(log(due).as_bytes()).unwrap();
+            thread::sleep(Duration::from_millis(10));
+        }
+        lines.recv_timeout(Duration::from_secs(5)).ok()
+    });
+    drop(pipe);
+    let alarms: Vec<_> = first.into_iter().chain(lines).collect();
+    let place = format!("standard input:{}: at ", frames.len() - rest.len());
+    assert!(alarms.iter().all(|it| it.starts_with(&place) && it.contains("overdue")), "{alarms:?}");
+    assert!(!alarms.is_empty() && check.wait().unwrap().code() == Some(1));
 }
 
 #[test]

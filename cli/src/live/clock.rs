@@ -29,10 +29,15 @@ impl Clock {
     pub fn ticks(&mut self, time: Option<Nanos>) -> u32 {
         if let Some(now) = time.map(|time| time.div_euclid(self.tick_nanos.into())) {
             let latest = self.latest.unwrap_or(now);
-            self.ticks = self.ticks.wrapping_add((now - latest).clamp(0, LONGEST_PAUSE) as u32);
+            self.ticks = Self::after(self.ticks, now - latest);
             self.latest = Some(latest.max(now));
         }
         self.ticks
+    }
+
+    /// What a clock that shows `ticks` does after a pause of so many more.
+    pub fn after(ticks: u32, pause: Nanos) -> u32 {
+        ticks.wrapping_add(pause.clamp(0, LONGEST_PAUSE) as u32)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checking a stream, senders or timing: each alarm is told as it happens.
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
@@ -10,12 +11,14 @@ use posigram::live::{Alarm, Kind, Monitor};
 use posigram::model::{Mode, Period, Step};
 use serde_json::{Value, json};
 
+use super::silence::{self, Pace};
 use super::{Findings, Tally, about, options};
 use crate::console::count;
 use crate::live::{self, Clock, Events, duration, seconds};
 use crate::memory;
 use crate::model::Model;
-use crate::traces::{Label, Traces};
+use crate::symbols::Symbols;
+use crate::traces::{Label, Nanos, Place, Traces};
 
 /// The most cases that a pipe can have open, if their tables fit in [`memory::CEILING`].
 const OPEN_CASES: usize = 4096;
@@ -43,14 +46,33 @@ pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Resu
         let mut block = memory::block(Monitor::memory_for(&view, cases))?;
         let mut monitor = Monitor::new(&view, cases, &mut block)?;
         let clock = &mut Clock::new(model.live.tick_nanos);
-        let readings = live::replay(&traces, &model, (clock, at_once), |events| {
-            ensure!(
-                !needs_times || events.piece.time.is_some() || events.symbols.is_empty(),
-                "the model has timing, and this event has no time; name its field with --time, \
-                 or pass --no-time to check the rest"
-            );
-            judge.take(&mut monitor, events)
-        })?;
+        let mut replay = |take: &mut dyn FnMut(Events) -> Result<()>| {
+            live::replay(&traces, &model, (clock, at_once), |events| {
+                ensure!(
+                    !needs_times || events.piece.time.is_some() || events.symbols.is_empty(),
+                    "the model has timing, and this event has no time; name its field with --time, \
+                     or pass --no-time to check the rest"
+                );
+                take(events)
+            })
+        };
+        let readings = if at_once && model.live.tick_nanos > 0 {
+            let shared = Mutex::new((&mut judge, &mut monitor, Latest::default()));
+            let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let look = |now| {
+                let (judge, monitor, latest) = &mut *lock();
+                judge.wait(monitor, latest, now)
+            };
+            silence::while_looking(look, || {
+                replay(&mut |events| {
+                    let (judge, monitor, latest) = &mut *lock();
+                    latest.note(&events);
+                    judge.take(monitor, events)
+                })
+            })?
+        } else {
+            replay(&mut |events| judge.take(&mut monitor, events))?
+        };
         Ok((readings, monitor.evicted()))
     })?;
 
@@ -92,6 +114,38 @@ struct Open {
     case: Option<String>,
 }
 
+/// The last event of a pipe that had a time, from which a silence is reckoned.
+#[derive(Default)]
+struct Latest {
+    file: String,
+    line: u64,
+    is_cut: bool,
+    time: Nanos,
+    ticks: u32,
+    pace: Pace,
+}
+
+impl Latest {
+    fn note(&mut self, &Events { piece, ticks, .. }: &Events) {
+        let Some(time) = piece.time else { return };
+        if piece.place.file != self.file {
+            *self = Self { file: piece.place.file.to_owned(), ..Self::default() };
+        }
+        (self.line, self.is_cut) = (piece.place.line, piece.place.is_cut);
+        (self.time, self.ticks) = (time, ticks);
+        self.pace.hear(time);
+    }
+}
+
+/// Where and when an alarm is raised. For an overdue one, the place may be of another case.
+#[derive(Clone, Copy)]
+struct Moment<'a> {
+    place: Place<'a>,
+    label: Label,
+    time: Option<Nanos>,
+    names: &'a Symbols,
+}
+
 struct Judge<'a> {
     model: &'a Model,
     findings: &'a mut Findings,
@@ -105,6 +159,12 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn take(&mut self, monitor: &mut Monitor, events: Events) -> Result<()> {
         let (piece, case) = (events.piece, events.piece.place.trace as u32);
+        let moment = &Moment {
+            place: piece.place,
+            label: piece.label,
+            time: piece.time,
+            names: events.names,
+        };
         let open = self.open.entry(case).or_insert_with(|| Open {
             is_bad: piece.label == Label::Bad,
             case: piece.place.case.map(String::from),
@@ -117,12 +177,12 @@ impl Judge<'_> {
         for &symbol in events.symbols {
             position += 1;
             if let Some(alarm) = monitor.push_symbol(symbol, events.ticks, case) {
-                self.tell(Alarm { symbol: Some(symbol), ..alarm }, position, &events)?;
+                self.tell(Alarm { symbol: Some(symbol), ..alarm }, position, moment)?;
             }
         }
         if piece.last {
             if let Some(alarm) = monitor.end(case) {
-                self.tell(alarm, position + 1, &events)?;
+                self.tell(alarm, position + 1, moment)?;
             }
             let is_accepted = self.open.remove(&case).is_some_and(|open| !open.has_alarm);
             self.tally.add(piece.label, piece.count, is_accepted);
@@ -131,24 +191,37 @@ impl Judge<'_> {
                 self.findings.add(text, || about(piece.place, piece.label, true))?;
             }
         }
-        while let Some(alarm) = monitor.tick(events.ticks) {
+        self.tick(monitor, events.ticks, moment)
+    }
+
+    /// Lets time pass if the pipe has fallen silent by `now`, on the computer's clock.
+    fn wait(&mut self, monitor: &mut Monitor, latest: &mut Latest, now: Nanos) -> Result<()> {
+        let Some(silence) = latest.pace.look(now) else { return Ok(()) };
+        let Latest { line, is_cut, time, ticks, .. } = *latest;
+        let place = Place { file: &latest.file, line, trace: 0, case: None, is_cut };
+        let (time, names) = (Some(time + silence), &self.model.symbols);
+        let ticks = Clock::after(ticks, silence / Nanos::from(self.model.live.tick_nanos));
+        self.tick(monitor, ticks, &Moment { place, label: Label::Good, time, names })
+    }
+
+    fn tick(&mut self, monitor: &mut Monitor, ticks: u32, moment: &Moment) -> Result<()> {
+        while let Some(alarm) = monitor.tick(ticks) {
             let position = self.open.get(&alarm.case).map_or(0, |open| open.events);
-            self.tell(alarm, position + 1, &events)?;
+            self.tell(alarm, position + 1, moment)?;
         }
         Ok(())
     }
 
-    /// `events` are those that were read last, which for an overdue one may be of another case.
-    fn tell(&mut self, alarm: Alarm, position: u64, events: &Events) -> Result<()> {
+    fn tell(&mut self, alarm: Alarm, position: u64, moment: &Moment) -> Result<()> {
         let open = self.open.entry(alarm.case).or_default();
         open.has_alarm = true;
         if open.is_bad {
             return Ok(());
         }
         *self.alarms.entry(alarm.kind.name()).or_default() += 1;
-        let (mut place, time) = (events.piece.place, events.piece.time);
+        let Moment { mut place, label, time, names } = *moment;
         (place.trace, place.case) = (alarm.case.into(), open.case.as_deref());
-        let told = Told { alarm, model: self.model, events };
+        let told = Told { alarm, model: self.model, names };
         let text = || {
             let rank =
                 if place.is_cut { format!("trace {}, ", place.trace) } else { String::new() };
@@ -157,7 +230,7 @@ impl Judge<'_> {
             format!("{place}: {rank}{when}: {}", told.as_text())
         };
         self.findings.add(text, || {
-            let mut finding = about(place, events.piece.label, false);
+            let mut finding = about(place, label, false);
             finding["position"] = json!(position);
             finding["time"] = json!(time.map(|nanos| nanos as f64 / 1e9));
             told.add_to(&mut finding);
@@ -170,7 +243,7 @@ impl Judge<'_> {
 struct Told<'a> {
     alarm: Alarm,
     model: &'a Model,
-    events: &'a Events<'a>,
+    names: &'a Symbols,
 }
 
 impl Told<'_> {
@@ -189,7 +262,7 @@ impl Told<'_> {
 
     fn as_text(&self) -> String {
         let Alarm { kind, state, symbol, found, limit, .. } = self.alarm;
-        let names = self.events.names;
+        let names = self.names;
         let name = symbol.map_or("the end".to_owned(), |it| format!("`{}`", names.label(it)));
         let (expected, may_end) = self.expected();
         let expected = options(&expected, may_end, names);
@@ -227,7 +300,7 @@ impl Told<'_> {
 
     fn add_to(&self, finding: &mut Value) {
         let Alarm { kind, symbol, found, limit, .. } = self.alarm;
-        let name = |symbol: &Symbol| self.events.names.name(*symbol);
+        let name = |symbol: &Symbol| self.names.name(*symbol);
         let (expected, may_end) = self.expected();
         finding["kind"] = json!(kind.name());
         finding["found"] = json!(symbol.as_ref().filter(|_| kind != Kind::Overdue).map(name));

@@ -1,6 +1,7 @@
 //! `posigram check`.
 
 mod live;
+mod silence;
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
@@ -82,7 +83,7 @@ pub fn run(Args { model: path, json, stream, mut traces }: Args) -> Result<bool>
 
 /// Where findings go, as lines or as the items of one JSON object.
 struct Findings {
-    out: Box<dyn Write>,
+    out: Box<dyn Write + Send>,
     json: bool,
     /// Whether an input is a pipe, so that each finding must go out at once.
     is_live: bool,
