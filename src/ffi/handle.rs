@@ -122,6 +122,7 @@ unsafe fn condition<T: Handle>(head: *const Head) -> Status {
 }
 
 /// The value of a handle, for a call that only reads it.
+#[inline(always)]
 pub(super) unsafe fn get<'a, T: Handle>(handle: *const T) -> Outcome<&'a T> {
     // SAFETY: the seal shows that a `T` was made here, and that no call is changing it.
     unsafe { Ok(&*value(open(handle)?)) }

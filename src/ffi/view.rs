@@ -105,6 +105,7 @@ impl PosigramModel {
     }
 
     /// The same, for work in `size` bytes at `memory`, which must hold no part of the model.
+    #[inline(always)]
     pub(super) unsafe fn beside<'a>(
         model: *const Self,
         memory: *const c_void,
