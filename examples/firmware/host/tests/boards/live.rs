@@ -94,8 +94,8 @@ fn a_cortex_m0_saves_its_model_within_the_stack_and_watches_with_it_in_200_instr
     let news: Vec<_> = two_senders(300).collect();
     let watcher = Firmware::build(Program::Live, board).unwrap();
     let report = watcher.run(&Input::watcher(settings).bus(board, &news), &[]).unwrap();
-    let saving = report.meter("watcher_save_model").unwrap();
-    assert!((1..=1024).contains(&saving.stack), "{saving:?}");
+    assert!(report.meter("watcher_save_model").unwrap().stack > 0);
+    assert_within_the_stack(&report);
 
     let stored = &report.live.model;
     let model = Model::load(stored).unwrap();
