@@ -141,15 +141,17 @@ impl<'a> Edges<'a> {
     }
 
     /// The link that reads `symbol` in `state`, wherever it lies. That place is the next guess.
+    #[inline(always)]
     pub fn find(&mut self, state: State, symbol: usize) -> Option<Link> {
-        let links = self.of(symbol);
-        let (mut rank, mut len) = (0, links.len());
+        let span = self.spans.get(symbol)?;
+        let (links, mut len) = (self.links.get(span.start as usize..)?, usize::from(span.len));
+        let mut rank = 0;
         while len > 1 {
             let middle = rank + len / 2;
             rank = select_unpredictable(links.get(middle)?.source <= state, middle, rank);
             len -= len / 2;
         }
-        let link = *links.get(rank).filter(|link| link.source == state)?;
+        let link = *links.get(rank).filter(|link| len > 0 && link.source == state)?;
         self.guesses.put(state, rank as u16);
         Some(link)
     }
