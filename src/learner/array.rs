@@ -93,14 +93,17 @@ pub(super) struct Cutter<'a> {
 impl<'a> Cutter<'a> {
     #[inline(never)]
     pub fn words(&mut self, count: usize) -> &'a mut [u32] {
-        self.rest.split_off_mut(..count).unwrap_or_default()
+        let rest = core::mem::take(&mut self.rest);
+        let (front, rest) = rest.split_at_mut(count.min(rest.len()));
+        self.rest = rest;
+        front
     }
 
     /// Room for `count` items, rounded up to whole words.
     #[inline(never)]
     pub fn array<T: Pod>(&mut self, count: usize) -> Array<'a, T> {
         let words = self.words((count * size_of::<T>()).div_ceil(4));
-        Array::new(bytemuck::try_cast_slice_mut(words).unwrap_or_default(), self.guard)
+        Array::new(bytemuck::pod_align_to_mut(words).1, self.guard)
     }
 }
 

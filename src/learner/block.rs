@@ -8,7 +8,7 @@ use super::construction::requests::Requests;
 use super::construction::tree::Tree;
 use super::construction::workspace::Workspace;
 use super::knowledge::Knowledge;
-use super::layout::QUEUE;
+use super::layout::{Layout, QUEUE};
 use super::statistics::{Row, Summary};
 use super::store::graph::{Edge, Graph};
 use super::store::links::Links;
@@ -73,23 +73,12 @@ impl<'b> Block<'b> {
                 buckets: Links::cut(front, buckets, is_narrow),
                 bucket_count: buckets.min(needed) as u32,
             },
-            passages: Passages {
-                heads: Links::cut(front, layout.edges, is_narrow),
-                links: Links::cut(front, layout.passages as usize, is_narrow),
-                pool: front.array(layout.passages as usize - taken),
-                used: passages,
-            },
-            requests: Requests(front.array(taken * size_of::<Passage>() / size_of::<u16>())),
-            tree: Tree {
-                cells: front.array(layout.cells.into()),
-                slots: front.array(layout.slots.into()),
-                suffixes: front.array(layout.suffixes.into()),
-                width: u32::from(layout.pairs) + 1,
-                used: cells,
-            },
-            row: Row { summary: Summary::zeroed(), pairs: front.array(layout.pairs.into()) },
-            queue: front.array(QUEUE),
             text: Text::new(log, 4 * lent, fill, guard),
+            passages: cut_passages(front, layout, taken, passages),
+            tree: cut_tree(front, layout, cells),
+            row: cut_row(front, layout),
+            queue: front.array(QUEUE),
+            requests: Requests(front.array(taken * size_of::<Passage>() / size_of::<u16>())),
         }
     }
 
@@ -118,6 +107,40 @@ impl<'b> Block<'b> {
         }
         false
     }
+}
+
+// These are functions of their own so that each part is built in its place, and not on the stack.
+
+/// `taken` passages have given their room away.
+#[cfg_attr(target_os = "none", inline(never))]
+fn cut_passages<'a>(
+    cutter: &mut Cutter<'a>,
+    layout: &Layout,
+    taken: usize,
+    used: &'a mut u32,
+) -> Passages<'a> {
+    Passages {
+        heads: Links::cut(cutter, layout.edges, layout.is_narrow()),
+        links: Links::cut(cutter, layout.passages as usize, layout.is_narrow()),
+        pool: cutter.array(layout.passages as usize - taken),
+        used,
+    }
+}
+
+#[cfg_attr(target_os = "none", inline(never))]
+fn cut_tree<'a>(cutter: &mut Cutter<'a>, layout: &Layout, used: &'a mut u32) -> Tree<'a> {
+    Tree {
+        cells: cutter.array(layout.cells.into()),
+        slots: cutter.array(layout.slots.into()),
+        suffixes: cutter.array(layout.suffixes.into()),
+        width: u32::from(layout.pairs) + 1,
+        used,
+    }
+}
+
+#[cfg_attr(target_os = "none", inline(never))]
+fn cut_row<'a>(cutter: &mut Cutter<'a>, layout: &Layout) -> Row<'a> {
+    Row { summary: Summary::zeroed(), pairs: cutter.array(layout.pairs.into()) }
 }
 
 /// Moves words within the block. The two ranges may overlap.

@@ -1,22 +1,16 @@
 //! Feeding: how traces get into the log.
 
-use bytemuck::Zeroable;
-
 use super::Learner;
 use super::block::Block;
 use super::construction::brief::Goal;
 use super::jobs::Job;
 use super::knowledge::{Position, RESERVE};
 use super::layout::Layout;
-use super::store::compress::Compress;
 use super::store::record::{Header, Kind};
 use super::store::token::{Token, Writer};
 use super::work::Meter;
 use crate::limits::check_symbol;
 use crate::{Error, Result, Symbol};
-
-/// The work that ending a trace may do at once. It is enough to file a trace of some thirty symbols.
-const AT_ONCE: i32 = 20;
 
 impl Learner<'_> {
     /// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
@@ -43,7 +37,7 @@ impl Learner<'_> {
         check_symbol(trace.iter().copied().max().unwrap_or(0))?;
         let mut rest = trace;
         while let Some(&first) = rest.split_off_first() {
-            self.insist(|learner| learner.make_room(0))?;
+            self.insist_on_room(0)?;
             self.append(Token::Symbol(first), count);
             // This many more symbols would each have found room.
             let room = self.known.layout.log().saturating_sub(self.known.fill.bytes() + RESERVE);
@@ -55,8 +49,7 @@ impl Learner<'_> {
             *len = written;
             self.count(1 + now.len(), count);
         }
-        self.insist(|learner| learner.finish(count, i32::MAX))?;
-        self.settle()
+        self.finish_and_file(count)
     }
 
     /// Takes the next symbol of a good trace.
@@ -67,8 +60,7 @@ impl Learner<'_> {
 
     /// Ends a good trace.
     pub fn end(&mut self) -> Result<()> {
-        self.insist(|learner| learner.finish(1, i32::MAX))?;
-        self.settle()
+        self.finish_and_file(1)
     }
 
     /// As [`push`](Self::push), but at once. While work is pending it fails with [`Error::Busy`]
@@ -82,9 +74,9 @@ impl Learner<'_> {
         Ok(())
     }
 
-    /// As [`end`](Self::end), but at once, like [`try_push`](Self::try_push). It may leave work.
+    /// As [`end`](Self::end), but at once, like [`try_push`](Self::try_push).
     pub fn try_end(&mut self) -> Result<()> {
-        self.finish(1, AT_ONCE)
+        self.make_room(0).map(|()| self.finish(1))
     }
 
     /// Says that events were lost here. What comes next is learned from once the learner has found
@@ -96,7 +88,7 @@ impl Learner<'_> {
             return Ok(());
         } else if self.known.position == Position::Inside {
             self.make_room(0)?;
-            self.cut()?;
+            self.close(Token::Cut, 1);
         }
         self.known.position = Position::AfterGap;
         Ok(())
@@ -104,8 +96,7 @@ impl Learner<'_> {
 
     /// As [`try_gap`](Self::try_gap), but it first does whatever work is due.
     pub fn gap(&mut self) -> Result<()> {
-        self.insist(Self::try_gap)?;
-        self.settle()
+        self.insist(Self::try_gap)
     }
 
     /// Takes back the trace that has not ended, as far as it has come since the last gap and has
@@ -196,7 +187,7 @@ impl Learner<'_> {
         // Compaction leaves room for all permanent records, so it is told of this one first.
         self.settle()?;
         self.known.totals.permanent_bytes = all as u32;
-        self.insist(|learner| learner.make_room(bytes))?;
+        self.insist_on_room(bytes)?;
         self.write_permanent(kind, &mut symbols.iter().copied());
         Ok(())
     }
@@ -229,7 +220,7 @@ impl Learner<'_> {
 
     /// Does all pending work. A model that cannot be made is no reason to refuse a trace.
     #[inline]
-    pub(super) fn settle(&mut self) -> Result<()> {
+    fn settle(&mut self) -> Result<()> {
         while self.agenda.is_pending() {
             if let Err(Error::Internal) = self.step(u32::MAX) {
                 return Err(Error::Internal);
@@ -238,30 +229,28 @@ impl Learner<'_> {
         Ok(())
     }
 
-    /// Fails if work is pending, which it is from now on if the log lacks `bytes` or its index.
+    /// Fails if work is pending, which it is from now on if the log lacks `bytes`.
     #[inline(always)]
     pub(super) fn make_room(&mut self, bytes: usize) -> Result<()> {
-        if matches!(self.agenda.job, Job::Idle) && self.known.has_room(bytes) {
-            return Ok(());
+        if self.agenda.is_pending() {
+            return Err(Error::Busy);
+        } else if !self.known.has_room(bytes) {
+            self.agenda.begin(Goal::Room);
+            return Err(Error::Busy);
         }
-        self.begin_making_room(bytes);
-        Err(Error::Busy)
+        self.agenda.job = Job::Idle;
+        Ok(())
     }
 
-    #[inline(never)]
-    fn begin_making_room(&mut self, bytes: usize) {
-        let (agenda, known) = (&mut self.agenda, &self.known);
-        if agenda.is_pending() {
-        } else if known.has_room(bytes) {
-            (agenda.job, agenda.brief.goal) = (Job::File, Goal::Room);
-        } else {
-            agenda.begin(Goal::Room, known);
-            if known.fill.len() as usize <= known.layout.longest_text()
-                && bytes < known.layout.log() / 16
-            {
-                agenda.job = Job::Compress(Compress::zeroed());
+    /// The same, but it does the work.
+    pub(super) fn insist_on_room(&mut self, bytes: usize) -> Result<()> {
+        while self.make_room(bytes).is_err() {
+            self.settle()?;
+            if !self.known.has_room(bytes) && self.agenda.index.is_complete() {
+                self.agenda.free(&self.known, bytes);
             }
         }
+        Ok(())
     }
 
     /// Appends to the log. If it had no room after all, the next job fails.
@@ -295,19 +284,18 @@ impl Learner<'_> {
         self.known.symbols_in_record = self.known.symbols_in_record.wrapping_add(symbols as u32);
     }
 
-    /// Ends a trace that occurred `count` times.
+    /// Ends a trace that occurred `count` times. The log has room.
     #[inline(always)]
-    fn finish(&mut self, count: u32, work: i32) -> Result<()> {
-        self.make_room(0)?;
+    pub(super) fn finish(&mut self, count: u32) {
         self.known.totals.traces += u64::from(count);
-        self.append(self.last_token(), count);
-        self.file(work)
+        self.close(self.last_token(), count);
     }
 
-    /// Ends the open record with a cut. The log has room.
-    pub(super) fn cut(&mut self) -> Result<()> {
-        self.append(Token::Cut, 1);
-        self.file(AT_ONCE)
+    /// Ends the open record with `token`.
+    #[inline]
+    pub(super) fn close(&mut self, token: Token, count: u32) {
+        self.append(token, count);
+        (self.agenda.index.ended, self.known.position) = (self.known.fill.len(), Position::Between);
     }
 
     #[inline(always)]
@@ -315,15 +303,14 @@ impl Learner<'_> {
         if self.known.settings.open_ended { Token::Cut } else { Token::END }
     }
 
-    /// Begins to file the record that has just ended, and does so much `work` on that.
-    #[inline]
-    fn file(&mut self, work: i32) -> Result<()> {
-        let (agenda, known) = (&mut self.agenda, &mut self.known);
-        (agenda.index.ended, known.position) = (known.fill.len(), Position::Between);
-        let (block, meter) = (&mut Block::new(self.block), &mut Meter::default());
-        meter.allow(work);
-        if !agenda.index.run(&mut block.text(known), meter) {
-            (agenda.job, agenda.brief.goal) = (Job::File, Goal::Room);
+    /// Ends a trace and files it at once, so that copies never fill a large log.
+    fn finish_and_file(&mut self, count: u32) -> Result<()> {
+        self.insist_on_room(0)?;
+        self.finish(count);
+        let block = &mut Block::new(self.block);
+        let (text, meter) = (&mut block.text(&mut self.known), &mut Meter::default());
+        while !self.agenda.index.step(text, meter) {
+            text.guard.check()?;
         }
         block.guard.check()
     }

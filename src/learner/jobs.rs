@@ -1,10 +1,9 @@
 //! The jobs, and which follows which.
 //!
 //! ```text
-//! a trace ends ──► file it
-//! the log is full ──► compress ──► if that frees too little ─┐
-//! a model is wanted ─────────────────────────────────────────┴─► weigh ─► construct ─► count ─┐
-//!                                                                     compact, or export ◄────┘
+//! the log is full ──► file ──► compress ──► if those free too little ─┐
+//! a model is wanted ──► file ─────────────────────────────────────────┴─► weigh ─┐
+//!                                   compact, or export ◄── count ◄── construct ◄─┘
 //! ```
 //!
 //! If there is noise, the graph is sifted and constructed in turns before it is counted.
@@ -34,10 +33,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 #[repr(u32)]
 pub(super) enum Job {
-    /// The next symbol can be taken, if the log has room.
     Idle,
-    /// The same, once the records have been filed.
-    Unfiled,
     /// The model lies in the block.
     Ready(Census),
     File,
@@ -85,21 +81,39 @@ impl Agenda {
 
     #[inline(always)]
     pub fn is_pending(&self) -> bool {
-        !matches!(self.job, Job::Idle | Job::Unfiled | Job::Ready(_))
+        !matches!(self.job, Job::Idle | Job::Ready(_))
     }
 
     /// Has every graph sifted from now on. A `share` of zero is to be estimated.
     pub fn allow_for_noise(&mut self, share: f32, known: &mut Knowledge) {
         self.sift = Some(Self::sift);
-        (self.job, known.noise) = (Job::Unfiled, Some(share));
+        (self.job, known.noise) = (Job::Idle, Some(share));
     }
 
-    /// Begins the jobs that lead to `goal`. They use the scratch.
+    /// Begins the jobs that lead to `goal`.
+    #[inline(always)]
+    pub fn begin(&mut self, goal: Goal) {
+        (self.job, self.brief.goal) = (Job::File, goal);
+    }
+
+    /// Begins to make room for `bytes`, where filing has not.
     #[inline(never)]
-    pub fn begin(&mut self, goal: Goal, known: &Knowledge) {
+    pub fn free(&mut self, known: &Knowledge, bytes: usize) {
+        self.brief.goal = Goal::Room;
+        self.weigh(known);
+        if known.fill.len() as usize <= known.layout.longest_text()
+            && bytes < known.layout.log() / 16
+        {
+            self.job = Job::Compress(Compress::zeroed());
+        }
+    }
+
+    /// Begins the jobs that make a graph. They use the scratch.
+    #[inline(never)]
+    fn weigh(&mut self, known: &Knowledge) {
         self.index.discard();
         let brief = &mut self.brief;
-        (brief.goal, brief.is_cramped, brief.most_states) = (goal, false, known.most_states.into());
+        (brief.is_cramped, brief.most_states) = (false, known.most_states.into());
         brief.audits = if self.sift.is_some() { noise::FIRST_AUDITS } else { Audits::All };
         (brief.compactions, brief.quota) = (known.totals.compactions, known.totals.quota);
         (brief.surprise, brief.weights) = (surprise_of(known.settings.risk), Weights::zeroed());
@@ -114,7 +128,7 @@ impl Agenda {
             Job::Move(job) => {
                 self.meter.charge(1);
                 if block.shift(job) {
-                    self.job = Job::File;
+                    self.job = Job::Idle;
                 }
             }
             Job::Export(export) => {
@@ -148,7 +162,7 @@ impl Agenda {
             Job::Sweep(sweep) => sweep.step(&mut work.graph, &mut work.passages, meter),
             Job::Count(replay) => replay.step(work, &brief.weights, meter),
             Job::Compact(compact) => compact.step(work, brief, meter),
-            _ => self.index.run(&mut work.text, meter),
+            _ => self.index.step(&mut work.text, meter),
         })
     }
 
@@ -156,8 +170,9 @@ impl Agenda {
     #[inline(never)]
     fn follow(&mut self, known: &mut Knowledge) -> Result<()> {
         match &self.job {
-            Job::Compress(_) if known.has_room(known.layout.log() / 16) => self.job = Job::File,
-            Job::Compress(_) => self.begin(Goal::Room, known),
+            Job::File if self.brief.goal == Goal::Model => self.weigh(known),
+            Job::File if !known.has_room(0) => self.free(known, 0),
+            Job::Compress(_) if !known.has_room(known.layout.log() / 16) => self.weigh(known),
             Job::Weigh(_) if self.constrain.is_some() => {
                 self.job = Job::Constrain(Constrain::Before)
             }
@@ -272,10 +287,8 @@ impl Agenda {
         raise(&mut totals.compactions, 1);
         totals.was_crowded |= self.outcome.has_overflowed | self.brief.is_cramped;
         let ends = if known.settings.open_ended { 0 } else { totals.traces };
-        totals.forgotten = (totals.symbols + ends)
-            .saturating_sub(retain.passages.into())
-            .max(totals.forgotten)
-            .max(1);
+        totals.forgotten =
+            1 + (totals.symbols + ends).saturating_sub(u64::from(retain.passages) + 1);
         (totals.quota, self.index.ended, known.symbols_in_record) =
             (retain.terms.quota, retain.ended, 0);
         known.fill = Fill { literals: retain.bytes(), repeats: 0, saved: 0 };

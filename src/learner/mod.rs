@@ -178,8 +178,8 @@ impl<'a> Learner<'a> {
         known.layout.divide(arena.remaining());
         known.totals.quota = (known.layout.log() / 16) as u32;
         self.block = arena.rest().get_mut(..known.layout.bytes / 4).unwrap_or_default();
-        (self.agenda.job, self.agenda.index.places) = (Job::File, known.layout.places());
-        self.work(1)
+        self.agenda.index.places = known.layout.places();
+        Ok(())
     }
 
     /// The settings that it was made with.
@@ -199,7 +199,7 @@ impl<'a> Learner<'a> {
         } else if self.agenda.is_pending() {
             return Err(Error::Busy);
         }
-        (self.known.most_states, self.agenda.job) = (states.min(MAX_STATES) as u16, Job::Unfiled);
+        (self.known.most_states, self.agenda.job) = (states.min(MAX_STATES) as u16, Job::Idle);
         Ok(())
     }
 
@@ -282,7 +282,7 @@ impl<'a> Learner<'a> {
     /// once. While other work is pending it fails with [`Error::Busy`].
     pub fn request_model(&mut self) -> Result<()> {
         match self.agenda.job {
-            Job::Idle | Job::Unfiled => self.agenda.begin(Goal::Model, &self.known),
+            Job::Idle => self.agenda.begin(Goal::Model),
             _ if self.agenda.brief.goal == Goal::Room => return Err(Error::Busy),
             _ => {}
         }
@@ -305,7 +305,7 @@ impl<'a> Learner<'a> {
         let block = &mut Block::new(self.block);
         while agenda.meter.is_running() && agenda.is_pending() {
             let outcome = agenda.advance(block, &mut self.known);
-            block.guard.check().and(outcome).inspect_err(|_| agenda.job = Job::Unfiled)?;
+            block.guard.check().and(outcome).inspect_err(|_| agenda.job = Job::Idle)?;
         }
         if let Job::Ready(census) = agenda.job {
             self.latest = (

@@ -71,11 +71,14 @@ impl Meter {
     }
 }
 
-/// Clears `count` words of `table` from `first` on, as far as there are any.
+/// Clears some of the first `count` words, as far as there are any, from `next` on, which starts at
+/// zero. Says whether any were left.
 #[inline(never)]
-pub(super) fn clear(table: &mut [u32], first: usize, count: usize) {
-    let end = table.len().min(first + count);
-    table.get_mut(first..end).unwrap_or_default().fill(0);
+pub(super) fn clear(words: &mut [u32], next: &mut u32, count: u32) -> bool {
+    let (first, end) = (*next as usize, words.len().min(count.min(*next + 32) as usize));
+    words.get_mut(first..end).unwrap_or_default().fill(0);
+    *next = end as u32;
+    first < end
 }
 
 /// Adds to a count, which stops at the highest number.

@@ -100,7 +100,7 @@ impl Retain {
             return true;
         }
         let before = self.output.bytes;
-        meter.charge(3 + text.toll());
+        text.charge(3, meter);
         if self.step == Step::Header {
             self.begin(work, brief);
         } else {

@@ -125,7 +125,7 @@ impl Compare {
     #[cfg_attr(target_os = "none", inline(never))]
     fn run_down(&mut self, work: &mut Workspace, meter: &mut Meter) {
         if self.weight > 0 {
-            meter.charge(1 + work.text.toll());
+            work.text.charge(1, meter);
             let weight = core::mem::take(&mut self.weight);
             let Some(symbol) = next_symbol(&work.text, &mut self.place) else { return };
             self.reached = work.tree.reach(self.reached, symbol);

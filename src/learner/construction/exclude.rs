@@ -65,7 +65,7 @@ impl Exclude {
     #[inline(never)]
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> Result<bool> {
         let text = &work.text;
-        meter.charge(2 + text.toll());
+        text.charge(2, meter);
         match self.step {
             Step::Header if self.pass == Pass::Respond && !work.requests.are_given() => {
                 self.pass = Pass::Reject

@@ -150,8 +150,8 @@ impl Replay {
                 self.step = Step::Walk;
             }
             Step::Walk => {
-                while self.step == Step::Walk && meter.tick() {
-                    meter.charge(work.text.toll());
+                while self.step == Step::Walk && meter.is_running() {
+                    work.text.charge(1, meter);
                     self.step = self.walk(work);
                 }
                 if self.is_releasing && self.step != Step::Walk {
@@ -163,18 +163,18 @@ impl Replay {
                 if self.passage.place >= self.limit {
                     return true;
                 }
-                meter.charge(2 + 2 * text.toll());
+                text.charge(3, meter);
                 self.step = self.begin(work, weights);
             }
             _ if *place > self.limit => return true,
             Step::Skip => {
-                meter.charge(1 + text.toll());
+                text.charge(1, meter);
                 if text.skip(place) {
                     self.step = Step::Header;
                 }
             }
             Step::Leave => {
-                meter.charge(1 + text.toll());
+                text.charge(1, meter);
                 if text.token(place).is_last() {
                     self.step = Step::Header;
                 } else if *place > self.until {

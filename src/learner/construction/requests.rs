@@ -126,7 +126,7 @@ impl Tabulate {
     #[inline(never)]
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> bool {
         let (text, table, place) = (&work.text, &mut work.requests.0, &mut self.place);
-        meter.charge(1 + text.toll());
+        text.charge(1, meter);
         if self.cleared < table.len() {
             table[self.cleared] = 0;
             self.cleared += 1;

@@ -93,7 +93,7 @@ impl Screen {
                     self.step = if passage.is_bad() { Step::Inside } else { Step::Next };
                 }
                 Step::Inside | Step::Outside => {
-                    meter.charge(1 + work.text.toll());
+                    work.text.charge(1, meter);
                     if self.advance(index, candidate.state, work) {
                         candidate.score =
                             candidate.score.saturating_sub(score(BLAME.nats())).max(-1 << 30);

@@ -181,7 +181,7 @@ impl Gather {
             Step::Sample if self.next != NONE => self.sample(passages, tree),
             Step::Read if self.next < self.suffixes => {
                 if self.read(text, graph, tree) {
-                    meter.charge(1 + text.toll());
+                    text.charge(1, meter);
                 }
             }
             Step::Read => {

@@ -15,7 +15,7 @@ use crate::learner::store::record::{Header, Kind, level_of, power};
 use crate::learner::store::text::Text;
 use crate::learner::store::token::Token;
 use crate::learner::tuning::*;
-use crate::learner::work::{Meter, clear, floor_power, quotient, raise, scatter};
+use crate::learner::work::{Meter, floor_power, quotient, raise, scatter};
 use crate::{State, Symbol};
 
 /// With fewer distinct traces, their copies are evidence of a fixed shape, and count in full.
@@ -115,7 +115,7 @@ impl Weigh {
         weights: &mut Weights,
         meter: &mut Meter,
     ) -> bool {
-        meter.charge(1 + text.toll());
+        text.charge(1, meter);
         match self.step {
             _ if self.pass == Pass::Clear => self.prepare(text, weights),
             Step::Header if self.place >= text.len() => return self.end_pass(weights),
@@ -145,14 +145,7 @@ impl Weigh {
         self.slots = floor_power((text.scratch / 4).min(text.len()).min(SAMPLED) as usize) as u32;
         if weights.are_provisional {
             (self.has_draft, self.pass) = (true, Pass::Detect);
-        } else if self.place < self.slots {
-            clear(
-                text.words.get_mut(..self.slots as usize).unwrap_or_default(),
-                self.place as usize,
-                16,
-            );
-            self.place += 16;
-        } else {
+        } else if !text.clear_slots(&mut self.place, self.slots) {
             (self.pass, self.place, weights.unit) = (Pass::Count, 0, u32::MAX);
         }
     }

@@ -35,16 +35,19 @@ impl Adopt {
     pub fn run(&mut self, tree: &Tree, graph: &mut Graph, meter: &mut Meter) -> bool {
         while meter.tick() {
             self.step = match self.step {
-                Step::Clear(mut next) if next < graph.bucket_count => {
-                    graph.clear_buckets(&mut next);
-                    Step::Clear(next)
+                Step::Clear(mut next) => {
+                    if graph.clear_buckets(&mut next) {
+                        Step::Clear(next)
+                    } else {
+                        Step::States
+                    }
                 }
-                Step::Clear(_) | Step::States if graph.sizes.states <= tree.sizes.states => {
+                Step::States if graph.sizes.states <= tree.sizes.states => {
                     graph.add_number();
                     graph.take_state((graph.sizes.states - 1) as State);
                     Step::States
                 }
-                Step::Clear(_) | Step::States => {
+                Step::States => {
                     self.add(Edge::new(ORIGIN, BEGIN, 1), graph);
                     Step::Edges(0)
                 }

@@ -74,7 +74,7 @@ impl Plant {
     #[inline(never)]
     pub fn run(&mut self, sample: &Sample, room: &mut Room, meter: &mut Meter) -> Option<bool> {
         while meter.tick() {
-            meter.charge(1 + sample.text.toll());
+            sample.text.charge(1, meter);
             let tree = &mut room.tree;
             self.step = match self.step {
                 Step::Start => {

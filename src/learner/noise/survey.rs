@@ -82,7 +82,9 @@ impl Survey {
     pub fn run(&mut self, work: &mut Workspace, meter: &mut Meter) -> bool {
         let Workspace { text, graph, passages, .. } = work;
         while meter.is_running() {
-            meter.charge(if let Step::Join(_) = self.step { 0 } else { 2 + text.toll() });
+            if !matches!(self.step, Step::Join(_)) {
+                text.charge(2, meter);
+            }
             self.step = match &mut self.step {
                 Step::Begin => {
                     *passages.used = 0;
@@ -132,7 +134,7 @@ impl Survey {
                             beyond(graph.edge(edge))
                         }
                         Some(edge) => {
-                            meter.charge(8 + 8 * text.toll());
+                            (0..8).for_each(|_| text.charge(1, meter));
                             self.window.look_ahead(text, self.place);
                             Step::Repair(Repairs::new(edge))
                         }

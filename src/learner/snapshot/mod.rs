@@ -14,7 +14,6 @@ use super::Learner;
 use super::array::NONE;
 use super::block::{Block, Scratch};
 use super::construction::replay::Score;
-use super::jobs::Job;
 use super::knowledge::{Knowledge, Position};
 use super::layout::{HANDLE, Layout};
 use super::settings::Settings;
@@ -217,8 +216,6 @@ impl<'a> Learner<'a> {
                 needed: Layout::smallest(&|mut first| needs.fit(&mut first)),
             });
         }
-        self.agenda.job = Job::Unfiled;
-        self.agenda.index.discard();
         Ok(())
     }
 

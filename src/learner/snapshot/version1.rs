@@ -74,7 +74,6 @@ impl Learner<'_> {
         while !log.is_empty() {
             self.migrate_next(&mut log)?;
         }
-        self.settle()?;
         let totals = &mut self.known.totals;
         (totals.traces, totals.symbols) = (traces, symbols);
         totals.forgotten = totals.forgotten.min(traces + symbols).max(forgotten);
@@ -86,13 +85,13 @@ impl Learner<'_> {
     fn migrate_next(&mut self, log: &mut &[u8]) -> Result<()> {
         let (first, open_ended) = (number(log), self.known.settings.open_ended);
         let bytes = if first == BAD { bad_bytes(log).ok_or(Error::Malformed)? } else { 0 };
-        self.insist(|learner| learner.make_room(bytes))?;
+        self.insist_on_room(bytes)?;
         let is_between = self.known.position == Position::Between;
         match first {
-            END if !open_ended => return self.try_end(),
-            CUT if open_ended => return self.try_end(),
+            END if !open_ended => self.finish(1),
+            CUT if open_ended => self.finish(1),
             CUT if is_between => {}
-            CUT => return self.cut(),
+            CUT => self.close(Token::Cut, 1),
             BAD if is_between && !(open_ended && bytes == Header::SHORTEST + 1) => {
                 let next = || symbol(number(log).wrapping_sub(SYMBOLS));
                 self.write_permanent(Kind::Bad, &mut core::iter::from_fn(next));

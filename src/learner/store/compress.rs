@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use super::text::{DEEPEST, Repeat, Text};
 use super::token::CONTROL;
-use crate::learner::work::{Meter, clear, floor_power, scatter};
+use crate::learner::work::{Meter, floor_power, scatter};
 
 /// The bytes that the rolling hash covers.
 const WINDOW: u32 = 16;
@@ -29,6 +29,7 @@ enum Step {
 
 /// The job runs twice. The first time it changes nothing, and only finds whether it is worth while.
 #[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Compress {
     step: Step,
     is_in_earnest: bool,
@@ -60,15 +61,11 @@ impl Compress {
     /// Does a little, and says whether the job is done.
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, text: &mut Text, meter: &mut Meter) -> bool {
-        meter.charge(3 + text.toll());
+        text.charge(3, meter);
         let log = size_of_val(text.words) as u32 - text.scratch;
         match self.step {
             Step::Begin => self.begin(text),
-            Step::Clear if self.place < self.slots => {
-                let table = text.words.get_mut(..self.slots as usize).unwrap_or_default();
-                clear(table, self.place as usize, 32);
-                self.place += 32;
-            }
+            Step::Clear if text.clear_slots(&mut self.place, self.slots) => {}
             Step::Clear => (self.step, self.place) = (Step::Hash, 0),
             _ if !self.is_in_earnest && self.freed >= log / 8 => {
                 (self.step, self.is_in_earnest) = (Step::Begin, true);
@@ -81,6 +78,7 @@ impl Compress {
         false
     }
 
+    #[inline(never)]
     fn begin(&mut self, text: &mut Text) {
         let repeats = text.fill.repeats;
         let latest = text.repeat(repeats);
@@ -116,6 +114,7 @@ impl Compress {
     }
 
     /// Hashes one more byte, and once the window is whole, looks it up.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn look_up(&mut self, text: &mut Text) {
         let byte = self.byte(text, self.hashed);
         self.hash = (self.hash << (32 / WINDOW)).wrapping_add(scatter(byte.into()));
@@ -166,6 +165,7 @@ impl Compress {
     }
 
     /// Makes the repeat one byte longer, if it can be. Otherwise it tries the other source, or ends.
+    #[inline(never)]
     fn extend(&mut self, text: &mut Text) {
         let (byte, earlier) =
             (self.byte(text, self.place + self.length), self.source + self.length);

@@ -209,12 +209,7 @@ impl Graph<'_> {
 
     /// Clears some of the buckets from `next` on, which starts at zero. Says whether any were left.
     pub fn clear_buckets(&mut self, next: &mut u32) -> bool {
-        let is_left = *next < self.bucket_count;
-        if is_left {
-            clear(self.buckets.words, *next as usize, 16);
-            *next += 16;
-        }
-        is_left
+        clear(self.buckets.words, next, self.bucket_count)
     }
 
     /// The number of an edge, whether it is live or not, or else `NONE`.

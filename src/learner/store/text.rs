@@ -12,7 +12,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::token::{CONTROL, CUT, Token, Writer, is_last};
 use crate::learner::array::Guard;
-use crate::learner::work::quotient;
+use crate::learner::work::{Meter, clear, quotient};
 
 /// A stretch of the text that repeats an earlier one, which it may overlap.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -82,11 +82,11 @@ impl<'a> Text<'a> {
         self.fill.len()
     }
 
-    /// The work of reading a token, beyond that of a plain text.
+    /// Charges for a step that reads the text. Among repeats that takes more than the `work` given.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn toll(&self) -> u32 {
-        if self.fill.repeats == 0 { 0 } else { 3 }
+    pub fn charge(&self, work: u32, meter: &mut Meter) {
+        meter.charge(if self.fill.repeats == 0 { work } else { work + 3 });
     }
 
     /// The repeats are numbered from 1, the oldest first. Any other number gives an empty one.
@@ -187,6 +187,12 @@ impl<'a> Text<'a> {
         *place +=
             self.run(*place).iter().take(16).take_while(|&&byte| byte < CONTROL).count() as u32;
         is_last(self.byte(place))
+    }
+
+    /// Clears some of the first `slots` words of the scratch, from `next` on. Says whether any were left.
+    #[inline(never)]
+    pub fn clear_slots(&mut self, next: &mut u32, slots: u32) -> bool {
+        clear(self.words, next, slots)
     }
 
     /// Word `index` of the scratch.
