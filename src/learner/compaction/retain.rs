@@ -140,7 +140,7 @@ impl Retain {
                 };
                 self.set_out(work.graph.target(ORIGIN, entry), text);
             }
-            Kind::AfterGap => (self.step, self.join) = (Step::Join, Join::new(Care::Anchored)),
+            Kind::AfterGap => (self.step, self.join.care) = (Step::Join, Care::Anchored),
             Kind::Bad | Kind::Request => {
                 self.output.header(&self.header, text);
                 (self.step, self.permanent) = (Step::Copy, self.permanent + self.place - record);
@@ -155,7 +155,7 @@ impl Retain {
         (self.checkpoints, self.since) = ([Checkpoint { place: self.place, state }; 2], 0);
         (self.step, self.state, self.edge) = (Step::Walk, state, NONE);
         if state == NOWHERE {
-            (self.step, self.join) = (Step::Join, Join::new(Care::Quick));
+            (self.step, self.join.care) = (Step::Join, Care::Quick);
         }
         self.draw_level();
     }
@@ -197,7 +197,7 @@ impl Retain {
         let (quota, is_owed) = (self.terms.quota, output.owed > 0);
         let is_wanted = !self.header.is_paused
             && edge.symbol != END
-            && edge.weight <= quota.saturating_mul(power(self.header.level));
+            && quotient(edge.weight.saturating_sub(1), power(self.header.level)) < quota;
         if self.edge == NONE
             || edge.has(mark::NOISE)
             || edge.has(mark::WITNESSED) && !is_wanted && !is_owed

@@ -68,7 +68,7 @@ pub(in crate::learner) struct Choose {
 
 impl Choose {
     /// `budget` is the work, in units of 256, that all the edges may take.
-    #[inline(always)]
+    #[inline(never)]
     pub fn start(
         &mut self,
         index: u32,

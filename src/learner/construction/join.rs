@@ -28,7 +28,7 @@ pub(in crate::learner) enum Care {
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
 #[repr(C)]
 pub(in crate::learner) struct Join {
-    care: Care,
+    pub care: Care,
     /// The symbol that the runs are taking, and how many they have been given.
     symbol: Symbol,
     symbols: u32,
@@ -39,13 +39,17 @@ pub(in crate::learner) struct Join {
 }
 
 impl Join {
-    #[inline(always)]
     pub fn new(care: Care) -> Self {
         Self { care, ..Self::zeroed() }
     }
 
+    /// Gives up the present trace.
+    pub fn stop(&mut self) {
+        (self.runs, self.left) = (0, 0);
+    }
+
     /// Reads on from `place`, and gives the state once it is known. That is `NOWHERE` if the record
-    /// has ended first.
+    /// has ended first. It is then ready for another trace.
     #[inline(never)]
     pub fn run(
         &mut self,
@@ -57,10 +61,14 @@ impl Join {
             if self.next < self.runs {
                 self.advance(graph);
             } else if self.left == 1 && (self.care == Care::Quick || self.symbols >= CONFIRMATION) {
+                self.stop();
                 return Some(graph.node(0).note);
             } else {
                 match text.token(place) {
-                    Token::END | Token::Cut => return Some(NOWHERE),
+                    Token::END | Token::Cut => {
+                        self.stop();
+                        return Some(NOWHERE);
+                    }
                     Token::Symbol(symbol) => {
                         (self.symbol, self.runs, self.next) = (symbol, self.left, 0);
                         if core::mem::take(&mut self.left) == 0 {
@@ -77,7 +85,8 @@ impl Join {
     }
 
     /// Has one run take the symbol. For the first symbol there is a run in each state.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn advance(&mut self, graph: &mut Graph) {
         let from = if self.symbols == 1 { self.next as State } else { graph.nodes[self.next].note };
         self.next += 1;

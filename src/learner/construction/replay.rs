@@ -105,6 +105,7 @@ pub(in crate::learner) struct Replay {
     is_rejected: bool,
     /// The trace that is on its way, and the edge that it took last.
     state: State,
+    header: Header,
     passage: Passage,
     edge: u32,
     pub selection: Selection,
@@ -126,9 +127,11 @@ impl Replay {
     pub fn start(&mut self, edges: u32) {
         (self.step, self.is_releasing, self.passage.place) = (Step::Header, false, 0);
         (self.findings, self.first_new) = (Findings::zeroed(), edges);
+        self.join.stop();
     }
 
     /// Lets the traces that wait at an edge go on, now that it has a target.
+    #[inline(never)]
     pub fn release(&mut self, edge: u32, work: &mut Workspace) {
         (self.step, self.is_releasing, self.released) = (Step::Release, true, edge);
         self.waiting = work.passages.heads.get(edge);
@@ -178,7 +181,7 @@ impl Replay {
                 if text.token(place).is_last() {
                     self.step = Step::Header;
                 } else if *place > self.until {
-                    (self.step, self.join) = (Step::Join, Join::new(Care::Quick));
+                    (self.step, self.join.care) = (Step::Join, Care::Quick);
                 }
             }
             Step::Join => {
@@ -206,40 +209,45 @@ impl Replay {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     fn begin(&mut self, work: &mut Workspace, weights: &Weights) -> Step {
-        let (Selection { share, is_long, .. }, mut place) = (self.selection, self.passage.place);
-        let luck = scatter(!place) >> 22;
-        let header = Header::at(&work.text, &mut place);
-        let marks = match header.kind {
-            Kind::Bad => mark::BAD,
-            _ => u8::from(!header.is_retained) * mark::FRESH,
-        };
-        let mut weight = weights.of(&header);
-        if share == 0 {
-            weight = if header.is_retained { 0 } else { header.count };
-        } else if !is_long && header.kind != Kind::Bad {
-            weight = (weight * share + luck) / ALL;
+        let luck = scatter(!self.passage.place) >> 22;
+        self.header.read(&work.text, &mut self.passage.place);
+        let (header, share) = (&self.header, self.selection.share);
+        let (mut weight, mut marks) = (header.count, mark::FRESH);
+        if share > 0 {
+            weight = weights.of(header);
+            if !self.selection.is_long && header.kind != Kind::Bad {
+                weight = (weight * share + luck) / ALL;
+            }
+            if weight == 0 {
+                return Step::Skip;
+            }
         }
-        if !header.is_retained {
+        if header.is_retained {
+            (weight, marks) = (
+                if share > 0 { weight } else { 0 },
+                u8::from(header.kind == Kind::Bad) * mark::BAD,
+            );
+        } else {
             raise(&mut self.findings.score.traces[0], weight);
         }
-        self.passage = Passage::new(place, weight, marks);
+        self.passage = Passage::new(self.passage.place, weight, marks);
         self.passage.pause(header.is_paused);
-        (self.state, self.edge, self.until, self.is_rejected) = (ORIGIN, NONE, place, false);
+        (self.state, self.edge, self.until, self.is_rejected) =
+            (ORIGIN, NONE, self.passage.place, false);
         match header.kind {
             Kind::Request => Step::Skip,
-            _ if weight == 0 && (share > 0 || header.kind == Kind::Bad) => Step::Skip,
+            Kind::Bad if share == 0 => Step::Skip,
             Kind::AfterGap => {
                 // While a trace waits, edges that it would take are not yet marked as taken.
-                self.join = Join::new(if self.findings.has_waited {
-                    Care::Careful
-                } else {
-                    Care::Anchored
-                });
+                self.join.care =
+                    if self.findings.has_waited { Care::Careful } else { Care::Anchored };
                 Step::Join
             }
             Kind::Fragment => Step::Walk,
-            Kind::Trace | Kind::Bad if self.take(BEGIN, work) == Step::Walk => Step::Walk,
-            Kind::Trace | Kind::Bad => Step::Skip,
+            Kind::Trace | Kind::Bad => match self.take(BEGIN, work) {
+                Step::Walk => Step::Walk,
+                _ => Step::Skip,
+            },
         }
     }
 

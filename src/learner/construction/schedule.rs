@@ -18,6 +18,7 @@ use super::frontier::Frontier;
 use super::replay::{ALL, Replay, part};
 use super::sweep::{Start, Sweep};
 use super::workspace::Workspace;
+use crate::State;
 use crate::learner::array::NONE;
 use crate::learner::statistics::Criterion;
 use crate::learner::store::graph::{Graph, NOWHERE, mark};
@@ -291,23 +292,18 @@ impl Construct {
     /// Turns an edge to the best state, or if every state is refuted, to a new one.
     #[inline(never)]
     fn apply(&mut self, work: &mut Workspace, brief: &Brief, meter: &Meter) {
-        let (index, best) = (self.choose.compare.edge, &self.choose.best);
-        let edge = work.graph.edge(index);
-        let (old, mut target, mut marks) = (edge.target, best.state, edge.marks & !mark::FORCED);
-        if best.rank >= Rank::Stands {
-        } else if old != NOWHERE && must_stay(index, &work.graph, brief) {
-            target = old;
-        } else if best.rank == Rank::Refuted {
-            marks |= mark::FORCED;
-        } else {
-            let source = edge.source.max(1);
-            target =
-                Some(work.graph.new_state()).filter(|&state| state != NOWHERE).unwrap_or(source);
-        }
+        let (index, best) = (self.choose.compare.edge, self.choose.best);
         let edge = work.graph.edge_mut(index);
-        (edge.target, edge.marks) = (target, marks);
+        let old = edge.target;
+        edge.marks &= !mark::FORCED;
+        if best.rank >= Rank::Stands {
+            edge.target = best.state;
+        } else if old == NOWHERE || !must_stay(index, &work.graph, brief) {
+            force(index, best.state, best.rank == Rank::Absent, &mut work.graph);
+        }
+        let edge = work.graph.edge(index);
         self.task = Task::Audit;
-        if old != NOWHERE && target != old {
+        if old != NOWHERE && edge.target != old {
             // Each forgotten passage is as likely to be unlike the sample as one more would be.
             if old == edge.kept_target {
                 raise(&mut self.outcome.lost, quotient(edge.past, self.choose.sample + 1));
@@ -320,13 +316,21 @@ impl Construct {
             (self.audit.has_turned, self.audit.has_ever_turned, self.audit.is_stale) =
                 (true, true, true);
         }
-        work.graph.edge_mut(index).stamp =
-            stamp(work.graph.edge(index), self.audit.criterion, work);
+        work.graph.edge_mut(index).stamp = stamp(edge, self.audit.criterion, work);
         if old == NOWHERE {
             self.task = Task::Release;
             self.replay.release(index, work);
         }
     }
+}
+
+/// Turns an edge for which no state stands: to a new one, or else to the `best` of the refuted.
+#[cfg_attr(target_os = "none", inline(never))]
+fn force(index: u32, best: State, is_new: bool, graph: &mut Graph) {
+    let target = if is_new { graph.new_state() } else { best };
+    let edge = graph.edge_mut(index);
+    edge.target = if target == NOWHERE { edge.source.max(1) } else { target };
+    edge.marks |= u8::from(!is_new) * mark::FORCED;
 }
 
 /// Whether an edge is better left with a target that is refuted.

@@ -8,6 +8,9 @@ use crate::learner::array::NONE;
 use crate::learner::store::graph::{BEGIN, Edge, Graph, NOWHERE, ORIGIN, Sizes, mark};
 use crate::learner::work::Meter;
 
+/// The edge that a graph begins with. The start state has no other to be merged with.
+const FIRST: Edge = Edge { kept_target: NOWHERE, ..Edge::new(ORIGIN, BEGIN, ORIGIN + 1) };
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
 #[repr(u8)]
 pub(in crate::learner) enum Start {
@@ -47,29 +50,24 @@ impl Sweep {
         if graph.clear_buckets(&mut self.cleared) {
             return false;
         }
-        let mut edge = if self.next < self.edges {
-            *graph.edge(self.next)
-        } else if graph.sizes.edges == 0 {
-            // The start state has no other to be merged with.
-            Edge { kept_target: NOWHERE, ..Edge::new(ORIGIN, BEGIN, ORIGIN + 1) }
-        } else {
+        let is_old = self.next < self.edges;
+        if !is_old && graph.sizes.edges > 0 {
             *passages.used = 0;
             return true;
-        };
-        let is_old = self.next < self.edges;
+        }
+        let mut edge = *if is_old { graph.edge(self.next) } else { &FIRST };
         if is_old && self.start == Start::Kept {
             (edge.target, edge.marks, edge.stamp) = (edge.kept_target, edge.kept_marks, 0);
-        }
-        // The states up to the highest that the edge names are cleared first.
-        let named = [edge.source, edge.kept_target, edge.target];
-        if named.iter().any(|&state| u32::from(state.wrapping_add(1)) > graph.sizes.states) {
-            graph.add_number();
-            return false;
         }
         let is_used =
             edge.has(mark::LIVE | mark::BANNED) || edge.has(mark::NOISE) && edge.weight > 0;
         if is_used || self.next < graph.sizes.kept || !is_old {
-            named.iter().for_each(|&state| graph.take_state(state));
+            if !(graph.take_state(edge.source)
+                && graph.take_state(edge.target)
+                && graph.take_state(edge.kept_target))
+            {
+                return false;
+            }
             self.put_back(&mut edge, graph, passages);
             meter.charge(2);
         } else if graph.sizes.edges < self.bookmark {

@@ -39,19 +39,20 @@ const LOGS: [u16; 129] = {
     table
 };
 
-/// exp(-i/8), in units of 2^-15.
-const DECAYS: [u16; 89] = {
-    let mut table = [0; 89];
+/// 2^(-i/16), in units of 2^-15.
+const DECAYS: [u16; 17] = {
+    let mut table = [0; 17];
     let (mut i, mut value) = (0, 32768.);
     while i < table.len() {
         table[i] = (value + 0.5) as u16;
-        (i, value) = (i + 1, value * 0.882_496_902_584_595);
+        (i, value) = (i + 1, value * 0.957_603_280_698_573_7);
     }
     table
 };
 
 /// Reads a table between two entries. The low 16 bits of `place` are the fraction.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 fn interpolate(table: &[u16], place: u32) -> i32 {
     let entry = |index: usize| table.get(index).copied().map_or(0, i32::from);
     let (low, high) = (entry((place >> 16) as usize), entry((place >> 16) as usize + 1));
@@ -66,7 +67,12 @@ pub(in crate::learner) fn ln(x: u32) -> Nats {
 
 /// exp(-x) for x ≥ 0, in units of 2^-15.
 pub(in crate::learner) fn decay(x: Nats) -> u32 {
-    if (0..11 * NAT).contains(&x) { interpolate(&DECAYS, x as u32 * 8) as u32 } else { 0 }
+    if !(0..11 * NAT).contains(&x) {
+        return 0;
+    }
+    // It is the number of halvings, with 20 bits of fraction. The factor is 2^12 / ln 2.
+    let halvings = (x as u32 * 5909) >> 8;
+    interpolate(&DECAYS, halvings & 0xF_FFFF) as u32 >> (halvings >> 20)
 }
 
 /// ln(1 + exp(x)).

@@ -103,6 +103,7 @@ impl Edge {
     }
 
     /// Whether it leads to where fragments begin. Such an edge is no part of the automaton.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn is_entry(&self) -> bool {
         self.source == ORIGIN && self.symbol != BEGIN
     }
@@ -292,13 +293,18 @@ impl Graph<'_> {
         }
     }
 
-    /// Takes a state's number, which is below [`Sizes::states`], unless it is taken or `NOWHERE`.
+    /// Takes a state's number, unless it is taken or `NOWHERE`. If that is too high, it only adds one
+    /// more number, and says so.
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn take_state(&mut self, state: State) {
-        if !self.node(state).is_taken() {
+    pub fn take_state(&mut self, state: State) -> bool {
+        if u32::from(state.wrapping_add(1)) > self.sizes.states {
+            self.add_number();
+            return false;
+        } else if !self.node(state).is_taken() {
             self.node_mut(state).newest = 1;
             self.sizes.taken += 1;
         }
+        true
     }
 
     /// Makes one more number a state's, though not a taken one.

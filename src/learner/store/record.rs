@@ -30,6 +30,7 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(C)]
 pub(in crate::learner) struct Header {
     pub kind: Kind,
     /// The record begins as after a [`Pause`](super::token::Token::Pause).
