@@ -21,6 +21,7 @@ use super::work::raise;
 use crate::Result;
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u32)]
 pub(super) enum Constrain {
     /// Construction is about to begin, or has just ended.
     Before,
@@ -48,7 +49,7 @@ impl Agenda {
         {
             let meter = &mut self.meter;
             match job {
-                Constrain::Before => *job = Constrain::Tabulate(Tabulate::default()),
+                Constrain::Before => *job = Constrain::Tabulate(Tabulate::zeroed()),
                 Constrain::Tabulate(tabulate) => {
                     if tabulate.step(work, meter) {
                         self.construct();
@@ -56,9 +57,9 @@ impl Agenda {
                 }
                 // The prefix tree must hold all the traffic, and all of that must be right.
                 Constrain::After if has_forgotten || is_noisy => {
-                    *job = Constrain::Contest(Contest::default())
+                    *job = Constrain::Contest(Contest::zeroed())
                 }
-                Constrain::After => *job = Constrain::Merge(Merge::default()),
+                Constrain::After => *job = Constrain::Merge(Merge::zeroed()),
                 Constrain::Merge(merge) => {
                     let terms = &mut Terms {
                         weights: &self.brief.weights,
@@ -67,7 +68,7 @@ impl Agenda {
                         outcome: &mut self.outcome,
                     };
                     if merge.run(work, terms, meter) {
-                        *job = Constrain::Contest(Contest::default());
+                        *job = Constrain::Contest(Contest::zeroed());
                     }
                 }
                 Constrain::Contest(contest) => {
@@ -79,7 +80,7 @@ impl Agenda {
                 }
                 Constrain::Sweep(sweep) => {
                     if sweep.step(&mut work.graph, &mut work.passages, meter) {
-                        *job = Constrain::Exclude(Exclude::default());
+                        *job = Constrain::Exclude(Exclude::zeroed());
                     }
                 }
                 Constrain::Exclude(exclude) => {

@@ -5,6 +5,8 @@
 //! them. There a good trace gets back the response that lost its contest, and a bad one loses its
 //! last edge. Each copy takes its share of the counts of the past.
 
+use bytemuck::Zeroable;
+
 use super::requests::Rivalry;
 use super::workspace::Workspace;
 use crate::learner::array::NONE;
@@ -18,10 +20,10 @@ use crate::{Error, Result, State};
 const PRIVATE: u16 = 1;
 
 /// What the traces are read for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
 enum Pass {
     /// Give each good trace its responses.
-    #[default]
     Respond,
     /// A good trace that has lost one again has the same requests as another.
     Verify,
@@ -29,9 +31,9 @@ enum Pass {
     Reject,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(u8)]
 enum Step {
-    #[default]
     Header,
     Skip,
     /// See whether the graph is right about the trace, from `state` on.
@@ -44,7 +46,7 @@ enum Step {
     Restore,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 #[repr(C)]
 pub(in crate::learner) struct Exclude {
     pass: Pass,

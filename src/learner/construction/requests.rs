@@ -1,6 +1,8 @@
 //! The requests of a Mealy machine. Two symbols with the same request are *rivals*: they are two
 //! responses to it, so no state may have both.
 
+use bytemuck::Zeroable;
+
 use super::workspace::Workspace;
 use crate::learner::array::{Array, NONE};
 use crate::learner::store::graph::{NOWHERE, ORIGIN, mark};
@@ -16,9 +18,10 @@ const PATIENCE: u32 = 256;
 pub(in crate::learner) struct Requests<'a>(pub Array<'a, u16>);
 
 /// A search among the edges of a state for a rival that has more passages.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Rivalry {
-    request: Option<u16>,
+    /// As the table has it.
+    request: u16,
     /// The symbol's own edge, live or not.
     own: u32,
     next: u32,
@@ -29,9 +32,9 @@ impl Requests<'_> {
         self.0.len() > 0
     }
 
-    /// A symbol that was given no request has no rival.
-    pub fn of(&self, symbol: Symbol) -> Option<u16> {
-        self.0.items.get(usize::from(symbol))?.checked_sub(1)
+    /// The request plus one. A symbol that was given none has zero, and no rival.
+    pub fn of(&self, symbol: Symbol) -> u16 {
+        self.0.items.get(usize::from(symbol)).copied().unwrap_or(0)
     }
 }
 
@@ -39,8 +42,7 @@ impl Rivalry {
     #[inline(never)]
     pub fn new(state: State, symbol: Symbol, work: &Workspace) -> Self {
         let (graph, request) = (&work.graph, work.requests.of(symbol));
-        let next =
-            if request.is_none() || state == ORIGIN { NONE } else { graph.first_edge(state) };
+        let next = if request == 0 || state == ORIGIN { NONE } else { graph.first_edge(state) };
         Self { request, own: graph.find(state, symbol), next }
     }
 
@@ -73,7 +75,7 @@ impl Rivalry {
 }
 
 /// Leaves each state of the finished graph with its commonest response to each request.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(in crate::learner) struct Contest {
     edge: u32,
     is_searching: bool,
@@ -114,7 +116,7 @@ impl Contest {
 }
 
 /// Fills the table of requests from their records in the log.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(in crate::learner) struct Tabulate {
     cleared: u32,
     place: u32,

@@ -3,181 +3,181 @@
 //! The tree holds one hypothesis at a time. It goes to the next by undoing the decisions that they
 //! do not share. Hypotheses stay in the order of their descent, so neighbours share the most.
 
+use bytemuck::Zeroable;
+
 use super::expand::{Expand, Found, Rules};
 use super::room::{Hypothesis, Level, Room};
 use super::score::Score;
-use super::tree::{Fold, Folded};
+use super::tree::Folded;
 use crate::learner::work::Meter;
 
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Event {
-    /// The tree holds an automaton with this score.
-    Complete(Score),
+    Nothing,
+    /// The tree holds an automaton, with [`Beam::score`].
+    Complete,
     /// The hypotheses with one more decision are next.
     Deeper,
     Over,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(u8)]
 enum Step {
+    /// Undo what is beyond the shared decisions, and then apply the others.
+    Undo,
+    Redo,
+    Fold,
+    Expand,
     /// Begin to go to the present hypothesis.
     Visit,
-    /// Note its decisions from the given one back, up to one that the tree has already.
-    Trace(u32),
-    /// Undo what is beyond the shared decisions.
-    Undo(Level),
-    Redo(Option<Fold>),
-    Expand(Expand),
+    /// Note its decisions from `traced` back, up to one that the tree has already.
+    Trace,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(super) struct Beam {
     step: Step,
+    /// The guide was refuted somewhere.
+    pub has_strayed: bool,
     pub width: u32,
     /// The hypothesis at hand, the end of those with as many decisions, and the end of all.
     /// Hypothesis 0 is the bare tree.
     present: u32,
     end: u32,
     used: u32,
+    traced: u32,
     /// The decisions of the present hypothesis, and those that the tree has.
     pub depth: u32,
     applied: u32,
     /// The decisions that the two share, once that is known.
     shared: u32,
+    /// The score of the present hypothesis.
+    pub score: Score,
     /// The lowest score among the new hypotheses, if there are as many as the width allows.
     worst: Score,
     /// The share of the counts in the score. It holds only for a width of one.
     pub rates: Score,
     last_rates: Score,
-    /// The guide was refuted somewhere.
-    pub has_strayed: bool,
+    expand: Expand,
 }
 
 impl Beam {
-    pub fn new(width: u32, room: &mut Room) -> Self {
-        room.hypotheses[0u32] = Hypothesis { earlier: 0, blue: 0, state: 0, score: 0 };
-        Self {
-            step: Step::Undo(Level { hypothesis: 0, changes: 0, states: 1 }),
-            width,
-            present: 0,
-            end: 1,
-            used: 1,
-            depth: 0,
-            applied: 0,
-            shared: 0,
-            worst: Score::MIN,
-            rates: 0,
-            last_rates: 0,
-            has_strayed: false,
-        }
-    }
-
-    /// None if the meter ran out.
     #[inline(never)]
-    pub fn run(&mut self, room: &mut Room, rules: &Rules, meter: &mut Meter) -> Option<Event> {
-        while meter.tick() {
-            let tree = &mut room.tree;
-            match &mut self.step {
-                Step::Visit if self.present < self.end => {
-                    (self.step, self.shared) = (Step::Trace(self.present), self.depth)
-                }
-                Step::Visit if self.used == self.end || self.depth == room.levels.len() => {
-                    return Some(Event::Over);
-                }
-                Step::Visit => {
-                    (self.end, self.depth, self.worst) = (self.used, self.depth + 1, Score::MIN);
-                    self.rates = self.rates.saturating_add(self.last_rates);
-                    return Some(Event::Deeper);
-                }
-                &mut Step::Trace(hypothesis) => self.trace(hypothesis, room),
-                &mut Step::Undo(level) => {
-                    if tree.undo(level.changes, meter) {
-                        (tree.sizes.states, self.applied, self.step) =
-                            (level.states, self.shared, Step::Redo(None));
-                    }
-                }
-                Step::Redo(Some(fold)) => match fold.run(tree, rules.heeds_rates, meter) {
-                    None => break,
-                    Some(Folded::Whole) => self.step = Step::Redo(None),
-                    Some(_) => return Some(Event::Over),
-                },
-                Step::Redo(None) if self.applied == self.depth => {
-                    self.step = Step::Expand(Expand::default())
-                }
-                Step::Redo(fold) => {
-                    let level = &mut room.levels[self.applied];
-                    (level.changes, level.states) = (tree.sizes.changes, tree.sizes.states);
-                    let &Hypothesis { blue, state, .. } = &room.hypotheses[level.hypothesis];
-                    self.applied += 1;
-                    if state == level.states {
-                        tree.promote(blue);
-                    } else {
-                        *fold = Some(Fold::new(blue, state, tree));
-                    }
-                }
-                Step::Expand(expand) => {
-                    let Some(found) = expand.run(tree, rules, meter) else { break };
-                    let (blue, score) = (expand.blue, room.hypotheses[self.present].score);
-                    self.has_strayed |= expand.has_strayed;
-                    match found {
-                        Found::Option { .. } if self.used == room.hypotheses.len() => {
-                            return Some(Event::Over);
-                        }
-                        Found::Option { state, gain, rates } => {
-                            let score = score.saturating_add(gain);
-                            if score > self.worst {
-                                self.last_rates = rates;
-                                self.keep(
-                                    Hypothesis { earlier: self.present, blue, state, score },
-                                    room,
-                                    meter,
-                                );
-                            }
-                        }
-                        Found::OutOfRoom => return Some(Event::Over),
-                        Found::Exhausted | Found::Complete => {
-                            (self.present, self.step) = (self.present + 1, Step::Visit);
-                            if let Found::Complete = found {
-                                return Some(Event::Complete(score));
-                            }
-                        }
-                    }
-                }
-            }
-        }
-        None
+    pub fn start(&mut self, width: u32, room: &mut Room) {
+        *self = Self::zeroed();
+        (self.step, self.width, self.end, self.used, self.worst) =
+            (Step::Undo, width, 1, 1, Score::MIN);
+        (room.hypotheses[0u32], room.levels[0u32]) =
+            (Hypothesis::zeroed(), Level { hypothesis: 0, changes: 0, states: 1 });
     }
 
-    fn trace(&mut self, hypothesis: u32, room: &mut Room) {
-        if let Some(above) = self.shared.checked_sub(1) {
-            let level = &mut room.levels[above];
-            if above >= self.applied || level.hypothesis != hypothesis {
-                (level.hypothesis, self.shared) = (hypothesis, above);
-                self.step = Step::Trace(room.hypotheses[hypothesis].earlier);
-                return;
+    /// Does a little.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn step(&mut self, room: &mut Room, rules: &Rules, meter: &mut Meter) -> Event {
+        let tree = &mut room.tree;
+        meter.charge(1);
+        match self.step {
+            Step::Visit if self.present < self.end => {
+                (self.step, self.traced, self.shared) = (Step::Trace, self.present, self.depth);
             }
+            Step::Visit if self.used == self.end || self.depth == room.levels.len() => {
+                return Event::Over;
+            }
+            Step::Visit => {
+                (self.end, self.depth, self.worst) = (self.used, self.depth + 1, Score::MIN);
+                self.rates = self.rates.wrapping_add(self.last_rates);
+                return Event::Deeper;
+            }
+            Step::Trace => self.trace(room),
+            Step::Undo => {
+                let level = &room.levels[self.shared];
+                if tree.undo(level.changes, meter) {
+                    (tree.sizes.states, self.applied, self.step) =
+                        (level.states, self.shared, Step::Redo);
+                }
+            }
+            Step::Redo => self.redo(room),
+            Step::Fold => match self.expand.fold.run(tree, rules.heeds_rates, meter) {
+                None => {}
+                Some(Folded::Whole) => self.step = Step::Redo,
+                Some(_) => return Event::Over,
+            },
+            Step::Expand => match self.expand.step(tree, rules, meter) {
+                Found::Nothing => {}
+                Found::Option if self.used < room.hypotheses.len() => self.keep(room, meter),
+                Found::Option | Found::OutOfRoom => return Event::Over,
+                found => {
+                    self.has_strayed |= self.expand.has_strayed;
+                    (self.present, self.step) = (self.present + 1, Step::Visit);
+                    if found == Found::Complete {
+                        return Event::Complete;
+                    }
+                }
+            },
         }
-        self.step = match self.shared < self.applied {
-            true => Step::Undo(room.levels[self.shared]),
-            false => Step::Redo(None),
-        };
+        Event::Nothing
     }
 
-    /// Adds a new hypothesis. If that makes one too many, the worst leaves.
-    fn keep(&mut self, hypothesis: Hypothesis, room: &mut Room, meter: &mut Meter) {
-        room.hypotheses[self.used] = hypothesis;
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn trace(&mut self, room: &mut Room) {
+        if let Some(above) = self.shared.checked_sub(1)
+            && let level = &mut room.levels[above]
+            && (above >= self.applied || level.hypothesis != self.traced)
+        {
+            (level.hypothesis, self.shared) = (self.traced, above);
+            self.traced = room.hypotheses[self.traced].earlier;
+        } else {
+            self.step = if self.shared < self.applied { Step::Undo } else { Step::Redo };
+        }
+    }
+
+    /// Applies the next decision of the present hypothesis, or else begins to expand that.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn redo(&mut self, room: &mut Room) {
+        if self.applied == self.depth {
+            (self.step, self.score) = (Step::Expand, room.hypotheses[self.present].score);
+            return self.expand.start();
+        }
+        let (level, tree) = (&mut room.levels[self.applied], &mut room.tree);
+        (level.changes, level.states) = (tree.sizes.changes, tree.sizes.states);
+        let Hypothesis { blue, state, .. } = room.hypotheses[level.hypothesis];
+        self.applied += 1;
+        if state == level.states {
+            tree.promote(blue);
+        } else {
+            self.step = Step::Fold;
+            self.expand.fold.start(blue, state, tree);
+        }
+    }
+
+    /// Adds the option that has been found as a hypothesis. If that makes one too many, the worst leaves.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn keep(&mut self, room: &mut Room, meter: &mut Meter) {
+        let Expand { blue, state, gain, .. } = self.expand;
+        let score = self.score.saturating_add(gain);
+        if score <= self.worst {
+            return;
+        }
+        self.last_rates = self.expand.fold.rates;
+        room.hypotheses[self.used] = Hypothesis { earlier: self.present, blue, state, score };
         self.used += 1;
-        if self.used - self.end > self.width {
-            self.used -= 1;
-            let mut has_left = false;
-            for index in self.end..self.used {
-                has_left |= room.hypotheses[index].score == self.worst;
-                room.hypotheses[index] = room.hypotheses[index + u32::from(has_left)];
+        if self.used - self.end < self.width {
+            return;
+        }
+        meter.charge(self.width / 4);
+        let (mut leaves, mut from, mut worst) =
+            (self.used - self.end > self.width, self.end, Score::MAX);
+        self.used = self.end + self.width;
+        for to in self.end..self.used {
+            if leaves && room.hypotheses[from].score == self.worst {
+                (leaves, from) = (false, from + 1);
             }
+            room.hypotheses[to] = room.hypotheses[from];
+            (worst, from) = (worst.min(room.hypotheses[to].score), from + 1);
         }
-        if self.used - self.end == self.width {
-            self.worst = (self.end..self.used)
-                .fold(Score::MAX, |worst, index| worst.min(room.hypotheses[index].score));
-            meter.charge(self.width / 4);
-        }
+        self.worst = worst;
     }
 }

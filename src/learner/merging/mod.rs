@@ -14,12 +14,14 @@ mod room;
 mod score;
 mod tree;
 
+use bytemuck::Zeroable;
+
 use self::adopt::Adopt;
 use self::beam::{Beam, Event};
 use self::expand::Rules;
 use self::plant::{Plant, Sample};
 use self::room::Room;
-use self::score::{Score, UNIT, score_of};
+use self::score::{Score, UNIT, times};
 use self::tree::Sizes;
 use super::construction::brief::Outcome;
 use super::construction::weights::Weights;
@@ -44,70 +46,69 @@ pub(super) struct Terms<'a> {
     pub outcome: &'a mut Outcome,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(u8)]
 enum Step {
-    Plant(Plant),
-    Search(Beam, Option<Adopt>),
+    #[default]
+    Plant,
+    /// Begin a pass.
+    Pass,
+    Search,
+    Adopt,
+    Done,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// It begins zeroed.
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(super) struct Merge {
-    step: Step,
-    sizes: Sizes,
     passes: Passes,
+    adopt: Adopt,
+    beam: Beam,
+    plant: Plant,
+    sizes: Sizes,
 }
 
 /// What the passes so far have found.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 struct Passes {
+    step: Step,
+    /// The constructed graph agrees with all labels and responses.
+    is_consistent: bool,
     rules: Rules,
     /// The width with which this pass began.
     width: u32,
-    /// The work at which the search narrows to one hypothesis, and that at which it stops.
+    /// When the search narrows to one hypothesis, and when it stops, by the meter's clock.
     deadlines: [u32; 2],
-    start: u32,
     /// The best score of all, that before this pass, and the best of this pass.
     best: Score,
     before: Score,
     latest: Score,
-    /// The two parts of the [`plant::Summary`].
-    labels: Score,
+    /// An automaton explains the labels if it saves this much, half of their description.
+    convincing: Score,
+    /// [`Plant::at_random`].
     at_random: Score,
-    /// The constructed graph agrees with all labels and responses.
-    is_consistent: bool,
     /// The states of the guided pass.
     states: u32,
-}
-
-impl Default for Merge {
-    fn default() -> Self {
-        let passes = Passes {
-            rules: Rules { is_guided: true, heeds_rates: true, is_mealy: false, most_states: 0 },
-            width: 1,
-            deadlines: [0; 2],
-            start: 0,
-            best: Score::MIN,
-            before: Score::MIN,
-            latest: Score::MIN,
-            labels: 0,
-            at_random: 0,
-            is_consistent: false,
-            states: 0,
-        };
-        Self { step: Step::Plant(Plant::default()), sizes: Sizes::default(), passes }
-    }
+    /// The length of the text.
+    length: u32,
 }
 
 impl Merge {
-    /// Nothing has been forgotten. If the tree does not fit, the graph stays as it is.
+    /// Works until the meter runs out, and says whether the search is over. Nothing has been forgotten.
+    /// If the tree does not fit, the graph stays as it is.
     #[inline(never)]
     pub fn run(&mut self, work: &mut Workspace, terms: &mut Terms, meter: &mut Meter) -> bool {
         let Workspace { text, graph, passages, requests, .. } = work;
-        let Some(room) = &mut Room::new(&mut passages.pool, &mut self.sizes) else { return true };
-        let passes = &mut self.passes;
+        if !Room::fits(&passages.pool) {
+            return true;
+        }
+        let (room, passes) =
+            (&mut Room::new(&mut passages.pool, &mut self.sizes), &mut self.passes);
         while meter.is_running() {
-            match &mut self.step {
-                Step::Plant(plant) => {
+            match passes.step {
+                Step::Plant => {
                     let sample = Sample {
                         text,
                         graph,
@@ -115,45 +116,41 @@ impl Merge {
                         weights: terms.weights,
                         open_ended: terms.open_ended,
                     };
-                    match plant.run(&sample, room, meter) {
-                        None => break,
+                    match self.plant.step(&sample, room, meter) {
+                        None => {}
                         Some(false) => return true,
-                        Some(true) => {}
-                    }
-                    (passes.labels, passes.at_random) =
-                        (score_of(plant.summary.labels), score_of(plant.summary.at_random));
-                    let room_for_states = room.tree.reds.len().min(graph.nodes.len() - 1);
-                    passes.rules.most_states = room_for_states.min(terms.most_states.into());
-                    passes.rules.is_mealy = requests.are_given();
-                    passes.start = meter.spent() as u32;
-                    passes.allow(text.len());
-                    self.step = Step::Search(Beam::new(1, room), None);
-                }
-                Step::Search(_, adoption @ Some(_)) => {
-                    if adoption.as_mut().is_none_or(|adopt| adopt.run(&room.tree, graph, meter)) {
-                        *adoption = None;
+                        Some(true) => {
+                            let states = room.tree.reds.len().min(graph.nodes.len() - 1);
+                            passes.rules.most_states = states.min(terms.most_states.into());
+                            (passes.rules.is_mealy, passes.length) =
+                                (requests.are_given(), text.len());
+                            passes.begin_first(&self.plant, meter);
+                        }
                     }
                 }
-                Step::Search(beam, adoption) => {
-                    let goes_on = match beam.run(room, &passes.rules, meter) {
-                        None => break,
-                        Some(Event::Deeper) => {
-                            passes.steer(beam, room.tree.sizes.states, graph, meter)
-                        }
-                        Some(Event::Complete(score)) => {
-                            *adoption =
-                                passes.judge(score, (beam, room.tree.sizes.states), graph, terms);
-                            true
-                        }
-                        Some(Event::Over) => false,
-                    };
-                    if !goes_on {
-                        if !passes.begin_next(text.len(), graph, meter) {
-                            return true;
-                        }
-                        *beam = Beam::new(passes.width, room);
-                    }
+                Step::Pass => {
+                    passes.step = Step::Search;
+                    self.beam.start(passes.width, room);
                 }
+                Step::Search => match self.beam.step(room, &passes.rules, meter) {
+                    Event::Nothing => {}
+                    Event::Complete => {
+                        let states = room.tree.sizes.states;
+                        if passes.is_best(&self.beam, states, terms.outcome) {
+                            let is_bounded = states == u32::from(terms.most_states);
+                            self.adopt.start(u8::from(is_bounded) * mark::FORCED, graph);
+                            passes.step = Step::Adopt;
+                        }
+                    }
+                    Event::Deeper
+                        if passes.steer(&mut self.beam, room.tree.sizes.states, graph, meter) => {}
+                    Event::Deeper | Event::Over => passes.begin_next(graph, meter),
+                },
+                Step::Adopt if self.adopt.step(&room.tree, graph, meter) => {
+                    passes.step = Step::Search
+                }
+                Step::Adopt => {}
+                Step::Done => return true,
             }
         }
         false
@@ -161,102 +158,97 @@ impl Merge {
 }
 
 impl Passes {
-    /// Sets the deadlines for a text of this length. Where only the labels tell of the automaton,
-    /// the search is all there is, and gets more time.
-    fn allow(&mut self, length: u32) {
+    #[inline(never)]
+    fn begin_first(&mut self, plant: &Plant, meter: &Meter) {
+        (self.rules.is_guided, self.rules.heeds_rates) = (true, true);
+        (self.convincing, self.at_random) = (-(plant.labels / 2), plant.at_random);
+        (self.best, self.before, self.latest) = (Score::MIN, Score::MIN, Score::MIN);
+        self.allow(1, meter.clock());
+    }
+
+    /// Begins the passes from `width` on, and sets their deadlines. Where only the labels tell of the
+    /// automaton, the search is all there is, and gets more time.
+    #[inline(never)]
+    fn allow(&mut self, width: u32, now: u32) {
         let effort = SEARCH.count() / if self.rules.heeds_rates { 8 } else { 1 };
         let long = if self.rules.is_mealy && !self.rules.heeds_rates { LONG / 4 } else { LONG };
-        let search = length.min(long).max(LONG / 16).saturating_mul(effort);
-        let last_pass = length.min(1 << 23) * 128 + search / 2;
-        self.deadlines = [search, search.saturating_add(last_pass)];
-    }
-
-    /// An automaton explains the labels if it saves this much, half of their description.
-    fn convincing(&self) -> Score {
-        -self.labels / 2
-    }
-
-    fn spent(&self, meter: &Meter) -> u32 {
-        (meter.spent() as u32).wrapping_sub(self.start)
+        let search = (self.length.min(long).max(LONG / 16) >> 8) * effort;
+        let last_pass = self.length.min(1 << 23) / 2 + search / 2;
+        (self.step, self.width) = (Step::Pass, width);
+        self.deadlines = [now + search, now + search + last_pass];
     }
 
     /// Narrows the beam when time or hope runs out, and says whether the pass goes on.
+    #[inline(never)]
     fn steer(&self, beam: &mut Beam, states: u32, graph: &Graph, meter: &Meter) -> bool {
-        let size = score_of(i64::from(beam.depth) * i64::from(ln(states)));
-        if self.spent(meter) > self.deadlines[0]
-            || !self.rules.heeds_rates && !self.rules.is_mealy && size > self.convincing()
+        let (size, now) = (times(beam.depth, ln(states)), meter.clock());
+        if now > self.deadlines[0]
+            || !self.rules.heeds_rates && !self.rules.is_mealy && size > self.convincing
         {
             beam.width = 1;
         }
         // Each decision makes an edge, and each state may have an end.
-        self.spent(meter) <= self.deadlines[1] && 2 * beam.depth + 2 <= graph.edges.len()
+        now <= self.deadlines[1] && 2 * beam.depth + 2 <= graph.edges.len()
     }
 
-    /// Begins to adopt an automaton, if it is the best so far and the graph is another.
-    fn judge(
-        &mut self,
-        mut score: Score,
-        (beam, states): (&Beam, u32),
-        graph: &mut Graph,
-        terms: &mut Terms,
-    ) -> Option<Adopt> {
+    /// Whether the beam's automaton is the best so far, and the graph is another. Then the `outcome` is
+    /// changed to suit it.
+    #[inline(never)]
+    fn is_best(&mut self, beam: &Beam, states: u32, outcome: &mut Outcome) -> bool {
+        let mut score = beam.score;
         if self.rules.is_guided {
-            self.is_consistent = !beam.has_strayed && !terms.outcome.has_overflowed;
+            self.is_consistent = !beam.has_strayed && !outcome.has_overflowed;
             self.states = states;
             // The counts tell nothing if words at random explain the good traces as well. Nor are
             // they heeded where they have just led to wrong responses.
             if self.at_random >= beam.rates || self.rules.is_mealy && !self.is_consistent {
-                (self.rules.heeds_rates, score) = (false, score.saturating_sub(beam.rates));
+                (self.rules.heeds_rates, score) = (false, score.wrapping_sub(beam.rates));
             }
         } else if self.rules.heeds_rates && self.is_consistent && states > self.states {
             // Counts differ with habits too. Construction has allowed for that, and this score does not.
-            return None;
+            return false;
         }
         self.latest = self.latest.max(score);
-        if score <= self.best.saturating_add(UNIT / 2) {
-            return None;
+        if score.wrapping_sub(UNIT / 2) <= self.best {
+            return false;
         }
         self.best = score;
         if self.rules.is_guided && self.is_consistent {
-            return None;
+            return false;
         }
-        (terms.outcome.lost, terms.outcome.has_overflowed) = (0, false);
-        if !self.rules.heeds_rates && score > self.convincing() {
+        (outcome.lost, outcome.has_overflowed) = (0, false);
+        if !self.rules.heeds_rates && score > self.convincing {
             // The trial was of a graph that had missed the structure.
-            terms.outcome.score = Default::default();
+            outcome.score = Default::default();
         }
-        let is_bounded = states == u32::from(terms.most_states);
-        Some(Adopt::new(u8::from(is_bounded) * mark::FORCED, graph))
+        true
     }
 
-    /// Says whether another pass is worth its time.
-    fn begin_next(&mut self, length: u32, graph: &Graph, meter: &Meter) -> bool {
-        let has_gained = self.best > self.before;
-        let is_confirmed = self.latest >= self.best.saturating_sub(UNIT)
+    /// Begins another pass, if that is worth its time.
+    #[inline(never)]
+    fn begin_next(&mut self, graph: &Graph, meter: &Meter) {
+        let (has_gained, now) = (self.best > self.before, meter.clock());
+        let is_confirmed = self.latest.wrapping_add(UNIT) >= self.best
             || self.is_consistent && self.rules.heeds_rates;
-        let is_over = !has_gained && is_confirmed
-            || self.width == WIDTHS[1]
-            || self.spent(meter) > self.deadlines[0];
+        self.step = Step::Done;
         if self.rules.is_guided {
             if self.latest == Score::MIN {
                 // The graph is too large to be scored. It gives way only to an automaton that
                 // explains the labels, and only if they say more than a nat for each of its edges.
-                self.best =
-                    self.convincing().max((graph.sizes.edges as Score).saturating_mul(UNIT));
+                self.best = self.convincing.max(graph.sizes.edges as Score * UNIT);
                 self.rules.heeds_rates = false;
-                if self.best > -self.labels {
-                    return false;
+                if self.best / 2 > self.convincing {
+                    return;
                 }
             }
-            (self.rules.is_guided, self.width, self.start) =
-                (false, WIDTHS[0], meter.spent() as u32);
-            self.allow(length);
-        } else if is_over {
-            return false;
-        } else {
-            self.width *= 4;
+            self.rules.is_guided = false;
+            self.allow(WIDTHS[0], now);
+        } else if (has_gained || !is_confirmed)
+            && self.width < WIDTHS[1]
+            && now <= self.deadlines[0]
+        {
+            (self.step, self.width) = (Step::Pass, 4 * self.width);
         }
         (self.before, self.latest) = (self.best, Score::MIN);
-        true
     }
 }

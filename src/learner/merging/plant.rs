@@ -1,7 +1,11 @@
 //! Building the prefix tree of the log, and the statistics of its letters.
 
+use bytemuck::Zeroable;
+
 use super::room::Room;
-use super::score::{BAD, FIRST_SYMBOL, GOOD, Letter, at_own_rate, draws, whole_urn};
+use super::score::{
+    BAD, FIRST_SYMBOL, GOOD, Letter, Score, at_own_rate, draws, score_of, times, whole_urn,
+};
 use super::tree::{Node, Red, Sizes, Tree, UNDECIDED};
 use crate::State;
 use crate::learner::construction::requests::Requests;
@@ -25,213 +29,204 @@ pub(super) struct Sample<'w, 'a> {
     pub open_ended: bool,
 }
 
-/// What is known of the sample before any merge, as log likelihoods.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Summary {
-    /// That of the labels and responses of all nodes.
-    pub labels: i64,
-    /// By how much the good traces are likelier as words of their lengths, with symbols at random,
-    /// than as walks through the bare tree.
-    pub at_random: i64,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
+#[repr(u8)]
 enum Step {
     #[default]
     Start,
     Header,
     Skip,
-    /// A trace with this label and weight has come to a node, by so many symbols.
-    Insert {
-        label: u16,
-        weight: u32,
-        node: u32,
-        length: u32,
-    },
-    /// These go through the letters and the nodes, from the given one on.
-    Clear(u16),
-    Count(u32),
-    Group(u16),
-    Weigh(u16),
-    Sum(u32),
+    Insert,
+    /// These go through the letters, or through the nodes.
+    Clear,
+    Count,
+    Group,
+    Weigh,
+    Sum,
+    /// This goes through the lengths.
+    Lengths,
+    /// The sample does not fit, or has a gap.
+    Failed,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
+#[repr(C)]
 pub(super) struct Plant {
     step: Step,
+    /// A trace with this label and weight has come to a node, by so many symbols.
+    label: u16,
+    weight: u32,
+    node: u32,
+    length: u32,
     place: u32,
+    next: u32,
     /// One more than the highest letter.
-    letters: u16,
+    letters: u32,
     /// The weights of the good traces and of their symbols, and the nodes that they lead to.
     traces: u32,
     symbols: u32,
     reached: u32,
-    pub summary: Summary,
+    /// The log likelihood of the labels and responses of all nodes, before any merge.
+    pub labels: Score,
+    /// By how much the good traces are likelier as words of their lengths, with symbols at random,
+    /// than as walks through the bare tree.
+    pub at_random: Score,
 }
 
 impl Plant {
-    /// Says whether there is a tree, once that is known. The sample may not fit, or have a gap.
+    /// Does a little, and says whether there is a tree, once that is known.
     #[inline(never)]
-    pub fn run(&mut self, sample: &Sample, room: &mut Room, meter: &mut Meter) -> Option<bool> {
-        while meter.tick() {
-            sample.text.charge(1, meter);
-            let tree = &mut room.tree;
-            self.step = match self.step {
-                Step::Start => {
-                    tree.nodes[0u32] =
-                        Node { state: 0, ..leaf(GOOD, sample.graph.target(ORIGIN, BEGIN)) };
-                    tree.reds[0u32] = Red { node: 0, votes: 0 };
-                    (*tree.sizes, self.letters) =
-                        (Sizes { nodes: 1, states: 1, changes: 0 }, FIRST_SYMBOL);
-                    room.lengths.items.fill(0);
-                    Step::Header
-                }
-                Step::Header if self.place >= sample.text.len() => Step::Clear(0),
-                Step::Header => match Header::at(sample.text, &mut self.place) {
-                    header @ Header { kind: Kind::Trace, .. } => Step::Insert {
-                        label: GOOD,
-                        weight: sample.weights.of(&header),
-                        node: 0,
-                        length: 0,
-                    },
-                    Header { kind: Kind::Bad, .. } => {
-                        Step::Insert { label: BAD, weight: 0, node: 0, length: 0 }
-                    }
-                    Header { kind: Kind::Request, .. } => Step::Skip,
-                    _ => return Some(false),
-                },
-                Step::Skip if sample.text.skip(&mut self.place) => Step::Header,
-                Step::Skip => Step::Skip,
-                Step::Insert { .. } => match self.insert(sample, room, meter) {
-                    Some(step) => step,
-                    None => return Some(false),
-                },
-                Step::Clear(letter) if letter < self.letters => {
-                    tree.letters[letter] = Letter::default();
-                    Step::Clear(letter + 1)
-                }
-                Step::Clear(_) => Step::Count(1),
-                Step::Count(index) if index < tree.sizes.nodes => {
-                    let node = *tree.node(index);
-                    let letter = &mut tree.letters[node.letter];
-                    letter.nodes += u32::from(node.is_sure());
-                    letter.passages += node.count;
-                    self.reached += u32::from(node.count > 0);
-                    Step::Count(index + 1)
-                }
-                Step::Count(_) => Step::Group(0),
-                Step::Group(letter) if letter < self.letters => {
-                    let request = |letter: u16| sample.requests.of(letter - FIRST_SYMBOL);
-                    let is_rival = |&other: &u16| {
-                        request(other).is_some() && request(other) == request(letter)
-                    };
-                    let group = if letter == BAD {
-                        GOOD
-                    } else {
-                        (FIRST_SYMBOL..letter).find(is_rival).unwrap_or(letter)
-                    };
-                    tree.letters[letter].group = group;
-                    meter.charge(u32::from(letter) / 4);
-                    Step::Group(letter + 1)
-                }
-                Step::Group(_) => Step::Weigh(0),
-                Step::Weigh(letter) if letter < self.letters => {
-                    self.weigh(letter, tree);
-                    meter.charge(4 + u32::from(self.letters) / 4);
-                    Step::Weigh(letter + 1)
-                }
-                Step::Weigh(_) => Step::Sum(0),
-                Step::Sum(index) if index < tree.sizes.nodes => {
-                    let node = tree.node(index);
-                    let weight = tree.letter(node.letter).weight.into();
-                    self.summary.at_random -=
-                        draws(weight, node.count) - draws(whole_urn(), node.visits);
-                    meter.charge(2);
-                    Step::Sum(index + 1)
-                }
-                Step::Sum(_) => {
-                    let lengths =
-                        room.lengths.items.iter().map(|&count| at_own_rate(count, self.traces));
-                    self.summary.at_random += if sample.open_ended { 0 } else { lengths.sum() };
-                    meter.charge(2 * room.lengths.len());
-                    return Some(true);
-                }
-            };
+    pub fn step(&mut self, sample: &Sample, room: &mut Room, meter: &mut Meter) -> Option<bool> {
+        let (text, tree, index) = (sample.text, &mut room.tree, self.next);
+        text.charge(2, meter);
+        self.next = index.wrapping_add(1);
+        let (is_letter, is_node) = (index < self.letters, index < tree.sizes.nodes);
+        match self.step {
+            Step::Start => {
+                *tree.sizes = Sizes { nodes: 0, states: 1, changes: 0 };
+                add_leaf(GOOD, sample.graph.target(ORIGIN, BEGIN), tree).state = 0;
+                (tree.reds[0u32], self.letters) = (Red { node: 0, votes: 0 }, FIRST_SYMBOL.into());
+                room.lengths.items.fill(0);
+                self.step = Step::Header;
+            }
+            Step::Header if self.place < text.len() => self.step = self.begin(sample),
+            Step::Skip if text.skip(&mut self.place) => self.step = Step::Header,
+            Step::Skip => {}
+            Step::Insert => self.step = self.insert(sample, room, meter),
+            Step::Clear if is_letter => tree.letters[index] = Letter::default(),
+            Step::Count if is_node => self.count(index, tree),
+            Step::Group if is_letter => group(index, sample.requests, tree, meter),
+            Step::Weigh if is_letter => self.weigh(index, tree, meter),
+            Step::Sum if is_node => {
+                let node = tree.node(index);
+                let weight = tree.letter(node.letter).weight.into();
+                self.add(score_of(draws(whole_urn(), node.visits) - draws(weight, node.count)));
+            }
+            Step::Lengths if index < room.lengths.len() && !sample.open_ended => {
+                self.add(at_own_rate(room.lengths[index], self.traces));
+            }
+            Step::Header => (self.step, self.next) = (Step::Clear, 0),
+            Step::Clear => (self.step, self.next) = (Step::Count, 1),
+            Step::Count => (self.step, self.next) = (Step::Group, 0),
+            Step::Group => (self.step, self.next) = (Step::Weigh, 0),
+            Step::Weigh => (self.step, self.next) = (Step::Sum, 0),
+            Step::Sum => (self.step, self.next) = (Step::Lengths, 0),
+            Step::Lengths => return Some(true),
+            Step::Failed => return Some(false),
         }
         None
     }
 
-    /// Takes the next token of a trace. None if there is no room for it.
-    fn insert(&mut self, sample: &Sample, room: &mut Room, meter: &mut Meter) -> Option<Step> {
-        let Step::Insert { label, weight, node, length } = self.step else { return None };
-        let tree = &mut room.tree;
+    fn add(&mut self, at_random: Score) {
+        self.at_random = self.at_random.wrapping_add(at_random);
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn begin(&mut self, sample: &Sample) -> Step {
+        let header = Header::at(sample.text, &mut self.place);
+        (self.label, self.weight, self.node, self.length) = (BAD, 0, 0, 0);
+        match header.kind {
+            Kind::Trace => (self.label, self.weight) = (GOOD, sample.weights.of(&header)),
+            Kind::Bad => {}
+            Kind::Request => return Step::Skip,
+            Kind::Fragment | Kind::AfterGap => return Step::Failed,
+        }
+        Step::Insert
+    }
+
+    /// Takes the next token of a trace.
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn insert(&mut self, sample: &Sample, room: &mut Room, meter: &mut Meter) -> Step {
+        let (tree, node, weight) = (&mut room.tree, self.node, self.weight);
         if tree.sizes.nodes + 2 > tree.nodes.len() || self.symbols + self.traces > MOST_PASSAGES {
-            return None;
-        } else if sample.open_ended && label == GOOD {
-            reach(node, (GOOD, NOWHERE), 0, tree, meter);
+            return Step::Failed;
+        } else if sample.open_ended && self.label == GOOD {
+            reach(node, GOOD, 0, tree, meter);
         }
         match sample.text.token(&mut self.place) {
+            Token::Cut if self.label == GOOD => Step::Header,
+            Token::END | Token::Cut => {
+                reach(node, self.label, weight, tree, meter);
+                let last = room.lengths.len() - 1;
+                room.lengths[last.min(self.length)] += weight;
+                self.traces += weight;
+                Step::Header
+            }
             Token::Symbol(symbol)
                 if u32::from(symbol) + u32::from(FIRST_SYMBOL) < tree.letters.len() =>
             {
-                let (letter, from) = (symbol + FIRST_SYMBOL, tree.node(node).guide);
-                let guide = if from == NOWHERE { from } else { sample.graph.target(from, symbol) };
-                let node = reach(node, (letter, guide), weight, tree, meter);
-                (self.letters, self.symbols) =
-                    (self.letters.max(letter + 1), self.symbols + weight);
-                return Some(Step::Insert { label, weight, node, length: length + 1 });
+                let (letter, guide) =
+                    (symbol + FIRST_SYMBOL, sample.graph.target(tree.node(node).guide, symbol));
+                self.node = reach(node, letter, weight, tree, meter);
+                tree.nodes[self.node].guide = guide;
+                self.letters = self.letters.max(u32::from(letter) + 1);
+                (self.symbols, self.length) = (self.symbols + weight, self.length + 1);
+                Step::Insert
             }
-            Token::Cut if label == GOOD => {}
-            Token::END | Token::Cut => {
-                reach(node, (label, NOWHERE), weight, tree, meter);
-                let last = room.lengths.len() - 1;
-                room.lengths[last.min(length)] += weight;
-                self.traces += weight;
-            }
-            _ => return None,
+            _ => Step::Failed,
         }
-        Some(Step::Header)
     }
 
-    fn weigh(&mut self, index: u16, tree: &mut Tree) {
-        let own = *tree.letter(index);
-        let letters = tree.letters.items.iter().take(self.letters.into());
-        let group: u32 =
-            letters.filter(|other| other.group == own.group).map(|other| other.nodes).sum();
+    #[inline(always)]
+    fn count(&mut self, index: u32, tree: &mut Tree) {
+        let node = &tree.nodes[index];
+        let letter = &mut tree.letters[node.letter];
+        letter.nodes += u32::from(node.is_sure());
+        letter.passages += node.count;
+        self.reached += u32::from(node.count > 0);
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn weigh(&mut self, index: u32, tree: &mut Tree, meter: &mut Meter) {
+        meter.charge(4 + self.letters / 4);
+        let (Letter { nodes, passages, group, .. }, mut rivals) = (tree.letters[index], 0);
+        for other in (0..self.letters).map(|other| &tree.letters[other]) {
+            rivals += if other.group == group { other.nodes } else { 0 };
+        }
         // The urn draws a request, or the end of a good trace.
-        let drawn = if index < FIRST_SYMBOL { own.nodes } else { group };
-        let weight = proportion(whole_urn(), drawn, self.reached);
-        let letter = &mut tree.letters[index];
+        let is_label = index < FIRST_SYMBOL.into();
+        let weight = proportion(whole_urn(), if is_label { nodes } else { rivals }, self.reached);
+        let (letter, surprise) = (&mut tree.letters[index], ln(rivals) - ln(nodes));
         (letter.surprise, letter.weight) =
-            (ln(group) - ln(own.nodes), weight.clamp(1, u16::MAX.into()) as u16);
-        self.summary.labels += at_own_rate(own.nodes, group);
-        if index >= FIRST_SYMBOL {
-            self.summary.at_random += at_own_rate(own.passages, self.symbols)
-                + i64::from(own.passages) * i64::from(letter.surprise);
+            (times(1, surprise), weight.clamp(1, u16::MAX.into()) as u16);
+        self.labels = self.labels.wrapping_sub(times(nodes, surprise));
+        if !is_label {
+            self.add(times(passages, ln(passages) - ln(self.symbols) + surprise));
         }
     }
 }
 
-fn leaf(letter: u16, guide: State) -> Node {
-    Node { letter, guide, child: 0, sibling: 0, state: UNDECIDED, count: 0, visits: 0 }
+/// Gives a letter the group of its first rival.
+#[cfg_attr(target_os = "none", inline(never))]
+fn group(index: u32, requests: &Requests, tree: &mut Tree, meter: &mut Meter) {
+    meter.charge(index / 4);
+    tree.letters[index].group = match (index as u16).checked_sub(FIRST_SYMBOL) {
+        None => GOOD,
+        Some(symbol) => {
+            let request = requests.of(symbol);
+            let is_rival = |&other: &u16| request > 0 && requests.of(other) == request;
+            (0..symbol).find(is_rival).unwrap_or(symbol) + FIRST_SYMBOL
+        }
+    };
+}
+
+#[cfg_attr(target_os = "none", inline(never))]
+fn add_leaf<'t>(letter: u16, guide: State, tree: &'t mut Tree) -> &'t mut Node {
+    let node = &mut tree.nodes[tree.sizes.nodes];
+    tree.sizes.nodes += 1;
+    *node = Node { letter, guide, child: 0, sibling: 0, state: UNDECIDED, count: 0, visits: 0 };
+    node
 }
 
 /// Adds `weight` passages from `parent` to its child, which is made if need be.
-fn reach(
-    parent: u32,
-    (letter, guide): (u16, State),
-    weight: u32,
-    tree: &mut Tree,
-    meter: &mut Meter,
-) -> u32 {
+fn reach(parent: u32, letter: u16, weight: u32, tree: &mut Tree, meter: &mut Meter) -> u32 {
     let mut child = tree.child(parent, letter, meter);
     let above = &mut tree.nodes[parent];
     above.visits += weight;
     if child == 0 {
         child = tree.sizes.nodes;
         let sibling = core::mem::replace(&mut above.child, child);
-        tree.nodes[child] = Node { sibling, ..leaf(letter, guide) };
-        tree.sizes.nodes += 1;
+        add_leaf(letter, NOWHERE, tree).sibling = sibling;
     }
     tree.nodes[child].count += weight;
     child

@@ -34,6 +34,7 @@ pub(super) struct Level {
     pub states: u32,
 }
 
+#[repr(C)]
 pub(super) struct Room<'a> {
     pub tree: Tree<'a>,
     pub hypotheses: Array<'a, Hypothesis>,
@@ -43,24 +44,28 @@ pub(super) struct Room<'a> {
 }
 
 impl<'a> Room<'a> {
-    /// None if the pool is too small.
-    #[inline(always)]
-    pub fn new(pool: &'a mut Array<Passage>, sizes: &'a mut Sizes) -> Option<Self> {
-        let part = Some(size_of_val(pool.items)).filter(|&bytes| bytes >= LEAST)? / 32;
+    /// Whether a pool is large enough to be of use.
+    pub fn fits(pool: &Array<Passage>) -> bool {
+        size_of_val(pool.items) >= LEAST
+    }
+
+    #[inline(never)]
+    pub fn new(pool: &'a mut Array<Passage>, sizes: &'a mut Sizes) -> Self {
+        let part = size_of_val(pool.items) / 32;
         let cutter =
             &mut Cutter { rest: bytemuck::must_cast_slice_mut(pool.items), guard: pool.guard };
-        Some(Self {
-            lengths: cutter.array(LENGTHS),
-            levels: cutter.array(part / size_of::<Level>()),
-            hypotheses: cutter.array(4 * part / size_of::<Hypothesis>()),
+        Self {
             tree: Tree {
+                nodes: cutter.array(10 * part / size_of::<Node>()),
+                sizes,
                 letters: cutter.array(LETTERS.min(part / size_of::<Letter>())),
                 reds: cutter.array(part / size_of::<Red>()),
-                pending: cutter.array(part / size_of::<[u32; 2]>()),
-                nodes: cutter.array(10 * part / size_of::<Node>()),
                 changes: cutter.array(13 * part / size_of::<Change>()),
-                sizes,
+                pending: cutter.array(part / size_of::<[u32; 2]>()),
             },
-        })
+            hypotheses: cutter.array(4 * part / size_of::<Hypothesis>()),
+            levels: cutter.array(part / size_of::<Level>()),
+            lengths: cutter.array(LENGTHS),
+        }
     }
 }

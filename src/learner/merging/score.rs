@@ -15,8 +15,16 @@ pub(super) type Score = i32;
 /// One nat as a score.
 pub(super) const UNIT: Score = 64;
 
+/// The nearest score. The sample is small enough that sums of scores have room.
+#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn score_of(nats: i64) -> Score {
-    (nats / i64::from(NAT / UNIT)).clamp((Score::MIN / 2).into(), (Score::MAX / 2).into()) as Score
+    ((nats + i64::from(NAT / UNIT / 2)) >> (NAT / UNIT).ilog2()) as Score
+}
+
+/// The score of `count` events that each have this logarithm.
+#[cfg_attr(target_os = "none", inline(never))]
+pub(super) fn times(count: u32, each: Nats) -> Score {
+    score_of(i64::from(count) * i64::from(each))
 }
 
 /// The letters of the tree are the two labels, and then the symbols.
@@ -31,7 +39,7 @@ pub(super) struct Letter {
     pub nodes: u32,
     pub passages: u32,
     /// What it costs a node to have this letter and not a rival.
-    pub surprise: Nats,
+    pub surprise: Score,
     /// Its weight in the urn.
     pub weight: u16,
     /// Rivals have the same group. The labels are rivals, as are the responses to a request.
@@ -52,14 +60,14 @@ pub(super) fn draws(weight: u32, count: u32) -> i64 {
 
 /// What two counts gain by being drawn from one urn.
 #[inline]
-pub(super) fn pooled(weight: u32, one: u32, other: u32) -> i64 {
+pub(super) fn pooled(weight: u32, one: u32, other: u32) -> Score {
     if one == 0 || other == 0 {
         return 0;
     }
-    draws(weight, one + other) - draws(weight, one) - draws(weight, other)
+    score_of(draws(weight, one + other) - draws(weight, one) - draws(weight, other))
 }
 
 /// The log likelihood of `count` of `all` draws at their own rate.
-pub(super) fn at_own_rate(count: u32, all: u32) -> i64 {
-    i64::from(count) * i64::from(ln(count) - ln(all))
+pub(super) fn at_own_rate(count: u32, all: u32) -> Score {
+    times(count, ln(count) - ln(all))
 }

@@ -7,7 +7,7 @@ use core::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::score::{FIRST_SYMBOL, Letter, pooled, whole_urn};
+use super::score::{FIRST_SYMBOL, Letter, Score, pooled, whole_urn};
 use crate::State;
 use crate::learner::array::Array;
 use crate::learner::work::Meter;
@@ -61,21 +61,22 @@ pub(super) struct Change {
     old: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Sizes {
     pub nodes: u32,
     pub states: u32,
     pub changes: u32,
 }
 
+#[repr(C)]
 pub(super) struct Tree<'a> {
     pub nodes: Array<'a, Node>,
+    pub sizes: &'a mut Sizes,
     pub letters: Array<'a, Letter>,
     pub reds: Array<'a, Red>,
     pub changes: Array<'a, Change>,
     /// The pairs of nodes that a fold has still to merge.
     pub pending: Array<'a, [u32; 2]>,
-    pub sizes: &'a mut Sizes,
 }
 
 impl Tree<'_> {
@@ -155,22 +156,23 @@ pub(super) enum Folded {
 }
 
 /// Merges a blue node into a red one, and then whatever must follow to keep the tree deterministic.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Fold {
     /// The node that stays, and the next child of the one that is merged into it.
     into: u32,
     next: u32,
     pending: u32,
     /// The evidence from labels and responses, and that from counts.
-    pub agreement: i64,
-    pub rates: i64,
+    pub agreement: Score,
+    pub rates: Score,
 }
 
 impl Fold {
-    pub fn new(blue: u32, state: u32, tree: &mut Tree) -> Self {
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn start(&mut self, blue: u32, state: u32, tree: &mut Tree) {
+        *self = Self { pending: 1, ..Self::zeroed() };
         tree.pending[0u32] = [tree.red(state), blue];
         tree.set(blue, STATE, state);
-        Self { into: 0, next: 0, pending: 1, agreement: 0, rates: 0 }
     }
 
     /// None if the meter ran out.
@@ -191,7 +193,7 @@ impl Fold {
             (self.into, self.next, self.pending) = (into, child, last);
             if heeds_rates && visits > 0 {
                 let earlier = tree.node(into).visits;
-                self.rates -= pooled(whole_urn(), earlier, visits);
+                self.rates = self.rates.wrapping_sub(pooled(whole_urn(), earlier, visits));
                 tree.set(into, VISITS, earlier + visits);
                 meter.charge(3);
             }
@@ -200,10 +202,12 @@ impl Fold {
     }
 
     /// Says whether the child has no rival there.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     fn merge_child(&mut self, tree: &mut Tree, heeds_rates: bool, meter: &mut Meter) -> bool {
         let (index, ours) = (self.next, *tree.node(self.next));
-        let (letter, first) = (*tree.letter(ours.letter), tree.node(self.into).child);
+        let (&Letter { group, surprise, weight, .. }, first) =
+            (tree.letter(ours.letter), tree.node(self.into).child);
         let (mut next, mut twin, mut looked) = (first, 0, 0);
         while next != 0 {
             let theirs = tree.node(next);
@@ -212,7 +216,7 @@ impl Fold {
                 if theirs.is_sure() || !ours.is_sure() {
                     break;
                 }
-            } else if tree.letter(theirs.letter).group == letter.group
+            } else if tree.letter(theirs.letter).group == group
                 && ours.is_sure()
                 && theirs.is_sure()
             {
@@ -227,19 +231,19 @@ impl Fold {
             tree.set(self.into, CHILD, index);
             return true;
         }
-        let theirs = *tree.node(twin);
+        let theirs @ &Node { count, state, .. } = tree.node(twin);
         if ours.is_sure() && theirs.is_sure() {
-            self.agreement += i64::from(letter.surprise);
+            self.agreement = self.agreement.wrapping_add(surprise);
         }
         if ours.count > 0 {
-            tree.set(twin, COUNT, theirs.count + ours.count);
+            tree.set(twin, COUNT, count + ours.count);
             if heeds_rates {
-                self.rates += pooled(letter.weight.into(), theirs.count, ours.count);
+                self.rates = self.rates.wrapping_add(pooled(weight.into(), count, ours.count));
                 meter.charge(3);
             }
         }
         if ours.child != 0 {
-            let into = if theirs.state == UNDECIDED { twin } else { tree.red(theirs.state) };
+            let into = if state == UNDECIDED { twin } else { tree.red(state) };
             tree.pending[self.pending] = [into, index];
             self.pending += 1;
         }
