@@ -154,7 +154,8 @@ impl<'a> Learner<'a> {
     /// A learner that has seen nothing. It touches only as much of `block` as it needs.
     pub fn new(block: &'a mut [u32], settings: Settings) -> Result<Self> {
         let mut learner = Self::blank();
-        learner.start(Arena::after(block, HANDLE), settings).map(|()| learner)
+        learner.start(Arena::after(block, HANDLE), settings)?;
+        Ok(learner)
     }
 
     /// The same learner over the whole block that it was made in, wherever that lies now.

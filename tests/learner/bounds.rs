@@ -1,8 +1,8 @@
 //! Small blocks and short calls.
 
-use posigram::Error;
 use posigram::learner::{Learner, Settings};
 use posigram::limits::MAX_SYMBOL;
+use posigram::{Error, Symbol};
 
 use crate::machines::{random, sample, server};
 use crate::{block, report, taught};
@@ -51,29 +51,49 @@ fn the_block_that_it_asks_for_forgets_nothing() {
     }
 }
 
+/// Learns with the bounded calls alone, and holds the result to that of the blocking ones. It gives
+/// the steps that feeding took.
+fn assert_same_in_steps(traces: &[Vec<Symbol>], bytes: usize, budget: u32) -> u32 {
+    let expected = report(&mut taught(&mut block(bytes), traces)).unwrap();
+    let block = &mut block(bytes);
+    let (mut learner, mut steps) = (taught(block, &[]), 0);
+    for symbol in traces.iter().flat_map(|trace| trace.iter().map(Some).chain([None])) {
+        while match symbol {
+            Some(&symbol) => learner.try_push(symbol),
+            None => learner.try_end(),
+        } == Err(Error::Busy)
+        {
+            learner.step(budget).unwrap();
+            steps += 1;
+        }
+    }
+    learner.request_model().unwrap();
+    while learner.step(budget).unwrap() {}
+    assert_eq!(report(&mut learner).unwrap(), expected);
+    steps
+}
+
 #[test]
 fn bounded_calls_give_the_model_of_blocking_ones() {
     let traces = sample(server(6, 6, 3), 2000);
-    let expected = report(&mut taught(&mut block(8 << 10), &traces)).unwrap();
     for budget in [0, 1, 7] {
-        let block = &mut block(8 << 10);
-        let (mut learner, mut steps) = (taught(block, &[]), 0);
-        let symbols = traces.iter().flat_map(|trace| trace.iter().map(Some).chain([None]));
-        for symbol in symbols {
-            while match symbol {
-                Some(&symbol) => learner.try_push(symbol),
-                None => learner.try_end(),
-            } == Err(Error::Busy)
-            {
-                learner.step(budget).unwrap();
-                steps += 1;
-            }
-        }
-        learner.request_model().unwrap();
-        while learner.step(budget).unwrap() {}
-        assert!(steps > 100);
-        assert_eq!(report(&mut learner).unwrap(), expected);
+        assert!(assert_same_in_steps(&traces, 8 << 10, budget) > 100);
     }
+}
+
+#[test]
+fn they_do_for_a_few_long_traces_too() {
+    for seed in 0..4 {
+        let sessions = sample(random(8, 60, seed), 400);
+        let traces: Vec<_> = sessions.chunks(40).map(<[_]>::concat).collect();
+        assert_same_in_steps(&traces, 1 << 20, 1);
+    }
+}
+
+#[test]
+fn while_the_log_has_room_the_bounded_calls_leave_no_work() {
+    let traces = sample(server(6, 6, 3), 200);
+    assert_eq!(assert_same_in_steps(&traces, 1 << 20, 1), 0);
 }
 
 #[test]

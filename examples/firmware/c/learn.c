@@ -50,8 +50,6 @@ static void feed(uint32_t message) {
 static uint32_t update_model(void) {
     PosigramLearnerTrust trust = {.size = sizeof trust};
     uint32_t bits;
-    // The end of a long trace may have left work, which comes first.
-    work();
     must(posigram_learner_request_model(learner));
     work();
     must(posigram_learner_trust(learner, &trust));

@@ -18,7 +18,6 @@ impl Frontier {
     pub const START: Self = Self { next: 0, bar: u32::MAX, busiest: 0 };
 
     /// Looks at a few edges, and gives the next to decide. That is `NONE` if no trace waits any more.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, graph: &Graph, passages: &Passages) -> Option<u32> {
         loop {
             let index = self.next;

@@ -43,8 +43,7 @@ impl Join {
         Self { care, ..Self::zeroed() }
     }
 
-    /// Gives up the present trace.
-    pub fn stop(&mut self) {
+    fn stop(&mut self) {
         (self.runs, self.left) = (0, 0);
     }
 

@@ -127,7 +127,6 @@ impl Replay {
     pub fn start(&mut self, edges: u32) {
         (self.step, self.is_releasing, self.passage.place) = (Step::Header, false, 0);
         (self.findings, self.first_new) = (Findings::zeroed(), edges);
-        self.join.stop();
     }
 
     /// Lets the traces that wait at an edge go on, now that it has a target.
@@ -169,7 +168,7 @@ impl Replay {
                 text.charge(3, meter);
                 self.step = self.begin(work, weights);
             }
-            _ if *place > self.limit => return true,
+            Step::Skip | Step::Leave if *place > self.limit => return true,
             Step::Skip => {
                 text.charge(1, meter);
                 if text.skip(place) {

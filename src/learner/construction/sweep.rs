@@ -36,7 +36,6 @@ pub(in crate::learner) struct Sweep {
 }
 
 impl Sweep {
-    #[inline(never)]
     pub fn new(start: Start, sizes: &mut Sizes, bookmark: u32) -> Self {
         let edges = if start == Start::Kept { sizes.kept } else { sizes.edges };
         (sizes.edges, sizes.states, sizes.taken, sizes.first_free, sizes.widest) = (0, 0, 0, 0, 0);

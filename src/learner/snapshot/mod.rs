@@ -146,7 +146,8 @@ impl<'a> Learner<'a> {
     /// otherwise link that code whether it has noise or not.
     pub fn restore(block: &'a mut [u32], snapshot: &[u8]) -> Result<Self> {
         let mut learner = Self::blank();
-        learner.resume(Arena::after(block, HANDLE), snapshot).map(|()| learner)
+        learner.resume(Arena::after(block, HANDLE), snapshot)?;
+        Ok(learner)
     }
 
     /// Makes a blank learner the one that was saved.

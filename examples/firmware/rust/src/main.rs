@@ -100,8 +100,6 @@ fn work(learner: &mut Learner) -> Result<()> {
 }
 
 fn updated_model<'a>(learner: &'a mut Learner) -> Result<Model<'a>> {
-    // The end of a long trace may have left work, which comes first.
-    work(learner)?;
     learner.request_model()?;
     work(learner)?;
     learner.model()
