@@ -31,27 +31,82 @@ impl Guard {
     }
 }
 
-pub(super) struct Array<'a, T> {
-    pub items: &'a mut [T],
-    pub guard: &'a Guard,
-    spare: T,
+/// What an array can hold. It is stored as plain words, so that items of one size share their code.
+pub(super) trait Item: Pod {
+    type Stored: Pod;
 }
 
-impl<'a, T: Pod> Array<'a, T> {
-    pub fn new(items: &'a mut [T], guard: &'a Guard) -> Self {
-        Self { items, guard, spare: T::zeroed() }
+/// Makes items of types that are whole words.
+macro_rules! items {
+    ($($item:ty),*) => {
+        $(impl crate::learner::array::Item for $item {
+            type Stored = [u32; size_of::<$item>() / 4];
+        })*
+    };
+}
+pub(super) use items;
+
+items!(u32, [u32; 2]);
+
+impl Item for u16 {
+    type Stored = Self;
+}
+
+pub(super) struct Array<'a, T: Item>(Stored<'a, T::Stored>);
+
+struct Stored<'a, S> {
+    items: &'a mut [S],
+    guard: &'a Guard,
+    spare: S,
+}
+
+impl<'a, T: Item> Array<'a, T> {
+    /// As many items as `words` have room for.
+    #[inline(always)]
+    pub fn new(words: &'a mut [u32], guard: &'a Guard) -> Self {
+        Self(Stored::new(words, guard))
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        self.0.items.len() as u32
+    }
+
+    #[inline(always)]
+    pub fn items(&self) -> &[T] {
+        bytemuck::must_cast_slice(self.0.items)
+    }
+
+    #[inline(always)]
+    pub fn into_items(self) -> &'a mut [T] {
+        bytemuck::must_cast_slice_mut(self.0.items)
+    }
+
+    pub fn clear(&mut self) {
+        bytemuck::fill_zeroes(self.0.items);
+    }
+
+    /// Lends its room for other arrays.
+    #[inline(always)]
+    pub fn cutter(&mut self) -> Cutter<'_> {
+        Cutter { rest: bytemuck::must_cast_slice_mut(self.0.items), guard: self.0.guard }
     }
 }
 
-impl<T> Array<'_, T> {
+impl<'a, S: Pod> Stored<'a, S> {
     #[inline(always)]
-    pub fn len(&self) -> u32 {
-        self.items.len() as u32
+    fn new(words: &'a mut [u32], guard: &'a Guard) -> Self {
+        Self { items: bytemuck::pod_align_to_mut(words).1, guard, spare: S::zeroed() }
+    }
+
+    #[inline(never)]
+    fn cut(cutter: &mut Cutter<'a>, count: usize) -> Self {
+        Self::new(cutter.words((count * size_of::<S>()).div_ceil(4)), cutter.guard)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
-    fn at(&self, index: u32) -> &T {
+    fn at(&self, index: u32) -> &S {
         self.items.get(index as usize).unwrap_or_else(|| {
             self.guard.trip();
             &self.spare
@@ -60,7 +115,7 @@ impl<T> Array<'_, T> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
-    fn at_mut(&mut self, index: u32) -> &mut T {
+    fn at_mut(&mut self, index: u32) -> &mut S {
         self.items.get_mut(index as usize).unwrap_or_else(|| {
             self.guard.trip();
             &mut self.spare
@@ -68,19 +123,19 @@ impl<T> Array<'_, T> {
     }
 }
 
-impl<T, I: Into<u32>> Index<I> for Array<'_, T> {
+impl<T: Item, I: Into<u32>> Index<I> for Array<'_, T> {
     type Output = T;
 
     #[inline(always)]
     fn index(&self, index: I) -> &T {
-        self.at(index.into())
+        bytemuck::must_cast_ref(self.0.at(index.into()))
     }
 }
 
-impl<T, I: Into<u32>> IndexMut<I> for Array<'_, T> {
+impl<T: Item, I: Into<u32>> IndexMut<I> for Array<'_, T> {
     #[inline(always)]
     fn index_mut(&mut self, index: I) -> &mut T {
-        self.at_mut(index.into())
+        bytemuck::must_cast_mut(self.0.at_mut(index.into()))
     }
 }
 
@@ -100,10 +155,9 @@ impl<'a> Cutter<'a> {
     }
 
     /// Room for `count` items, rounded up to whole words.
-    #[inline(never)]
-    pub fn array<T: Pod>(&mut self, count: usize) -> Array<'a, T> {
-        let words = self.words((count * size_of::<T>()).div_ceil(4));
-        Array::new(bytemuck::pod_align_to_mut(words).1, self.guard)
+    #[inline(always)]
+    pub fn array<T: Item>(&mut self, count: usize) -> Array<'a, T> {
+        Array(Stored::cut(self, count))
     }
 }
 
@@ -114,7 +168,7 @@ mod tests {
     #[test]
     fn a_wrong_index_is_an_error_and_changes_nothing() {
         let (mut items, guard) = ([1, 2], Guard::default());
-        let mut array = Array::new(&mut items, &guard);
+        let mut array = Array::<u32>::new(&mut items, &guard);
         array[1u32] += array[0u32];
         assert_eq!(guard.check(), Ok(()));
         array[2u32] = 7;

@@ -6,7 +6,7 @@
 //! | table, then counts | links | slots |
 //! ```
 
-use super::array::Array;
+use super::array::{Array, items};
 use super::block::Block;
 use super::knowledge::Knowledge;
 use super::store::graph::{END, Edge, NOWHERE, ORIGIN, mark};
@@ -77,6 +77,8 @@ pub(super) fn has_room(Knowledge { sizes, layout, .. }: &Knowledge) -> bool {
     memory_for(sizes.states as usize, sizes.edges as usize) <= 4 * layout.log_start as usize
 }
 
+items!(Slot);
+
 impl NumberedEdges for &Array<'_, Edge> {
     fn source(&self, index: usize) -> State {
         self[index as u32].source
@@ -115,10 +117,10 @@ impl Export {
     #[inline(never)]
     pub fn run(&mut self, block: &mut Block, known: &Knowledge, meter: &mut Meter) -> bool {
         let (room, edges) = &mut block.model_and_edges(known);
-        let (states, count) = (known.sizes.states as usize, edges.items.len());
+        let (states, count) = (known.sizes.states as usize, edges.len() as usize);
         let (output, links) = (room.words(2 * (states + count) + 1), room.words(count));
         let minimizer =
-            Minimizer::new(&*edges, room.array(states).items, links, &mut self.progress);
+            Minimizer::new(&*edges, room.array(states).into_items(), links, &mut self.progress);
         let mut work = Work { minimizer, cursor: &mut self.cursor, output };
         while meter.tick() {
             if !work.step() {
@@ -174,7 +176,7 @@ impl Work<'_> {
     /// Puts the edge with this number into a list, if there is such an edge.
     #[cfg_attr(target_os = "none", inline(never))]
     fn link(&mut self, index: usize) -> bool {
-        let Some(edge) = self.minimizer.edges.items.get(index) else { return false };
+        let Some(edge) = self.minimizer.edges.items().get(index) else { return false };
         if !edge.is_live() || edge.is_entry() {
         } else if edge.source == ORIGIN {
             self.cursor.start = edge.target;

@@ -84,8 +84,7 @@ impl Join {
     }
 
     /// Has one run take the symbol. For the first symbol there is a run in each state.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     fn advance(&mut self, graph: &mut Graph) {
         let from = if self.symbols == 1 { self.next as State } else { graph.nodes[self.next].note };
         self.next += 1;

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::learner::array::{Array, NONE};
+use crate::learner::array::{Array, NONE, items};
 use crate::learner::store::graph::mark;
 use crate::learner::store::links::Links;
 use crate::learner::work::scatter;
@@ -18,6 +18,8 @@ pub(in crate::learner) struct Passage {
     /// The weight, and in the low byte the marks that it leaves on edges, and `PAUSED`.
     load: u32,
 }
+
+items!(Passage);
 
 const PAUSED: u32 = 0x80;
 

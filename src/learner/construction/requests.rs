@@ -34,7 +34,7 @@ impl Requests<'_> {
 
     /// The request plus one. A symbol that was given none has zero, and no rival.
     pub fn of(&self, symbol: Symbol) -> u16 {
-        self.0.items.get(usize::from(symbol)).copied().unwrap_or(0)
+        self.0.items().get(usize::from(symbol)).copied().unwrap_or(0)
     }
 }
 

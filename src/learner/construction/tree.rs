@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::passages::{Passages, shift_for};
-use crate::learner::array::{Array, NONE};
+use crate::learner::array::{Array, NONE, items};
 use crate::learner::store::graph::{END, Edge, Graph};
 use crate::learner::store::text::Text;
 use crate::learner::store::token::Token;
@@ -51,6 +51,8 @@ pub(in crate::learner) struct Suffix {
     weight: u16,
     cell: u16,
 }
+
+items!(Cell, Suffix);
 
 #[repr(C)]
 pub(in crate::learner) struct Tree<'a> {
@@ -161,7 +163,7 @@ impl Gather {
         *self = Self::zeroed();
         (self.step, self.next, self.shift, self.opened) = (Step::Sample, list, shift, 1);
         self.most_cells = most_cells.min(tree.cells.len());
-        tree.slots.items.fill(0);
+        tree.slots.clear();
         *tree.used = 1;
         let root = &mut tree.cells[ROOT];
         *root = Cell::zeroed();

@@ -86,7 +86,7 @@ impl Plant {
                 *tree.sizes = Sizes { nodes: 0, states: 1, changes: 0 };
                 add_leaf(GOOD, sample.graph.target(ORIGIN, BEGIN), tree).state = 0;
                 (tree.reds[0u32], self.letters) = (Red { node: 0, votes: 0 }, FIRST_SYMBOL.into());
-                room.lengths.items.fill(0);
+                room.lengths.clear();
                 self.step = Step::Header;
             }
             Step::Header if self.place < text.len() => self.step = self.begin(sample),

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::score::{Letter, Score};
 use super::tree::{Change, Node, Red, Sizes, Tree};
-use crate::learner::array::{Array, Cutter};
+use crate::learner::array::{Array, items};
 use crate::learner::construction::passages::Passage;
 
 /// Lengths are counted up to this one. There are at most so many letters.
@@ -34,6 +34,8 @@ pub(super) struct Level {
     pub states: u32,
 }
 
+items!(Hypothesis, Level);
+
 #[repr(C)]
 pub(super) struct Room<'a> {
     pub tree: Tree<'a>,
@@ -46,14 +48,13 @@ pub(super) struct Room<'a> {
 impl<'a> Room<'a> {
     /// Whether a pool is large enough to be of use.
     pub fn fits(pool: &Array<Passage>) -> bool {
-        size_of_val(pool.items) >= LEAST
+        size_of_val(pool.items()) >= LEAST
     }
 
     #[inline(never)]
     pub fn new(pool: &'a mut Array<Passage>, sizes: &'a mut Sizes) -> Self {
-        let part = size_of_val(pool.items) / 32;
-        let cutter =
-            &mut Cutter { rest: bytemuck::must_cast_slice_mut(pool.items), guard: pool.guard };
+        let part = size_of_val(pool.items()) / 32;
+        let cutter = &mut pool.cutter();
         Self {
             tree: Tree {
                 nodes: cutter.array(10 * part / size_of::<Node>()),

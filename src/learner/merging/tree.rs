@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::score::{FIRST_SYMBOL, Letter, Score, pooled, whole_urn};
 use crate::State;
-use crate::learner::array::Array;
+use crate::learner::array::{Array, Cutter, items};
 use crate::learner::work::Meter;
 
 /// The state of a node that is neither red nor merged.
@@ -68,6 +68,8 @@ pub(super) struct Sizes {
     pub changes: u32,
 }
 
+items!(Node, Letter, Red, Change);
+
 #[repr(C)]
 pub(super) struct Tree<'a> {
     pub nodes: Array<'a, Node>,
@@ -114,7 +116,8 @@ impl Tree<'_> {
 
     #[inline(always)]
     fn words(&mut self) -> Array<'_, u32> {
-        Array::new(bytemuck::must_cast_slice_mut(self.nodes.items), self.nodes.guard)
+        let Cutter { rest, guard } = self.nodes.cutter();
+        Array::new(rest, guard)
     }
 
     #[inline]

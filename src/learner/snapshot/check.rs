@@ -51,7 +51,11 @@ impl Contents {
         let (mut bytes, mut len) = ([0; Header::LONGEST], 0);
         header.write(&mut Writer { bytes: &mut bytes, len: &mut len });
         let stored = text.run(self.ended);
-        require(text.depth() == 0 && stored.get(..len as usize) == bytes.get(..len as usize))?;
+        require(
+            text.depth() == 0
+                && stored.iter().zip(&bytes).take_while(|(one, other)| one == other).count()
+                    >= len as usize,
+        )?;
         let is_good = header.kind.is_good();
         require(header.count > 0 && (is_good || header.is_retained && !header.is_paused))?;
 

@@ -9,7 +9,7 @@ pub(super) mod support;
 use bytemuck::{Pod, Zeroable};
 
 use self::nats::{NAT, Nats, ln};
-use super::array::Array;
+use super::array::{Array, items};
 use super::tuning::BAR;
 use super::work::raise;
 
@@ -33,6 +33,8 @@ pub(super) struct Pair {
     pub ours: u32,
     pub theirs: u32,
 }
+
+items!(Pair);
 
 /// The symbols that follow one word.
 #[repr(C)]
@@ -90,7 +92,7 @@ impl Row<'_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     fn pairs(&self) -> &[Pair] {
-        self.pairs.items.get(..self.summary.listed as usize).unwrap_or_default()
+        self.pairs.items().get(..self.summary.listed as usize).unwrap_or_default()
     }
 }
 
@@ -121,7 +123,7 @@ impl Thresholds {
 
 #[cfg(test)]
 pub(super) fn with_row<T>(counts: &[(u32, u32)], test: impl FnOnce(&Row) -> T) -> T {
-    let (mut pairs, guard) = ([Pair::default(); 16], super::array::Guard::default());
+    let (mut pairs, guard) = ([0; 32], super::array::Guard::default());
     let mut row = Row { summary: Summary::zeroed(), pairs: Array::new(&mut pairs, &guard) };
     counts.iter().for_each(|&(ours, theirs)| row.push(ours, theirs));
     let (ours, theirs) = counts.iter().fold((0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));

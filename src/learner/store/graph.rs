@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::links::Links;
 pub(in crate::learner) use super::token::END;
-use crate::learner::array::{Array, NONE};
+use crate::learner::array::{Array, NONE, items};
 use crate::learner::work::{clear, raise};
 use crate::{State, Symbol};
 
@@ -156,6 +156,8 @@ pub(in crate::learner) struct Sizes {
     /// The highest degree of a state other than `ORIGIN`.
     pub widest: u32,
 }
+
+items!(Edge, Node);
 
 #[repr(C)]
 pub(in crate::learner) struct Graph<'a> {

@@ -150,7 +150,7 @@ impl Index {
             (text.run(self.compared.wrapping_sub(self.distance)), text.run(self.compared));
         let bytes = theirs.len().min(BATCH).min((self.place - self.compared) as usize);
         self.compared += bytes as u32;
-        if theirs.get(..bytes) != ours.get(..bytes) {
+        if theirs.iter().zip(ours).take(bytes).any(|(one, other)| one != other) {
             self.step = Step::Probe;
         } else if self.compared == self.place {
             let earlier = self.record - self.distance;
