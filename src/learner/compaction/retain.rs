@@ -233,7 +233,6 @@ impl Retain {
     }
 
     /// Ends the new text. If a trace has not ended, it begins the record in which that goes on.
-    #[inline(never)]
     fn finish(&mut self, text: &mut Text) {
         let (output, header) = (&mut self.output, &mut self.header);
         output.close(text);

@@ -68,7 +68,7 @@ pub(in crate::learner) struct Choose {
 
 impl Choose {
     /// `budget` is the work, in units of 256, that all the edges may take.
-    #[inline(never)]
+    #[inline(always)]
     pub fn start(
         &mut self,
         index: u32,
@@ -182,8 +182,7 @@ impl Choose {
 
     /// The prior favours where the edge's symbol leads from other states. A state in which it loops
     /// votes for a loop.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     fn vote(&mut self, voter: State, graph: &mut Graph) {
         let edge = graph.edge(self.compare.edge);
         let source = edge.source;
@@ -259,7 +258,6 @@ impl Choose {
     }
 
     /// Ranks a candidate that has been compared to the end.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn judge(&mut self) {
         let (tally, thresholds) = (&self.compare.tally, &self.thresholds);
         self.candidate.score += self.reference + tally.score;

@@ -218,8 +218,7 @@ impl Compare {
     }
 
     /// Lists the symbols of the state that our side lacks.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     fn list_theirs(&self, state: State, is_own: bool, work: &mut Workspace) {
         let Workspace { graph, tree, row, .. } = work;
         let (mut next, mut patience) = (graph.first_edge(state), 2 * row.pairs.len());

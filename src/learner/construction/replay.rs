@@ -200,7 +200,7 @@ impl Replay {
     }
 
     /// The place at which the selected text ends.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     fn last_place(&self, length: u32) -> u32 {
         if self.selection.is_long { part(length, self.selection.share) } else { length }
     }

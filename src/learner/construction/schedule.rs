@@ -185,7 +185,6 @@ impl Construct {
         self.replay.start(work.graph.sizes.edges);
     }
 
-    #[inline(never)]
     fn end_replay(&mut self) {
         self.frontier = Frontier::START;
         if self.untried > 0 {
@@ -325,7 +324,6 @@ impl Construct {
 }
 
 /// Turns an edge for which no state stands: to a new one, or else to the `best` of the refuted.
-#[cfg_attr(target_os = "none", inline(never))]
 fn force(index: u32, best: State, is_new: bool, graph: &mut Graph) {
     let target = if is_new { graph.new_state() } else { best };
     let edge = graph.edge_mut(index);
@@ -334,7 +332,6 @@ fn force(index: u32, best: State, is_new: bool, graph: &mut Graph) {
 }
 
 /// Whether an edge is better left with a target that is refuted.
-#[cfg_attr(target_os = "none", inline(never))]
 fn must_stay(index: u32, graph: &Graph, brief: &Brief) -> bool {
     let edge = graph.edge(index);
     // A new state would know nothing of the edge's past, and has no time to learn it. Nor does an edge

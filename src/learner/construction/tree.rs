@@ -202,7 +202,6 @@ impl Gather {
         false
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn sample(&mut self, passages: &Passages, tree: &mut Tree) {
         let (passage, root) = (passages.read(&mut self.next), &mut tree.cells[ROOT]);
         let room = 2 * tree.suffixes.len() - u32::from(root.count);

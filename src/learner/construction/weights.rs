@@ -222,7 +222,6 @@ impl Weigh {
     }
 
     /// The surprise of a symbol in the draft. One that it lacks is as if only this record had it.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn by_draft(&mut self, symbol: Symbol, graph: &Graph, weights: &Weights) -> Nats {
         let edge = graph.live(self.context, symbol);
         let visits =

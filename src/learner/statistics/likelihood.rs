@@ -28,7 +28,6 @@ enum Urn {
 }
 
 /// `alphabet` is the logarithm of the number of symbols, which is what naming a new one costs.
-#[cfg_attr(target_os = "none", inline(never))]
 pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -> Fit {
     let summary = &row.summary;
     let same = draw(row, if criterion == Criterion::Support { Urn::Even } else { Urn::Steady });

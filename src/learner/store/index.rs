@@ -167,8 +167,7 @@ impl Index {
         }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     fn close_up(&mut self, text: &mut Text) {
         if self.gap == 0 || self.record == self.place {
             (self.step, self.record) = (Step::Header, self.place);

@@ -3,6 +3,7 @@
 use crate::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
 pub(in crate::learner) enum Token {
     /// A symbol, or [`END`].
     Symbol(Symbol),
