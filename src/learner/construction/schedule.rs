@@ -28,6 +28,11 @@ use crate::learner::work::{Meter, quotient, raise};
 /// The share of the traffic that is not held out. Each stage before it has an eighth of the next.
 const TRAINING: u32 = ALL / 8 * 7;
 
+/// How far a long trace runs on after it has waited, as [`Selection::stretch`](super::replay::Selection).
+/// A trial does not see those events, so there they are few.
+const FIRST_STRETCH: u32 = 63;
+const TRIAL_STRETCH: u32 = 7;
+
 /// If the rarest edge has this weight in one stage, it is not thin in the next.
 const SATURATED: u32 = 4;
 
@@ -166,7 +171,7 @@ impl Construct {
     /// The stretch doubles with each replay that leaves traffic uncounted. This begins that anew.
     fn shorten_stretch(&mut self) {
         let selection = &mut self.replay.selection;
-        selection.stretch = if selection.is_long { 63 } else { u32::MAX };
+        selection.stretch = if selection.is_long { FIRST_STRETCH } else { u32::MAX };
     }
 
     #[inline(never)]
@@ -182,6 +187,9 @@ impl Construct {
         // A small block is likely to be on a slow device.
         let least = (work.passages.pool.len() >> 3).min(SMALL_TEXT.count()) << 2;
         self.budget = self.bytes.max(least).wrapping_mul(EFFORT.count());
+        if self.untried > 0 && self.replay.selection.is_long {
+            self.replay.selection.stretch = TRIAL_STRETCH;
+        }
         self.replay.start(work.graph.sizes.edges);
     }
 
@@ -213,7 +221,8 @@ impl Construct {
                     self.shorten_stretch();
                     self.task = Task::Audit;
                 } else {
-                    selection.stretch = if is_late { u32::MAX } else { selection.stretch << 1 | 1 };
+                    selection.stretch =
+                        if is_late { u32::MAX } else { selection.stretch << 1 | FIRST_STRETCH };
                     self.task = Task::Select;
                 }
             }
