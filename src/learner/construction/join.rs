@@ -63,6 +63,7 @@ impl Join {
                 self.stop();
                 return Some(graph.node(0).note);
             } else {
+                text.charge(0, meter);
                 match text.token(place) {
                     Token::END | Token::Cut => {
                         self.stop();

@@ -96,10 +96,7 @@ impl Index {
             }
             Step::Hash => self.hash(text),
             Step::Probe => self.probe(text),
-            Step::Compare => {
-                text.charge(1, meter);
-                self.compare(text);
-            }
+            Step::Compare => self.compare(text),
             Step::Move => self.close_up(text),
         }
         false
