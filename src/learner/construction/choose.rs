@@ -15,7 +15,7 @@ use crate::learner::statistics::support::surprise;
 use crate::learner::statistics::{Criterion, Thresholds};
 use crate::learner::store::graph::{Graph, NOWHERE, ORIGIN, signature};
 use crate::learner::tuning::*;
-use crate::learner::work::{Meter, quotient};
+use crate::learner::work::Meter;
 
 /// The states that are looked at in one step.
 const BATCH: u32 = 16;
@@ -67,12 +67,11 @@ pub(in crate::learner) struct Choose {
 }
 
 impl Choose {
-    /// `budget` is the work, in units of 256, that all the edges may take.
     #[inline(always)]
     pub fn start(
         &mut self,
         index: u32,
-        (criterion, budget): (Criterion, u32),
+        (criterion, most_cells): (Criterion, u32),
         work: &mut Workspace,
         brief: &Brief,
     ) {
@@ -85,8 +84,7 @@ impl Choose {
         self.compare.criterion = if heeds_rates { criterion } else { Criterion::Support };
         self.only_absorbs = edge.is_entry() && edge.target != NOWHERE;
         self.is_forced = brief.is_crowded(&work.graph);
-        let most_cells = if brief.is_cramped { 0 } else { quotient(2 * budget, sizes.edges) };
-        self.gather.start(edge, work.passages.heads.get(index), most_cells.max(16), &mut work.tree);
+        self.gather.start(edge, work.passages.heads.get(index), most_cells, &mut work.tree);
     }
 
     /// Does a little, and says whether the choice is made.

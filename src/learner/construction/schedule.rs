@@ -5,6 +5,9 @@
 //! support alone. The log is taken in *stages*: of a large one first a small share, and last the
 //! part that was held out for the trial.
 //!
+//! A few long traces bring too few passages for the growth, so that their first states are mixtures of
+//! true ones. Audits part those a little at a time. So the first are *rough*: many, with small trees.
+//!
 //! It always ends. Each decision of the growth lets traces run further, an audit is repeated only
 //! if it turned an edge and only a few times, and the audits stop when they have used their budget.
 
@@ -33,6 +36,12 @@ const TRAINING: u32 = ALL / 8 * 7;
 const FIRST_STRETCH: u32 = 63;
 const TRIAL_STRETCH: u32 = 7;
 
+/// The cells of the smallest suffix tree.
+const FEWEST_CELLS: u32 = 24;
+
+/// Rough audits have this many times the rounds and the budget of the others.
+const ROUGH: u32 = 6;
+
 /// If the rarest edge has this weight in one stage, it is not thin in the next.
 const SATURATED: u32 = 4;
 
@@ -59,6 +68,7 @@ pub(in crate::learner) struct Construct {
     rounds: u8,
     /// Some edge in this audit has been thin.
     has_thin: bool,
+    is_rough: bool,
     audit: Audit,
     /// The share of the fresh traffic that the next replay puts to the trial.
     untried: u32,
@@ -102,6 +112,7 @@ impl Construct {
                 selection.share /= 8;
             }
         }
+        self.is_rough = selection.is_long && self.untried == 0 && start == Start::Kept;
         self.shorten_stretch();
         self.begin_audits(Criterion::Rates, brief);
         self.begin_sweep(start, &mut work.graph);
@@ -168,6 +179,11 @@ impl Construct {
         quotient(1000 * done, 8 * rounds)
     }
 
+    #[inline(always)]
+    fn scale(&self) -> u32 {
+        if self.is_rough { ROUGH } else { 1 }
+    }
+
     /// The stretch doubles with each replay that leaves traffic uncounted. This begins that anew.
     fn shorten_stretch(&mut self) {
         let selection = &mut self.replay.selection;
@@ -186,7 +202,7 @@ impl Construct {
         self.bytes = part(work.text.len() + ALL, self.replay.selection.share) >> 8;
         // A small block is likely to be on a slow device.
         let least = (work.passages.pool.len() >> 3).min(SMALL_TEXT.count()) << 2;
-        self.budget = self.bytes.max(least).wrapping_mul(EFFORT.count());
+        self.budget = self.bytes.max(least).wrapping_mul(EFFORT.count() * self.scale());
         if self.untried > 0 && self.replay.selection.is_long {
             self.replay.selection.stretch = TRIAL_STRETCH;
         }
@@ -261,7 +277,7 @@ impl Construct {
         let share = selection.share;
         if core::mem::take(&mut audit.has_turned) && self.rounds > 1 && !is_spent {
             (self.rounds, audit.next, self.has_thin) = (self.rounds - 1, 0, false);
-        } else if audit.is_stale {
+        } else if audit.is_stale || core::mem::take(&mut self.is_rough) {
             (audit.next, self.task) = (NONE, Task::Select);
         } else if brief.weights.are_provisional {
             self.task = Task::Done;
@@ -286,13 +302,17 @@ impl Construct {
     fn begin_audits(&mut self, criterion: Criterion, brief: &Brief) {
         (self.audit.criterion, self.audit.next, self.deadline, self.has_thin) =
             (criterion, 0, 0, false);
-        self.rounds = if brief.weights.are_provisional { 1 } else { ROUNDS.count() as u8 };
+        self.rounds =
+            if brief.weights.are_provisional { 1 } else { (ROUNDS.count() * self.scale()) as u8 };
     }
 
     #[inline(never)]
     fn begin_choice(&mut self, index: u32, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         self.task = Task::Choose;
-        self.choose.start(index, (self.audit.criterion, self.budget), work, brief);
+        // Each edge has an even share of the budget.
+        let cells = quotient(2 * self.budget, work.graph.sizes.edges).max(FEWEST_CELLS);
+        let cells = if self.is_rough || brief.is_cramped { FEWEST_CELLS } else { cells };
+        self.choose.start(index, (self.audit.criterion, cells), work, brief);
         self.choose.is_hurried = meter.clock() > self.budget / 2;
         meter.charge(8 + work.tree.slots.len() / 64);
     }
@@ -319,7 +339,7 @@ impl Construct {
             // The weights are stale now. The replay waits until the audit has done as much work, so
             // that replays take a bounded share of it.
             if !self.audit.is_stale {
-                self.renewal = meter.clock().wrapping_add(self.bytes);
+                self.renewal = meter.clock().wrapping_add(self.bytes * self.scale());
             }
             (self.audit.has_turned, self.audit.has_ever_turned, self.audit.is_stale) =
                 (true, true, true);
