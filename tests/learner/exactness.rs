@@ -2,6 +2,8 @@
 
 use posigram::Symbol;
 use posigram::learner::{Learner, Settings};
+use posigram::rand_core::{Rng, SeedableRng};
+use posigram::rand_pcg::Pcg32;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -120,6 +122,27 @@ fn one_unbroken_trace_teaches_a_machine_that_never_stops() {
             learner.push(symbol).unwrap();
         }
         assert_eq!(learner.model().unwrap().dfa(), machine, "seed {seed}");
+    }
+}
+
+#[test]
+fn one_unbroken_trace_teaches_a_machine_with_no_home_state() {
+    // No short word says which state it leads to, so the first states are all mixtures.
+    for seed in 0..3 {
+        let mut rng = Pcg32::seed_from_u64(seed);
+        let mut below = |bound: u32| (rng.next_u32() % bound) as u16;
+        let row = |_| (0..10).map(|third| (3 * third + below(3), below(20))).collect();
+        let rows: Vec<Vec<(Symbol, u16)>> = (0..20).map(row).collect();
+        let block = &mut block(AMPLE);
+        let settings = Settings { open_ended: true, ..Settings::default() };
+        let (mut learner, mut state) = (Learner::new(block, settings).unwrap(), 0);
+        for _ in 0..30_000 {
+            let (symbol, target) = rows[state][usize::from(below(10))];
+            learner.push(symbol).unwrap();
+            state = target.into();
+        }
+        let dfa = learner.model().unwrap().dfa();
+        assert_eq!((dfa.states(), dfa.edge_count()), (20, 200), "seed {seed}");
     }
 }
 

@@ -36,6 +36,9 @@ impl Audit {
         let (graph, edge) = (&work.graph, work.graph.edge(index));
         if edge.target == NOWHERE || !edge.is_live() {
             return false;
+        } else if brief.goal == Goal::Model && edge.weight < edge.past {
+            // The log does not outweigh the past, and no more traffic will come to undo a mistake.
+            return false;
         } else if edge.has(mark::FORCED) && !brief.is_crowded(graph) {
             return true;
         }

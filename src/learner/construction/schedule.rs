@@ -14,7 +14,7 @@
 use bytemuck::Zeroable;
 
 use super::audit::{Audit, stamp};
-use super::brief::{Audits, Brief, Goal, Outcome};
+use super::brief::{Audits, Brief, Outcome};
 use super::candidate::Rank;
 use super::choose::Choose;
 use super::frontier::Frontier;
@@ -24,7 +24,7 @@ use super::workspace::Workspace;
 use crate::State;
 use crate::learner::array::NONE;
 use crate::learner::statistics::Criterion;
-use crate::learner::store::graph::{Graph, NOWHERE, mark};
+use crate::learner::store::graph::{Edge, Graph, NOWHERE, mark};
 use crate::learner::tuning::*;
 use crate::learner::work::{Meter, quotient, raise};
 
@@ -148,7 +148,7 @@ impl Construct {
             Task::Grow => self.grow(work, brief, meter),
             Task::Choose => {
                 if meter.repeat(|meter| self.choose.step(work, brief, meter)) {
-                    self.apply(work, brief, meter);
+                    self.apply(work, meter);
                 }
             }
             Task::Audit if brief.audits != Audits::None => self.audit(work, brief, meter),
@@ -319,14 +319,14 @@ impl Construct {
 
     /// Turns an edge to the best state, or if every state is refuted, to a new one.
     #[inline(never)]
-    fn apply(&mut self, work: &mut Workspace, brief: &Brief, meter: &Meter) {
+    fn apply(&mut self, work: &mut Workspace, meter: &Meter) {
         let (index, best) = (self.choose.compare.edge, self.choose.best);
         let edge = work.graph.edge_mut(index);
         let old = edge.target;
         edge.marks &= !mark::FORCED;
         if best.rank >= Rank::Stands {
             edge.target = best.state;
-        } else if old == NOWHERE || !must_stay(index, &work.graph, brief) {
+        } else if old == NOWHERE || !must_stay(work.graph.edge(index), &work.graph) {
             force(index, best.state, best.rank == Rank::Absent, &mut work.graph);
         }
         let edge = work.graph.edge(index);
@@ -360,14 +360,10 @@ fn force(index: u32, best: State, is_new: bool, graph: &mut Graph) {
     edge.marks |= u8::from(!is_new) * mark::FORCED;
 }
 
-/// Whether an edge is better left with a target that is refuted.
-fn must_stay(index: u32, graph: &Graph, brief: &Brief) -> bool {
-    let edge = graph.edge(index);
-    // A new state would know nothing of the edge's past, and has no time to learn it. Nor does an edge
-    // gain by leaving a state that it has nearly to itself.
-    brief.goal == Goal::Model && edge.past / 2 > edge.weight
-        || edge.is_entry()
-        || edge.total() >= graph.node(edge.target).total() / 4 * 3
+/// Whether an edge is better left with a target that is refuted. It gains nothing by leaving a state that
+/// it has nearly to itself.
+fn must_stay(edge: &Edge, graph: &Graph) -> bool {
+    edge.is_entry() || edge.total() >= graph.node(edge.target).total() / 4 * 3
 }
 
 fn next_share(share: u32) -> u32 {
