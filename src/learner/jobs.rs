@@ -160,7 +160,7 @@ impl Agenda {
             }
             Job::Construct(construct) => construct.step(work, brief, meter),
             Job::Sweep(sweep) => sweep.step(&mut work.graph, &mut work.passages, meter),
-            Job::Count(replay) => replay.step(work, &brief.weights, meter),
+            Job::Count(replay) => replay.run(work, &brief.weights, meter),
             Job::Compact(compact) => compact.step(work, brief, meter),
             _ => self.index.step(&mut work.text, meter),
         })

@@ -15,6 +15,8 @@ use crate::learner::work::scatter;
 #[repr(C)]
 pub(in crate::learner) struct Audit {
     pub criterion: Criterion,
+    /// An earlier stage has heeded the rates of the busy edges, so that is not done again.
+    pub is_later_stage: bool,
     /// This audit has turned an edge, and some audit has.
     pub has_turned: bool,
     pub has_ever_turned: bool,
@@ -43,6 +45,9 @@ impl Audit {
             return true;
         }
         let is_by_rates = self.criterion == Criterion::Rates;
+        if is_by_rates && self.is_later_stage && edge.weight >= work.tree.suffixes.len() / 4 {
+            return false;
+        }
         // A test by rates would only undo what the test by support has found on the same counts.
         if edge.stamp | u8::from(is_by_rates) == stamp(edge, Criterion::Support, work) {
             return false;

@@ -88,13 +88,13 @@ impl Choose {
     }
 
     /// Does a little, and says whether the choice is made.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(never)]
     pub fn step(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> bool {
         let is_left = self.next < work.graph.sizes.states;
         match self.step {
             Step::Gather => {
                 let Workspace { text, graph, passages, tree, .. } = work;
-                if meter.repeat(|meter| self.gather.step((text, graph, passages), tree, meter)) {
+                if self.gather.run((text, graph, passages), tree, meter) {
                     self.survey(work, brief.surprise);
                 }
             }

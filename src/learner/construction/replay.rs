@@ -103,9 +103,10 @@ pub(in crate::learner) struct Replay {
     is_releasing: bool,
     /// The trace has made a new edge.
     is_rejected: bool,
-    /// The trace that is on its way, and the edge that it took last.
-    state: State,
     header: Header,
+    /// The trace that is on its way, and the edge that it took last. The state is a whole word, which
+    /// some processors read back sooner after it was written.
+    state: u32,
     passage: Passage,
     edge: u32,
     pub selection: Selection,
@@ -137,16 +138,22 @@ impl Replay {
         work.passages.heads.set(edge, NONE);
     }
 
-    /// Does a little, and says whether the replay is done.
+    /// Works until the meter runs out, and says whether the replay is done.
+    #[inline(never)]
+    pub fn run(&mut self, work: &mut Workspace, weights: &Weights, meter: &mut Meter) -> bool {
+        meter.repeat(|meter| self.step(work, weights, meter))
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn step(&mut self, work: &mut Workspace, weights: &Weights, meter: &mut Meter) -> bool {
+    fn step(&mut self, work: &mut Workspace, weights: &Weights, meter: &mut Meter) -> bool {
         let (text, place) = (&work.text, &mut self.passage.place);
         match self.step {
             Step::Release if self.waiting == NONE => return true,
             Step::Release => {
                 (self.entry, self.edge) = (self.waiting, self.released);
                 self.passage = *work.passages.read(&mut self.waiting);
-                self.state = work.graph.edge(self.released).target;
+                self.state = work.graph.edge(self.released).target.into();
                 self.limit =
                     self.last_place(text.len()).min(self.passage.place | self.selection.stretch);
                 self.step = Step::Walk;
@@ -189,10 +196,10 @@ impl Replay {
                     return false;
                 };
                 // A record that ends this soon after its gap had no chance to join.
-                if state == NOWHERE && self.state == ORIGIN && *place - self.until > 32 {
+                if state == NOWHERE && self.state == ORIGIN.into() && *place - self.until > 32 {
                     raise(&mut self.findings.unjoined, *place - self.until);
                 }
-                (self.state, self.edge) = (state, NONE);
+                (self.state, self.edge) = (state.into(), NONE);
                 self.step = if state == NOWHERE { Step::Header } else { Step::Walk };
             }
         }
@@ -232,7 +239,7 @@ impl Replay {
         self.passage = Passage::new(self.passage.place, weight, marks);
         self.passage.pause(header.is_paused);
         (self.state, self.edge, self.until, self.is_rejected) =
-            (ORIGIN, NONE, self.passage.place, false);
+            (ORIGIN.into(), NONE, self.passage.place, false);
         match header.kind {
             Kind::Request => Step::Skip,
             Kind::Bad if share == 0 => Step::Skip,
@@ -275,7 +282,7 @@ impl Replay {
     #[cfg_attr(target_os = "none", inline(never))]
     fn take(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
         self.findings.score.events[0] += u32::from(self.passage.place > self.selection.tried_from);
-        self.edge = work.graph.find(self.state, symbol);
+        self.edge = work.graph.find(self.state as State, symbol);
         if self.edge == NONE && !self.make(symbol, work) {
             return self.leave(0);
         }
@@ -290,7 +297,7 @@ impl Replay {
             if marks & mark::NOISE != 0 {
                 return self.leave(0);
             }
-            raise(&mut work.graph.node_mut(self.state).weight, weight);
+            raise(&mut work.graph.nodes[self.state].weight, weight);
             if marks & mark::LIVE == 0 {
                 self.findings.is_contradicted |= marks & mark::BANNED != 0;
                 work.graph.enliven(self.edge);
@@ -301,7 +308,7 @@ impl Replay {
         } else if !passage.is_paused() {
             self.sample(thinning, work);
         }
-        self.state = target;
+        self.state = target.into();
         Step::Walk
     }
 
@@ -322,9 +329,9 @@ impl Replay {
         {
             return false;
         }
-        let mut edge = Edge::new(self.state, symbol, NOWHERE);
+        let mut edge = Edge::new(self.state as State, symbol, NOWHERE);
         // A fragment begins where it began at the last compaction, until an audit says otherwise.
-        if self.state == ORIGIN
+        if self.state == ORIGIN.into()
             && (1..graph.sizes.states).contains(&symbol.into())
             && graph.node(symbol).is_taken()
         {

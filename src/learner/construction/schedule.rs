@@ -138,7 +138,7 @@ impl Construct {
                 }
             }
             Task::Replay | Task::Release => {
-                if meter.repeat(|meter| self.replay.step(work, &brief.weights, meter)) {
+                if self.replay.run(work, &brief.weights, meter) {
                     if self.task == Task::Replay {
                         self.end_replay();
                     }
@@ -293,7 +293,7 @@ impl Construct {
                 selection.tried_from = part(length, share);
             }
             audit.growth = if share == TRAINING { 0 } else { 3 };
-            (audit.is_stale, self.task) = (true, Task::Select);
+            (audit.is_later_stage, audit.is_stale, self.task) = (true, true, Task::Select);
             self.begin_audits(Criterion::Rates, brief);
         }
     }

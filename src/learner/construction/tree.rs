@@ -95,7 +95,7 @@ impl Tree<'_> {
     }
 
     /// The child of `parent`, which is made if there is room. Otherwise it is `ROOT`.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn reach(&mut self, parent: u16, symbol: Symbol) -> u16 {
         let slot = self.slot(parent, symbol);
         let (slot, is_full) = (&mut self.slots[slot], *self.used == self.cells.len());
@@ -170,9 +170,19 @@ impl Gather {
         (root.present, root.room) = (edge.target, tree.width as u8);
     }
 
-    /// Does a little, and says whether the tree is finished.
+    /// Works until the meter runs out, and says whether the tree is finished.
+    #[cfg_attr(not(target_os = "none"), inline(never))]
+    pub fn run(
+        &mut self,
+        (text, graph, passages): (&Text, &Graph, &Passages),
+        tree: &mut Tree,
+        meter: &mut Meter,
+    ) -> bool {
+        meter.repeat(|meter| self.step((text, graph, passages), tree, meter))
+    }
+
     #[inline(always)]
-    pub fn step(
+    fn step(
         &mut self,
         (text, graph, passages): (&Text, &Graph, &Passages),
         tree: &mut Tree,

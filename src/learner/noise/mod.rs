@@ -100,7 +100,7 @@ impl Sift {
                     }
                 }
                 Self::Count(replay) => {
-                    if replay.step(work, weights, meter) {
+                    if replay.run(work, weights, meter) {
                         *self = match sifted.later_rounds().next() {
                             Some(_) => Self::Survey(Survey::default()),
                             None => Self::Prune(Prune::new(false)),

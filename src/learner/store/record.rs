@@ -73,7 +73,7 @@ impl Header {
     }
 
     /// Becomes the header at `place`.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn read(&mut self, text: &Text, place: &mut u32) {
         let flags = text.byte(place);
         self.kind = match flags & 7 {
