@@ -127,7 +127,6 @@ impl Retain {
         false
     }
 
-    #[inline(never)]
     fn begin(&mut self, work: &mut Workspace, brief: &Brief) {
         let (text, record) = (&mut work.text, self.place);
         self.header.read(text, &mut self.place);

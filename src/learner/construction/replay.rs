@@ -131,7 +131,6 @@ impl Replay {
     }
 
     /// Lets the traces that wait at an edge go on, now that it has a target.
-    #[inline(never)]
     pub fn release(&mut self, edge: u32, work: &mut Workspace) {
         (self.step, self.is_releasing, self.released) = (Step::Release, true, edge);
         self.waiting = work.passages.heads.get(edge);
@@ -144,8 +143,7 @@ impl Replay {
         meter.repeat(|meter| self.step(work, weights, meter))
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(always)]
     fn step(&mut self, work: &mut Workspace, weights: &Weights, meter: &mut Meter) -> bool {
         let (text, place) = (&work.text, &mut self.passage.place);
         match self.step {
@@ -321,7 +319,7 @@ impl Replay {
     }
 
     /// Makes the edge that the trace lacks, and says whether it could.
-    #[inline(never)]
+    #[cold]
     fn make(&mut self, symbol: Symbol, work: &mut Workspace) -> bool {
         let graph = &mut work.graph;
         if self.selection.share == 0
@@ -347,7 +345,7 @@ impl Replay {
     }
 
     /// The edge that the trace has taken has no target.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     fn wait(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
         let (passages, findings) = (&mut work.passages, &mut self.findings);
         if self.edge >= self.first_new && self.passage.marks() == mark::FRESH {

@@ -271,7 +271,6 @@ impl Construct {
     }
 
     /// Begins what comes after an audit. `length` is that of the text.
-    #[inline(never)]
     fn end_audit(&mut self, is_spent: bool, length: u32, brief: &Brief) {
         let (audit, selection) = (&mut self.audit, &mut self.replay.selection);
         let share = selection.share;
@@ -293,7 +292,9 @@ impl Construct {
                 selection.tried_from = part(length, share);
             }
             audit.growth = if share == TRAINING { 0 } else { 3 };
-            (audit.is_later_stage, audit.is_stale, self.task) = (true, true, Task::Select);
+            // Rough audits have not settled the busy edges.
+            audit.is_later_stage = !selection.is_long;
+            (audit.is_stale, self.task) = (true, Task::Select);
             self.begin_audits(Criterion::Rates, brief);
         }
     }

@@ -247,7 +247,6 @@ impl Gather {
         true
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn open(&mut self, graph: &Graph, tree: &mut Tree) {
         let cell = &tree.cells[self.opened];
         let above = &tree.cells[cell.parent];

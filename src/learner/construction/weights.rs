@@ -231,7 +231,6 @@ impl Weigh {
     }
 
     /// Ranks the record that has been read, or amends its header.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn conclude(&mut self, text: &mut Text, weights: &Weights) {
         self.step = Step::Header;
         let records = ln(weights.records);

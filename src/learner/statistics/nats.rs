@@ -51,8 +51,7 @@ const DECAYS: [u16; 17] = {
 };
 
 /// Reads a table between two entries. The low 16 bits of `place` are the fraction.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-#[cfg_attr(target_os = "none", inline(never))]
+#[inline(always)]
 fn interpolate(table: &[u16], place: u32) -> i32 {
     let entry = |index: usize| table.get(index).copied().map_or(0, i32::from);
     let (low, high) = (entry((place >> 16) as usize), entry((place >> 16) as usize + 1));

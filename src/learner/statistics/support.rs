@@ -97,7 +97,6 @@ fn side(summary: &Summary, is_ours: bool) -> Nats {
 ///
 /// A side whose traffic crowds into one symbol had fewer than its visits. The symbols that both
 /// have seen tell by how much: their typical ratio falls short of their total ratio.
-#[cfg_attr(target_os = "none", inline(never))]
 fn chances(row: &Row) -> Pair {
     let Summary { listed, mut totals, alone, shared, .. } = row.summary;
     let symbols = listed - alone.ours - alone.theirs;
