@@ -123,3 +123,11 @@ fn the_default_learner_keeps_to_its_flash() {
     assert_within_the_flash(Program::Learn, WHOLE_FLASH);
     assert_within_the_flash(Program::Live, WHOLE_FLASH);
 }
+
+#[test]
+fn restoring_version_1_keeps_to_the_stack() {
+    let saved = include_bytes!("../../../../../tests/data/snapshot-v1.bin");
+    let firmware = Firmware::build(Program::Learn, Board::Microbit).unwrap();
+    let input = Input::learner(4096, false, None).traffic(&[vec![2]], &[]);
+    assert_within_the_stack(&firmware.run(&input, saved).unwrap());
+}
