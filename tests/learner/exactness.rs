@@ -128,10 +128,12 @@ fn one_unbroken_trace_teaches_a_machine_that_never_stops() {
 #[test]
 fn one_unbroken_trace_teaches_a_machine_with_no_home_state() {
     // No short word says which state it leads to, so the first states are all mixtures.
-    for seed in 0..3 {
+    // With 120 symbols, those are wide too.
+    for (seed, spread) in [(0, 3), (1, 3), (2, 12)] {
         let mut rng = Pcg32::seed_from_u64(seed);
         let mut below = |bound: u32| (rng.next_u32() % bound) as u16;
-        let row = |_| (0..10).map(|third| (3 * third + below(3), below(20))).collect();
+        let row =
+            |_| (0..10).map(|rank| (spread * rank + below(spread.into()), below(20))).collect();
         let rows: Vec<Vec<(Symbol, u16)>> = (0..20).map(row).collect();
         let block = &mut block(AMPLE);
         let settings = Settings { open_ended: true, ..Settings::default() };

@@ -76,11 +76,11 @@ impl Choose {
         brief: &Brief,
     ) {
         *self = Self::zeroed();
-        let (edge, sizes) = (work.graph.edge(index), &*work.graph.sizes);
+        let edge = work.graph.edge(index);
         (self.step, self.compare.edge) = (Step::Gather, index);
         (self.present, self.favourite) = (edge.target, edge.source);
-        // Rates drift, so they are compared only within one log. Wide states have too few of each.
-        let heeds_rates = edge.past == 0 && !edge.is_entry() && sizes.widest <= WIDE.count();
+        // Rates drift, so they are compared only within one log.
+        let heeds_rates = edge.past == 0 && !edge.is_entry();
         self.compare.criterion = if heeds_rates { criterion } else { Criterion::Support };
         self.only_absorbs = edge.is_entry() && edge.target != NOWHERE;
         self.is_forced = brief.is_crowded(&work.graph);

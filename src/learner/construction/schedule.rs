@@ -251,7 +251,9 @@ impl Construct {
         meter.charge(3);
         let (index, now) = (self.audit.next, meter.clock());
         if self.deadline == 0 {
-            self.deadline = now.wrapping_add(self.budget) | 1;
+            // A wide state makes even the smallest tree large.
+            let is_dear = self.is_rough && work.graph.sizes.widest > WIDE.count();
+            self.deadline = now.wrapping_add(self.budget << if is_dear { 2 } else { 0 }) | 1;
         }
         let is_spent = now > self.deadline;
         if index >= work.graph.sizes.edges || is_spent {
@@ -313,7 +315,10 @@ impl Construct {
         // Each edge has an even share of the budget.
         let cells = quotient(2 * self.budget, work.graph.sizes.edges).max(FEWEST_CELLS);
         let cells = if self.is_rough || brief.is_cramped { FEWEST_CELLS } else { cells };
-        self.choose.start(index, (self.audit.criterion, cells), work, brief);
+        // Wide states have too few of each symbol for rates, but nothing else parts wide mixtures.
+        let is_sparse = work.graph.sizes.widest > WIDE.count() && !self.is_rough;
+        let criterion = if is_sparse { Criterion::Support } else { self.audit.criterion };
+        self.choose.start(index, (criterion, cells), work, brief);
         self.choose.is_hurried = meter.clock() > self.budget / 2;
         meter.charge(8 + work.tree.slots.len() / 64);
     }
