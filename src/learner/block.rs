@@ -94,6 +94,7 @@ impl<'b> Block<'b> {
     }
 
     /// Moves a few words, and says whether the move is finished.
+    #[inline(never)]
     pub fn shift(&mut self, job: &mut Move) -> bool {
         let mut words = Array::<u32>::new(self.words, &self.guard);
         for _ in 0..8 {

@@ -78,6 +78,7 @@ impl Compact {
 }
 
 /// Makes an edge the next kept one, if it is part of the automaton.
+#[inline(never)]
 fn keep(index: u32, halves: bool, graph: &mut Graph) {
     let edge = graph.edge_mut(index);
     if edge.is_live() && !edge.is_entry() && (edge.target != NOWHERE || edge.symbol == END) {
