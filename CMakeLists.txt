@@ -67,7 +67,7 @@ list(JOIN link_flags " " link_flags)
 configure_file(bindings/cmake/posigram.pc.in posigram.pc @ONLY)
 configure_file(bindings/cmake/posigramConfig.cmake.in install/posigramConfig.cmake @ONLY)
 write_basic_package_version_file(install/posigramConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY SameMajorVersion)
 
 install(FILES ${libraries} TYPE LIB)
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -51,7 +51,7 @@
 #define POSIGRAM_HANDLE_BYTES 512
 
 // The version of the header: major × 1,000,000 + minor × 1,000 + patch.
-#define POSIGRAM_VERSION 1000
+#define POSIGRAM_VERSION 2000
 
 // What stands for a name that is not known. Every model rejects it.
 #define POSIGRAM_UNKNOWN_SYMBOL 65534

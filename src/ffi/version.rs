@@ -1,7 +1,7 @@
 //! The version of the library, for C.
 
 /// The version of the header: major × 1,000,000 + minor × 1,000 + patch.
-pub const POSIGRAM_VERSION: u32 = 1000;
+pub const POSIGRAM_VERSION: u32 = 2000;
 
 /// The version of the library that is linked, in the form of `POSIGRAM_VERSION`.
 #[unsafe(no_mangle)]
