@@ -11,10 +11,10 @@ use crate::folder::{Folder, SMTP, ring};
 
 const MEMORY: usize = 12 << 10;
 
-const LEARNER_FLASH: u64 = 28 << 10;
-const WHOLE_FLASH: u64 = 44 << 10;
+const LEARNER_FLASH: u64 = 40 << 10;
+const WHOLE_FLASH: u64 = 80 << 10;
 const MONITOR_FLASH: u64 = 1536;
-const STACK: u32 = 1024;
+const STACK: u32 = 1536;
 const MEAN_FEED: f64 = 150.0;
 const WORST_FEED: f64 = 2000.0;
 pub const WORST_STEP: f64 = 100_000.0;

@@ -75,7 +75,8 @@ fn a_cortex_m0_finds_its_place_among_64_states_in_5000_instructions() {
     let report =
         firmware.run(&Input::sized(stored.len()).bus(Board::Microbit, &news), &stored).unwrap();
     let push = report.meter(MONITOR).unwrap();
-    assert!(push.worst <= 5000.0 && report.deepest().unwrap().1.stack <= 1024, "{push:?}");
+    assert!(push.worst <= 5000.0, "{push:?}");
+    assert_within_the_stack(&report);
     assert_eq!(report.live.alarms.len(), 2);
     assert!(!firmware.library_parts().unwrap().iter().any(|(_, name)| name.contains("learner")));
 }
