@@ -6,6 +6,7 @@
 mod crc;
 pub mod denis;
 pub mod dfa;
+mod envelope;
 mod error;
 #[cfg(feature = "ffi")]
 pub mod ffi;

@@ -2,6 +2,7 @@
 
 use super::{Dfa, Edge, Word};
 use crate::crc::Crc32;
+use crate::envelope::{Sink, Writer, split_part};
 use crate::limits::{MAX_EDGES, MAX_NAME_BYTES, MAX_STATES, MAX_SYMBOL};
 use crate::{Error, Result};
 
@@ -12,12 +13,6 @@ const BARE: u32 = 1;
 
 /// The version of one that also has sections.
 const WITH_SECTIONS: u32 = 2;
-
-/// The four letters that say what a section holds.
-pub(crate) type Tag = [u8; 4];
-
-/// Takes the next bytes of a file.
-pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
 /// The CRC-32 of any bytes that end in their own CRC-32.
 const SUM_WITH_CHECKSUM: u32 = 0x2144_DF1C;
@@ -136,11 +131,8 @@ impl<'a> ModelFile<'a> {
         if count > ALPHABET || (1..dfa.alphabet()).contains(&count) {
             return Err(Error::SymbolOutOfRange);
         }
-        let out = &mut Writer { sink: None, size: 0, crc: Crc32::default(), outcome: Ok(()) };
-        sections(out);
-        let sections_size = out.size;
-
-        out.sink = Some(write);
+        let sections_size = Writer::size_of(&sections) as u32;
+        let out = &mut Writer::new(Some(write));
         out.word(u32::from_le_bytes(MAGIC));
         out.word(if sections_size == 0 { BARE } else { WITH_SECTIONS });
         out.word(dfa.as_bytes().len() as u32);
@@ -154,8 +146,7 @@ impl<'a> ModelFile<'a> {
             out.word(sections_size);
             sections(out);
         }
-        out.word(out.crc.value());
-        out.outcome
+        out.finish()
     }
 
     /// The automaton.
@@ -177,49 +168,9 @@ impl<'a> ModelFile<'a> {
     pub fn sections(&self) -> impl Iterator<Item = Result<([u8; 4], &'a [u8])>> + use<'a> {
         let mut rest = self.sections;
         core::iter::from_fn(move || {
-            let all = Some(core::mem::take(&mut rest)).filter(|all| !all.is_empty())?;
-            let section = all.split_first_chunk().and_then(|(tag, mut after)| {
-                let contents = take_sized(&mut after)?;
-                rest = after;
-                Some((*tag, contents))
-            });
-            Some(section.ok_or(Error::Malformed))
+            let mut all = Some(core::mem::take(&mut rest)).filter(|all| !all.is_empty())?;
+            Some(split_part(&mut all).inspect(|_| rest = all).ok_or(Error::Malformed))
         })
-    }
-}
-
-/// Writes the parts of a file or, with no sink, only adds up their sizes. After a failure it writes
-/// no more, so the outcome need only be looked at in the end.
-pub(crate) struct Writer<'a> {
-    sink: Option<Sink<'a>>,
-    size: u32,
-    crc: Crc32,
-    outcome: Result<()>,
-}
-
-impl Writer<'_> {
-    #[inline(never)]
-    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
-        self.size = self.size.wrapping_add(bytes.len() as u32);
-        if let Some(sink) = &mut self.sink {
-            self.crc.update(bytes);
-            if let Err(error) = sink(bytes) {
-                (self.sink, self.outcome) = (None, Err(error));
-            }
-        }
-    }
-
-    #[inline(never)]
-    pub(crate) fn word(&mut self, word: u32) {
-        self.bytes(&word.to_le_bytes());
-    }
-
-    /// Begins a section of `size` bytes. An empty one is left out.
-    pub(crate) fn section(&mut self, tag: Tag, size: usize) {
-        if size > 0 {
-            self.word(u32::from_le_bytes(tag));
-            self.word(size as u32);
-        }
     }
 }
 

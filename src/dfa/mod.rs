@@ -20,7 +20,7 @@ pub use compare::Difference;
 pub(crate) use compare::Matching;
 pub use edge::Edge;
 pub use file::ModelFile;
-pub(crate) use file::{SavedNames, Sink, Tag, Writer};
+pub(crate) use file::SavedNames;
 pub use generate::Generator;
 pub(crate) use minimize::{Minimizer, NumberedEdges, Progress, Sorted};
 pub use monitor::Monitor;

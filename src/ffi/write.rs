@@ -9,7 +9,7 @@ use super::details::{PosigramModelDetails, with_details};
 use super::view::PosigramModel;
 use super::{Outcome, Status, status};
 use crate::Model;
-use crate::dfa::Sink;
+use crate::envelope::Sink;
 
 /// What a writer that needs no block is given.
 const NO_BLOCK: (*mut c_void, usize) = (ptr::null_mut(), 0);

@@ -6,7 +6,7 @@ use bytemuck::Contiguous;
 use super::live::Live;
 use super::names::{INDEX_STRIDE, NameView};
 use super::{Counts, Mode, Model, Trust};
-use crate::dfa::{Tag, Writer};
+use crate::envelope::{Tag, Writer};
 use crate::{Error, ModelFile, Result};
 
 const COUNTS: Tag = *b"CNTS";
@@ -101,9 +101,8 @@ impl<'a> Model<'a> {
         let Live { keys, senders, field, steps, periods, tick_nanos } = &self.live;
         write_number(out, MODE, self.mode as u32);
         if let Some(trust) = self.trust {
-            out.section(TRUST, 8);
-            out.word(trust.is_per_event().into());
-            out.word(trust.chance().to_bits());
+            let words = [trust.is_per_event().into(), trust.chance().to_bits()];
+            out.part(TRUST, &|out| out.words(&words));
         }
         write_number(out, TICK, *tick_nanos);
         write_list(out, COUNTS, &self.counts);
@@ -111,8 +110,7 @@ impl<'a> Model<'a> {
         write_list(out, SENDERS, senders);
         write_list(out, STEPS, steps);
         write_list(out, PERIODS, periods);
-        out.section(NAME_INDEX, self.names.iter().count().saturating_sub(1) / INDEX_STRIDE * 4);
-        self.index_names(|start| out.word(start));
+        out.part(NAME_INDEX, &|out| self.index_names(|start| out.word(start)));
         // These come last, as their sizes alone need not be multiples of four.
         write_bytes(out, MEALY, self.separator.as_bytes());
         write_bytes(out, FIELD, field.as_bytes());
@@ -141,13 +139,9 @@ fn write_list(out: &mut Writer, tag: Tag, list: &Counts) {
     if cfg!(target_endian = "little") {
         return write_bytes(out, tag, list.words.as_flattened());
     }
-    out.section(tag, size_of_val(list.words));
-    (0..list.words.len()).for_each(|index| out.word(list.at(index)));
+    out.part(tag, &|out| (0..list.words.len()).for_each(|index| out.word(list.at(index))));
 }
 
 fn write_bytes(out: &mut Writer, tag: Tag, bytes: &[u8]) {
-    if !bytes.is_empty() {
-        out.section(tag, bytes.len());
-        out.bytes(bytes);
-    }
+    out.part(tag, &|out| out.bytes(bytes));
 }

@@ -17,7 +17,7 @@ use self::out::Out;
 use self::picture::Picture;
 use super::Model;
 use crate::Result;
-use crate::dfa::Sink;
+use crate::envelope::Sink;
 use crate::memory::Arena;
 
 /// Every writer refuses a name that is empty or not UTF-8, before it writes anything.

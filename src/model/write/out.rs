@@ -1,7 +1,7 @@
 //! Text on its way to a callback.
 
 use crate::Result;
-use crate::dfa::Sink;
+use crate::envelope::Sink;
 use crate::text::{self, Digits};
 
 /// Stands for a blank inside a word.
