@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 use posigram::dfa::Generator;
 use posigram::rand_pcg::Pcg32;
 use posigram::{Dfa, Monitor, Symbol};
+use posigram_files::model::Document;
+use posigram_files::symbols::Symbols;
+use posigram_files::{files, memory};
 
-use crate::model::Document;
-use crate::symbols::Symbols;
-use crate::{files, grammar, memory};
+use crate::grammar;
 
 /// A set of traces.
 pub trait Language {

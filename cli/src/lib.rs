@@ -1,20 +1,11 @@
-//! The `posigram` command, as a library, so that its readers can be tested and fuzzed.
+//! The `posigram` command, as a library, so that the Python package can run it too.
 //!
-//! [`commands`] has a module for each subcommand. They read [`traces`], hand them to the `posigram`
-//! crate, and write a [`model`] or question a [`language`].
+//! [`commands`] has a module for each subcommand. They parse flags, call the crates `posigram` and
+//! `posigram_files`, and print.
 
 #![forbid(unsafe_code)]
 
 pub mod commands;
-pub mod console;
 pub mod denis;
-pub mod files;
 pub mod grammar;
 pub mod language;
-pub mod live;
-pub mod memory;
-pub mod model;
-pub mod state;
-pub mod symbols;
-pub mod text;
-pub mod traces;

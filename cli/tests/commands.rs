@@ -154,7 +154,7 @@ fn a_failure_leaves_the_old_output_and_nothing_else() {
     folder.run("convert t.dat -o old.json").fails("not a model");
     folder.run("convert old.json -o m.xyz").fails(".json .dfa .dot .svg");
     folder.run("convert old.json -o nowhere/m.json").fails("folder does not exist");
-    let file = posigram_cli::files::OutputFile::new(&folder.path("old.json"), &[]).unwrap();
+    let file = posigram_files::files::OutputFile::new(&folder.path("old.json"), &[]).unwrap();
     let cut_short = file.write_with(|draft| {
         draft.write_all(b"{")?;
         anyhow::bail!("the disk is full")

@@ -5,7 +5,7 @@ mod common;
 use std::process::Command;
 
 use common::{Folder, GREETING, Run, SMTP, is_installed};
-use posigram_cli::model::Model;
+use posigram_files::model::Model;
 use serde_json::json;
 
 /// A lock that opens once.

@@ -56,7 +56,7 @@ fn a_run_that_fails_on_its_output_saves_no_state() {
 #[test]
 fn a_file_that_is_being_written_has_no_name_to_leave_behind() {
     let folder = Folder::new();
-    let output = posigram_cli::files::OutputFile::new(&folder.path("m.json"), &[]).unwrap();
+    let output = posigram_files::files::OutputFile::new(&folder.path("m.json"), &[]).unwrap();
     let is_empty = || std::fs::read_dir(folder.path("")).unwrap().next().is_none();
     let look = |_: &mut std::fs::File| {
         assert!(is_empty());

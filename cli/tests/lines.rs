@@ -5,7 +5,7 @@ mod common;
 use std::io::Read;
 
 use common::reading::{reads, refuses, saved_forms, summary, try_read};
-use posigram_cli::symbols::{MAX_NAME_BYTES, Symbols};
+use posigram_files::symbols::{MAX_NAME_BYTES, Symbols};
 use proptest::prelude::*;
 
 const ABBADINGO: &str = "4 2\n1 3 a b a\n0 1 b\n-1 2 b b\n1 0\n";

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use common::{Folder, GREETING, Run, is_installed};
 use posigram::{Monitor, Symbol};
-use posigram_cli::model::Model;
+use posigram_files::model::Model;
 use serde_json::json;
 
 /// Names that mean something in one of the output formats, or that are easily confused.

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use posigram_files::console;
+use posigram_files::model::{Document, Model, OutputArgs};
 
-use crate::model::{Document, Model, OutputArgs};
-use crate::{console, grammar};
+use crate::grammar;
 
 const EXAMPLES: &str = "\
 Examples:

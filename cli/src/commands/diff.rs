@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use posigram::{Error, Symbol};
+use posigram_files::model::Document;
+use posigram_files::{console, files, memory};
 
-use crate::model::Document;
-use crate::{console, files, grammar, language, memory};
+use crate::{grammar, language};
 
 const EXAMPLES: &str = "\
 Example:

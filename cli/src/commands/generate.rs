@@ -8,10 +8,11 @@ use posigram::Symbol;
 use posigram::model::Sampler;
 use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg32;
+use posigram_files::model::Model;
+use posigram_files::{console, memory};
 
+use crate::denis;
 use crate::language::{self, Language};
-use crate::model::Model;
-use crate::{console, denis, memory};
 
 const EXAMPLES: &str = "\
 Examples:

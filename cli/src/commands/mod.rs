@@ -14,8 +14,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use posigram_files::console;
 
-use crate::{console, grammar};
+use crate::grammar;
 
 const AFTER_HELP: &str = "\
 Examples:

@@ -4,11 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-
-use crate::model::Model;
-use crate::symbols::{Symbols, excerpt};
-use crate::traces::Traces;
-use crate::{console, files};
+use posigram_files::model::Model;
+use posigram_files::symbols::{Symbols, excerpt};
+use posigram_files::traces::Traces;
+use posigram_files::{console, files};
 
 const EXAMPLES: &str = "\
 Example:

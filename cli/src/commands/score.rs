@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use posigram::Symbol;
 use posigram::model::{Mode, Prediction, Score, Scorer};
+use posigram_files::console::{self, count};
+use posigram_files::model::Model;
+use posigram_files::traces::{Trace, Traces};
+use posigram_files::{files, memory};
 use serde_json::{Value, json};
-
-use crate::console::{self, count};
-use crate::model::Model;
-use crate::traces::{Trace, Traces};
-use crate::{files, memory};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,10 +3,9 @@
 use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
-
-use crate::console::{self, count};
-use crate::symbols::Symbols;
-use crate::traces::{Label, Traces};
+use posigram_files::console::{self, count};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Traces};
 
 const EXAMPLES: &str = "\
 Examples:

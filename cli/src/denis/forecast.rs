@@ -9,9 +9,9 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use posigram::learner::{Learner, Settings};
 use posigram::{Dfa, State, Symbol};
+use posigram_files::memory;
 
 use super::Sample;
-use crate::memory;
 
 /// The draws that the forecast looks at, and the bytes for the default learner.
 const DRAWS: usize = 20_000;

@@ -4,8 +4,7 @@ use anyhow::{Context, Result, bail};
 use posigram::denis::{Teacher, sources};
 use posigram::rand_pcg::Pcg32;
 use posigram::{Dfa, Error, Symbol};
-
-use crate::memory::{self, show_size};
+use posigram_files::memory::{self, show_size};
 
 /// The flags of `generate` that choose a source of simple examples.
 #[derive(clap::Args, Debug)]

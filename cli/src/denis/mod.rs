@@ -9,16 +9,16 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use posigram::denis::{BadSetting, Learner, PairSet, Plan, Refusal, Settings, Word};
 use posigram::{Error, Symbol};
+use posigram_files::console::{self, count};
+use posigram_files::files::OutputFile;
+use posigram_files::memory::{self, show_size};
+use posigram_files::model::Model;
+use posigram_files::symbols::{Symbols, excerpt};
+use posigram_files::traces::{Label, Traces};
 
 use self::forecast::Forecast;
 pub use self::generate::{SourceArgs, generate};
 pub use self::sample::Sample;
-use crate::console::{self, count};
-use crate::files::OutputFile;
-use crate::memory::{self, show_size};
-use crate::model::Model;
-use crate::symbols::{Symbols, excerpt};
-use crate::traces::{Label, Traces};
 
 /// The flags of `learn --method denis`.
 #[derive(clap::Args, Debug)]

@@ -6,9 +6,8 @@ use foldhash::HashMap;
 use posigram::Symbol;
 use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg64Mcg;
-
-use crate::symbols::Symbols;
-use crate::traces::{Label, Traces};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Traces};
 
 /// Of more traces than this, each is drawn in proportion, and at least once.
 const MOST_DRAWS: u128 = 20_000_000;

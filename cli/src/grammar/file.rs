@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use posigram::grammar::{Grammar, NONE, Nonterminal, Rule, START};
+use posigram_files::memory;
+use posigram_files::symbols::{Symbols, excerpt};
 use serde_json::Value;
 
 use super::model::Model;
-use crate::memory;
-use crate::symbols::{Symbols, excerpt};
 
 /// What stands between two symbols, unless a grammar says otherwise.
 pub const BLANK: &str = " ";

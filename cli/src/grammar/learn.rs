@@ -7,6 +7,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, ValueEnum};
 use posigram::Error;
 use posigram::grammar::{Accuracy, Budget, Grammar, Learner, Mode, Report, Settings};
+use posigram_files::console::{self, count};
+use posigram_files::memory;
+use posigram_files::symbols::{Symbols, excerpt};
+use posigram_files::traces::{Label, Traces};
 
 use super::ebnf;
 use super::file::BLANK;
@@ -14,12 +18,8 @@ use super::model::Model;
 use super::oracle::{OnePerTrace, Oracle, Resident};
 use super::output::Outputs;
 use super::teacher::{Example, Teacher};
-use crate::console::{self, count};
 use crate::denis::two_digits;
 use crate::language::Language;
-use crate::memory;
-use crate::symbols::{Symbols, excerpt};
-use crate::traces::{Label, Traces};
 
 const EXAMPLES: &str = "\
 Examples:

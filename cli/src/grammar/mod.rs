@@ -13,11 +13,11 @@ mod teacher;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use posigram_files::files;
 use serde_json::Value;
 
 pub use self::diff::diff;
 pub use self::learn::{Args, run};
-use crate::files;
 use crate::language::Language;
 
 /// The grammar in a JSON document that has the key `rules`.

@@ -4,11 +4,11 @@ use anyhow::{Context, Result};
 use posigram::grammar::{Generator, Grammar, Recognizer, Rule};
 use posigram::rand_pcg::Pcg32;
 use posigram::{Error, Symbol};
+use posigram_files::memory;
+use posigram_files::symbols::Symbols;
 
 use super::file::BLANK;
 use crate::language::{Language, Rejection};
-use crate::memory;
-use crate::symbols::Symbols;
 
 /// The most memory that one trace may take.
 const LARGEST_BLOCK: usize = 1 << 30;

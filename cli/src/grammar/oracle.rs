@@ -7,9 +7,9 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use posigram_files::symbols::excerpt;
 
 use super::program::{Group, Program};
-use crate::symbols::excerpt;
 
 /// The most of an answer that is read. A right one has a single digit.
 const ANSWER_BYTES: u64 = 1024;

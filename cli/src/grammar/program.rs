@@ -6,10 +6,9 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use posigram_files::symbols::excerpt;
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
-
-use crate::symbols::excerpt;
 
 /// How much of the end of a program's standard error is searched for its last line.
 const TAIL_BYTES: u64 = 4096;

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use clap::Parser;
-use posigram_cli::symbols::Symbols;
-use posigram_cli::traces::{self, Label, Options};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{self, Label, Options};
 
 #[derive(Parser)]
 struct Flags {

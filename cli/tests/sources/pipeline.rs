@@ -3,8 +3,8 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use posigram_cli::symbols::Symbols;
-use posigram_cli::traces::Traces;
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::Traces;
 
 use crate::common::Folder;
 use crate::common::reading::{reads, refuses, summary, try_read};
@@ -80,7 +80,7 @@ fn events_can_come_at_once_with_their_times_lines_and_keys() {
     let mut traces = Traces::from_args([folder.path("t.csv")]).unwrap();
     (traces.options.extras.times, traces.options.extras.key) = (true, Some("code[0:1]".into()));
     let mut events = Vec::new();
-    let note = |piece: posigram_cli::traces::Piece| {
+    let note = |piece: posigram_files::traces::Piece| {
         let (place, millis) = (piece.place, piece.time.map(|nanos| nanos / 1_000_000));
         events.push(match piece.symbols {
             [] => format!("{} ends", place.trace),

@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             // Without names, a single edge can make an alphabet that takes long to write.
             Ok(model) if model.alphabet() < 1000 => {
                 exercise_whole(model);
-                drop(posigram_cli::model::Model::parse(bytes));
+                drop(posigram_files::model::Model::parse(bytes));
             }
             _ => exercise(file.dfa()),
         }

@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use posigram_cli::model::{Format, Model, Style};
+use posigram_files::model::{Format, Model, Style};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(model) = Model::parse(input) else { return };

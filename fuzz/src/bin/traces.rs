@@ -8,8 +8,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use posigram_cli::symbols::Symbols;
-use posigram_cli::traces::{self, Options, Traces};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{self, Options, Traces};
 
 const NAMES: [&str; 3] = ["fuzz.txt", "fuzz.csv", "fuzz.dat"];
 const FLAGS: [&str; 10] = [

@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use posigram::ffi::learner::POSIGRAM_END_OF_TRACE;
 use posigram_cli::commands;
-use posigram_cli::console::count;
-use posigram_cli::model::{Document, Format, Style};
-use posigram_cli::symbols::Symbols;
-use posigram_cli::traces::{Label, Traces};
+use posigram_files::console::count;
+use posigram_files::model::{Document, Format, Style};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Traces};
 use serde_json::json;
 
 /// The most events and ends that are read into memory. A column of counts can ask for any number.

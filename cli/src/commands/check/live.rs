@@ -9,16 +9,16 @@ use indicatif::HumanCount;
 use posigram::Symbol;
 use posigram::live::{Alarm, Kind, Monitor};
 use posigram::model::{Mode, Period, Step};
+use posigram_files::console::count;
+use posigram_files::live::{self, Clock, Events, duration, seconds};
+use posigram_files::memory;
+use posigram_files::model::Model;
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Nanos, Place, Traces};
 use serde_json::{Value, json};
 
 use super::silence::{self, Pace};
 use super::{Findings, Tally, about, options};
-use crate::console::count;
-use crate::live::{self, Clock, Events, duration, seconds};
-use crate::memory;
-use crate::model::Model;
-use crate::symbols::Symbols;
-use crate::traces::{Label, Nanos, Place, Traces};
 
 /// The most cases that a pipe can have open, if their tables fit in [`memory::CEILING`].
 const OPEN_CASES: usize = 4096;

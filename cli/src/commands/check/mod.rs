@@ -10,14 +10,14 @@ use anyhow::{Context, Result, ensure};
 use indicatif::HumanCount;
 use posigram::Symbol;
 use posigram::model::Mode;
+use posigram_files::console::{self, count};
+use posigram_files::files;
+use posigram_files::model::{Document, Model};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Place, Reading, Trace, Traces};
 use serde_json::{Value, json};
 
-use crate::console::{self, count};
-use crate::files;
 use crate::language::{self, Rejection};
-use crate::model::{Document, Model};
-use crate::symbols::Symbols;
-use crate::traces::{Label, Place, Reading, Trace, Traces};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,16 +8,16 @@ use indicatif::HumanCount;
 use posigram::Symbol;
 use posigram::learner::{Learner, Settings, Stats};
 use posigram::model::Mode;
+use posigram_files::console::{self, count};
+use posigram_files::memory::{self, advise, show_size};
+use posigram_files::model::{Model, Outputs};
+use posigram_files::state;
+use posigram_files::symbols::{Symbols, excerpt};
+use posigram_files::traces::{Label, Piece, Traces};
 
 use super::contradictions::BadTraces;
 use super::mealy::Requests;
 use super::{live, noise, per, timing, values};
-use crate::console::{self, count};
-use crate::memory::{self, advise, show_size};
-use crate::model::{Model, Outputs};
-use crate::state;
-use crate::symbols::{Symbols, excerpt};
-use crate::traces::{Label, Piece, Traces};
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -4,13 +4,12 @@ use anyhow::{Result, anyhow, ensure};
 use posigram::Symbol;
 use posigram::learner::Learner;
 use posigram::model::Mode;
-
-use crate::console;
-use crate::live::keys_of;
-use crate::memory::advise;
-use crate::model::Model;
-use crate::symbols::Symbols;
-use crate::traces::{Label, Piece, Reading, Traces};
+use posigram_files::console;
+use posigram_files::live::keys_of;
+use posigram_files::memory::advise;
+use posigram_files::model::Model;
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Piece, Reading, Traces};
 
 /// A lone trace with so many events is a stream.
 const LONG: usize = 100;

@@ -7,11 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
 use posigram::learner::Learner;
 use posigram::{Error, Symbol};
-
-use crate::memory::advise;
-use crate::model::Model;
-use crate::symbols::{Symbols, excerpt};
-use crate::traces::{Label, Traces};
+use posigram_files::memory::advise;
+use posigram_files::model::Model;
+use posigram_files::symbols::{Symbols, excerpt};
+use posigram_files::traces::{Label, Traces};
 
 pub struct Requests<'a> {
     separator: &'a str,

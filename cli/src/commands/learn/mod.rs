@@ -11,11 +11,12 @@ mod values;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use posigram_files::files::OutputFile;
+use posigram_files::model::OutputArgs;
+use posigram_files::traces::Traces;
+use posigram_files::{console, memory};
 
-use crate::files::OutputFile;
-use crate::model::OutputArgs;
-use crate::traces::Traces;
-use crate::{console, denis, memory};
+use crate::denis;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,12 +6,11 @@ use indicatif::HumanCount;
 use posigram::learner::{Learner, Stats};
 use posigram::model::Mode;
 use posigram::{State, Symbol};
-
-use crate::console::{self, count};
-use crate::live::Senders;
-use crate::model::{Model, Row};
-use crate::symbols::excerpt;
-use crate::traces::{Label, Traces};
+use posigram_files::console::{self, count};
+use posigram_files::live::Senders;
+use posigram_files::model::{Model, Row};
+use posigram_files::symbols::excerpt;
+use posigram_files::traces::{Label, Traces};
 
 /// The most places that are listed.
 pub const LISTED: usize = 20;

@@ -7,14 +7,14 @@ use anyhow::{Context, Result, ensure};
 use posigram::learner::{Learner, Stats};
 use posigram::limits::MAX_STATES;
 use posigram::{Error, State, Symbol};
+use posigram_files::console::{self, count};
+use posigram_files::live::{Senders, senders_of};
+use posigram_files::memory::advise;
+use posigram_files::model::{Edge, Model, Row};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Traces};
 
 use super::default::feed_counted;
-use crate::console::{self, count};
-use crate::live::{Senders, senders_of};
-use crate::memory::advise;
-use crate::model::{Edge, Model, Row};
-use crate::symbols::Symbols;
-use crate::traces::{Label, Traces};
 
 /// The traces of one sender, end to end.
 #[derive(Default)]

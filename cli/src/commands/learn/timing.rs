@@ -4,13 +4,12 @@ use anyhow::Result;
 use foldhash::HashMap;
 use posigram::live::Monitor;
 use posigram::model::{Mode, Period, Step};
-
-use crate::console::{self, count};
-use crate::live::{self, Clock, duration};
-use crate::memory;
-use crate::model::Model;
-use crate::symbols::Symbols;
-use crate::traces::{Label, Nanos, Traces};
+use posigram_files::console::{self, count};
+use posigram_files::live::{self, Clock, duration};
+use posigram_files::memory;
+use posigram_files::model::Model;
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::{Label, Nanos, Traces};
 
 /// The tick that devices are likeliest to have, and so the one to keep if it will do.
 const MICROSECOND: u32 = 1000;

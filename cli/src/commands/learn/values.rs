@@ -1,10 +1,9 @@
 //! Noticing that a value, such as an identifier, has been left in the symbols.
 
 use foldhash::HashMap;
-
-use crate::console::{self, count};
-use crate::model::Model;
-use crate::symbols::excerpt;
+use posigram_files::console::{self, count};
+use posigram_files::model::Model;
+use posigram_files::symbols::excerpt;
 
 /// So many symbols of one shape are suspect if most are rare.
 const MANY: usize = 50;

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use defmt_decoder::{DecodeError, Table};
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol};
-use posigram_cli::memory::show_size;
+use posigram_files::memory::show_size;
 
 use crate::board::Board;
 use crate::input::Input;

@@ -9,11 +9,11 @@ use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::Input;
 use posigram_board::report::Report;
-use posigram_cli::console::{count, note};
-use posigram_cli::live::{Clock, key_name, keys_of};
-use posigram_cli::model::{Format, Model, Style};
-use posigram_cli::symbols::{Symbols, excerpt};
-use posigram_cli::traces::Traces;
+use posigram_files::console::{count, note};
+use posigram_files::live::{Clock, key_name, keys_of};
+use posigram_files::model::{Format, Model, Style};
+use posigram_files::symbols::{Symbols, excerpt};
+use posigram_files::traces::Traces;
 
 /// With nothing else to tell it when, the board learns until this chance of an alarm on an event.
 const TRUST: f32 = 0.01;

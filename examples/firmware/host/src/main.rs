@@ -15,12 +15,13 @@ use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::{Input, WATCHDOG_MICROSECONDS};
 use posigram_board::report::{Learned, Report};
-use posigram_cli::console::{count, note};
-use posigram_cli::files::OutputFile;
-use posigram_cli::model::{Model, OutputArgs};
-use posigram_cli::symbols::Symbols;
-use posigram_cli::traces::Traces;
-use posigram_cli::{denis, memory, state};
+use posigram_cli::denis;
+use posigram_files::console::{count, note};
+use posigram_files::files::OutputFile;
+use posigram_files::model::{Model, OutputArgs};
+use posigram_files::symbols::Symbols;
+use posigram_files::traces::Traces;
+use posigram_files::{memory, state};
 
 use crate::traffic::Traffic;
 

@@ -8,7 +8,7 @@ use bytemuck::Contiguous;
 use posigram::ffi::{Status, posigram_status_message};
 use posigram::learner::THIN_COUNT;
 use posigram::live::Kind;
-use posigram_cli::model::{Edge, Row};
+use posigram_files::model::{Edge, Row};
 
 use crate::board::Board;
 

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use posigram_board::input::Trace;
-use posigram_cli::symbols::{Symbols, excerpt};
-use posigram_cli::traces::{Label, Traces};
+use posigram_files::symbols::{Symbols, excerpt};
+use posigram_files::traces::{Label, Traces};
 
 #[derive(Default)]
 pub struct Traffic {

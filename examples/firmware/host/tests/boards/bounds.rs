@@ -5,7 +5,7 @@ use posigram_board::costs::{FEED, MONITOR, STEP};
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::{Input, Trace};
 use posigram_board::report::Report;
-use posigram_cli::symbols::Symbols;
+use posigram_files::symbols::Symbols;
 
 use crate::folder::{Folder, SMTP, ring};
 
