@@ -4,6 +4,7 @@ mod encoding;
 mod learner;
 mod plain;
 mod plan;
+mod saved;
 mod search;
 mod sources;
 mod teaching;
