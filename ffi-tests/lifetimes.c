@@ -77,6 +77,26 @@ static void a_model_is_good_until_its_learner_is_fed(void) {
   free(block);
 }
 
+static void a_new_learner_in_the_block_brings_no_model_back(void) {
+  for (int is_wiped = 0; is_wiped < 2; is_wiped++) {
+    void *block = is_wiped ? calloc(BLOCK, 1) : malloc(BLOCK);
+    PosigramModel models[4];
+    PosigramMonitor monitors[4];
+    for (int now = 0; now < 4; now++) {
+      // A wiped block cannot tell its learners apart, but by what they learn.
+      if (is_wiped) memset(block, 0, BLOCK);
+      OK(posigram_learner_model(learn(block, BLOCK, 100 + is_wiped * now), &models[now]));
+      OK(posigram_monitor_init(&monitors[now], &models[now]));
+      OK(posigram_model_accepts(&models[now], (PosigramSymbol[]){0, 2}, 2));
+      for (int old = 0; old < now; old++) {
+        EXPECT(POSIGRAM_STALE_MODEL, posigram_model_accepts(&models[old], TRACE, 4));
+        EXPECT(POSIGRAM_STALE_MODEL, posigram_monitor_push(&monitors[old], 0));
+      }
+    }
+    free(block);
+  }
+}
+
 // `call` must fail in `size` bytes, say how many it needs, and succeed in just those.
 #define NEEDS_WHAT_IT_SAYS(first, call)                   \
   do {                                                    \
@@ -148,6 +168,7 @@ static void no_input_may_lie_in_the_block(void) {
 
 int main(void) {
   a_model_is_good_until_its_learner_is_fed();
+  a_new_learner_in_the_block_brings_no_model_back();
   a_short_block_says_what_it_needs();
   no_input_may_lie_in_the_block();
   return 0;

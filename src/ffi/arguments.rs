@@ -52,8 +52,8 @@ pub(super) unsafe fn array_mut<'a, T>(items: *mut T, count: usize) -> Outcome<&'
 ///
 /// Rust allows no `&mut [u32]` over memory that was never written, and to clear a block would make
 /// every page of it cost. But the compiler must assume that assembly which is given a pointer has
-/// written whatever the memory then holds. The library reads no word before it has written it, so
-/// the values do not matter; the tests have Valgrind check that.
+/// written whatever the memory then holds. Apart from a [`leftover`], the library reads no word
+/// before it has written it; the tests have Valgrind check that.
 #[inline(always)]
 fn freeze(start: *mut u8) {
     #[cfg(any(
@@ -78,6 +78,22 @@ fn freeze(start: *mut u8) {
         target_arch = "riscv64"
     )))]
     core::hint::black_box(start);
+}
+
+/// What an earlier use has left in a word of a block, where any value will do.
+pub(super) fn leftover(word: &u32) -> u32 {
+    // This is `VALGRIND_MAKE_MEM_DEFINED` of `memcheck.h`, so that a block from `malloc` is no error.
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a processor rotates one register by 128 bits, and swaps another with itself.
+    unsafe {
+        let request = [0x4D43_0002, ptr::from_ref(word).addr(), size_of_val(word), 0, 0, 0];
+        core::arch::asm!(
+            "rol rdi, 3", "rol rdi, 13", "rol rdi, 61", "rol rdi, 51", "xchg rbx, rbx",
+            in("rax") &raw const request, inout("rdx") 0 => _, options(nostack),
+        );
+    }
+    // SAFETY: it is a reference. The read is volatile so that it comes after the request.
+    unsafe { ptr::read_volatile(word) }
 }
 
 /// A block of `size` bytes, aligned to four.

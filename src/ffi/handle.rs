@@ -4,7 +4,7 @@
 //! a handle of another type, and a block that was copied elsewhere all give a status.
 
 use core::ffi::c_void;
-use core::mem::MaybeUninit;
+use core::mem::{MaybeUninit, offset_of};
 
 use super::arguments::{self, check, noting_need};
 use super::lease::Lease;
@@ -74,7 +74,6 @@ pub(super) unsafe fn occupy<T: Handle>(
         let head = memory.cast::<Head>();
         fill(&mut *value::<T>(head).cast::<MaybeUninit<T>>(), arena)?;
         (*head).seal = seal::<T>(head);
-        (*head).lease.begin(seal::<T>(head));
         handle.write(head.cast());
         Ok(())
     })
@@ -93,7 +92,9 @@ unsafe fn vacate<T: Handle>(
         let parts = arguments::block(memory, size)?.split_at_mut_checked(words(T::BYTES));
         let short = Error::BlockTooSmall { needed: T::LEAST };
         let (front, rest) = noting_need(memory, size, parts.ok_or(short))?;
+        let stamp = front.get(offset_of!(Head, lease) / 4).map_or(0, arguments::leftover);
         front.fill(0);
+        (*front.as_mut_ptr().cast::<Head>()).lease.begin(stamp);
         Ok(rest)
     }
 }
@@ -254,5 +255,5 @@ pub(super) unsafe fn unless_lending<T: Handle>(
 
 /// The lease of a handle that has been checked.
 pub(super) fn lease<T: Handle>(handle: *const T) -> *const Lease {
-    handle.wrapping_byte_add(core::mem::offset_of!(Head, lease)).cast()
+    handle.wrapping_byte_add(offset_of!(Head, lease)).cast()
 }

@@ -2,6 +2,9 @@
 //!
 //! C's view of such a model points here, and not at the table. It carries the lease's stamp, which
 //! moves on when the learner changes, so a view that has gone stale never reaches the block.
+//!
+//! A new handle goes on from the stamp that it finds in its block. That may have been wiped, so each
+//! model also moves the stamp by a hash of itself, and an old view cannot come to show another model.
 
 use core::slice;
 
@@ -11,7 +14,7 @@ use crate::{Dfa, Model, learner};
 /// It is packed because a block is aligned only to four bytes. Any bits are a valid value.
 #[repr(C, packed(4))]
 pub(super) struct Lease {
-    /// Odd while the lease runs.
+    /// Odd while the lease runs. It must be the first field.
     stamp: u32,
     /// The bytes in the table. Between leases, it may tell the size that the block needs.
     table_size: u32,
@@ -25,9 +28,10 @@ pub(super) struct Lease {
 }
 
 impl Lease {
-    /// Starts the stamps of a new handle at a value that other memory is unlikely to hold.
-    pub(super) fn begin(&mut self, seed: u32) {
-        self.stamp = seed << 1;
+    /// Goes on from the `earlier` stamp of the block, whose lease it ends.
+    pub(super) fn begin(&mut self, earlier: u32) {
+        self.stamp = earlier;
+        self.end();
     }
 
     pub(super) fn stamp(&self) -> u32 {
@@ -53,6 +57,17 @@ impl Lease {
         let table = dfa.as_bytes();
         (self.table, self.table_size) = (table.as_ptr(), table.len() as u32);
         (self.stamp, self.is_learned) = (self.stamp | 1, 0);
+        self.stir(table);
+    }
+
+    /// Moves the stamp by a hash of `bytes` and their place. That is a multiple of four, so the leases
+    /// of one model run through all 2³¹ stamps before they repeat.
+    fn stir(&mut self, bytes: &[u8]) {
+        let mix = |hash: u32, &word| {
+            (hash ^ u32::from_ne_bytes(word)).wrapping_mul(0x9E37_79B1).rotate_left(15)
+        };
+        let hash = bytes.as_chunks().0.iter().fold(bytes.as_ptr().addr() as u32, mix);
+        self.stamp = self.stamp.wrapping_add(hash << 2);
     }
 
     /// Records a model of the default learner.
@@ -62,6 +77,7 @@ impl Lease {
         (self.table, self.is_learned) = (model.words.as_ptr().cast(), 1);
         (self.chance, self.is_per_event) = (model.rejection_chance(), model.is_per_event().into());
         self.is_open_ended = is_open_ended.into();
+        self.stir(bytemuck::must_cast_slice(model.words));
     }
 
     /// The table. The lease must be running, as for all that follows.
