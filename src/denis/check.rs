@@ -1,7 +1,8 @@
 //! Definition 8: is this set a positive teaching set for that automaton?
 
+use super::flaw::{Flaw, Refusal};
 use super::forest::{PREFIXES, SUFFIXES, Word};
-use super::{Flaw, PairSet, Refusal};
+use super::pairs::PairSet;
 use crate::memory::{Arena, Cells};
 use crate::{Dfa, State};
 

@@ -22,7 +22,7 @@
 //! # Ok::<(), posigram::Error>(())
 //! ```
 
-use super::check_alphabet;
+use super::plan::check_alphabet;
 use crate::dfa::Builder;
 use crate::limits::MAX_STATES;
 use crate::{Dfa, Error, Result, State, Symbol};

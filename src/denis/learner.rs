@@ -1,12 +1,14 @@
 //! Algorithm T and then A, behind calls that block and calls that are short.
 
+use super::flaw::Refusal;
 use super::forest::{Forest, Node, Pruning, ROOTS};
 use super::levels::magnitude;
+use super::pairs::PairSet;
+use super::plan::{MAX_PHASE_ONE, Plan};
 use super::quotient::Workspace;
 use super::search::{Evidence, Rejected, Search};
 use super::selection::Selection;
-use super::tally::{Layout, Parts, Tally};
-use super::{MAX_PHASE_ONE, PairSet, Phase, Plan, Progress, Refusal};
+use super::tally::{Layout, Parts, Phase, Progress, Tally};
 use crate::limits::HANDLE_BYTES;
 use crate::memory::Arena;
 use crate::{Dfa, Error, Result, Symbol};

@@ -58,12 +58,3 @@ pub use pairs::PairSet;
 pub use plan::{BadSetting, MAX_PHASE_ONE, Plan, Settings};
 pub use tally::{Phase, Progress};
 pub use teacher::Teacher;
-
-use crate::limits::MAX_SYMBOL;
-use crate::{Error, Result};
-
-/// Refuses an alphabet with no letter, or with more letters than there are symbols.
-fn check_alphabet(letters: usize) -> Result<()> {
-    let is_possible = (1..=usize::from(MAX_SYMBOL) + 1).contains(&letters);
-    if is_possible { Ok(()) } else { Err(Error::InvalidSetting) }
-}

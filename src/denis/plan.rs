@@ -10,7 +10,7 @@ use super::forest::Node;
 use super::fresh::Fresh;
 use super::levels::Levels;
 use super::pairs::Shape;
-use super::{check_alphabet, quotient};
+use super::quotient;
 use crate::limits::{HANDLE_BYTES, MAX_STATES, MAX_SYMBOL};
 use crate::memory::Arena;
 use crate::{Error, Symbol};
@@ -292,4 +292,10 @@ fn log_of_events(n: f64, alphabet: usize) -> f64 {
         // m = kⁿ·(k + 1 − 2/kⁿ) / (k − 1), whose first factor would overflow.
         _ => n * log(k) + log(4. * (k + 1. - 2. * exp(-n * log(k))) / (k - 1.)),
     }
+}
+
+/// Refuses an alphabet with no letter, or with more letters than there are symbols.
+pub(super) fn check_alphabet(letters: usize) -> crate::Result<()> {
+    let is_possible = (1..=usize::from(MAX_SYMBOL) + 1).contains(&letters);
+    if is_possible { Ok(()) } else { Err(Error::InvalidSetting) }
 }

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::check::{Lesson, NONE};
+use super::flaw::{Flaw, Refusal};
 use super::forest::{PREFIXES, SUFFIXES, Word};
-use super::pairs::Shape;
-use super::{Flaw, PairSet, Refusal};
+use super::pairs::{PairSet, Shape};
 use crate::dfa::{Bookmark, Builder};
 use crate::memory::{Arena, Cells};
 use crate::{Dfa, State, Symbol};

@@ -5,12 +5,12 @@
 //! has exactly n, no state can hide in another, and it is the answer. If it has fewer, it may accept
 //! too much, so the tables below must bear it out.
 
+use super::flaw::{Flaw, Refusal};
 use super::forest::Word;
 use super::levels::{LEVELS, Levels, level_of, magnitude};
-use super::pairs::Shape;
+use super::pairs::{PairSet, Shape};
 use super::quotient::{Quotient, Workspace};
 use super::tally::Tally;
-use super::{Flaw, PairSet, Refusal};
 use crate::{Error, State};
 
 /// An automaton of fewer than n states must lack no pair of the words that have one in so many

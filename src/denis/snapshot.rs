@@ -7,12 +7,12 @@ use core::iter::successors;
 use bytemuck::{Pod, Zeroable};
 
 use super::forest::{Forest, Node, ROOTS, Word};
-use super::learner::Job;
+use super::learner::{Job, Learner};
 use super::levels::LEVELS;
 use super::pairs::Shape;
+use super::plan::{Plan, Settings};
 use super::selection::Selection;
 use super::tally::{Layout, Parts};
-use super::{Learner, Plan, Settings};
 use crate::crc::Crc32;
 use crate::memory::Arena;
 use crate::{Error, Result, Symbol};

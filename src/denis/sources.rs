@@ -27,7 +27,8 @@
 
 use rand_core::Rng;
 
-use super::{Teacher, check_alphabet};
+use super::plan::check_alphabet;
+use super::teacher::Teacher;
 use crate::memory::Cells;
 use crate::random::below;
 use crate::{Error, Result, State, Symbol};

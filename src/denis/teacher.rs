@@ -1,8 +1,7 @@
 //! Definition 9: the canonical positive teaching set of a language.
 
-use super::PairSet;
 use super::forest::{Forest, PREFIXES, Word};
-use super::pairs::{Shape, Table};
+use super::pairs::{PairSet, Shape, Table};
 use super::separation::Separation;
 use crate::memory::{Arena, Cells};
 use crate::{Dfa, Error, Result, State};

@@ -1,6 +1,6 @@
 //! Writing a table, row by row.
 
-use super::{Dfa, Edge, Entry, Word, search};
+use super::table::{Dfa, Edge, Entry, Word, search};
 use crate::limits::{MAX_EDGES, MAX_STATES, check_symbol};
 use crate::memory::Cells;
 use crate::{Error, Result, State, Symbol};

@@ -1,6 +1,8 @@
 //! Minimising a table, all at once.
 
-use super::{Dfa, Edge, Entry, Minimizer, NumberedEdges, Progress, Slot, Word};
+use super::minimize::{Minimizer, NumberedEdges, Progress};
+use super::partition::Slot;
+use super::table::{Dfa, Edge, Entry, Word};
 use crate::memory::{Arena, Cells};
 use crate::{Result, State, Symbol};
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Dfa, SINK};
+use super::table::{Dfa, SINK};
 use crate::memory::{Arena, Cells};
 use crate::{Error, Result, State, Symbol};
 

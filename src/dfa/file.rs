@@ -1,6 +1,6 @@
 //! The binary model format. `docs/formats.md` gives its bytes.
 
-use super::{Dfa, Edge, Word};
+use super::table::{Dfa, Edge, Word};
 use crate::crc::Crc32;
 use crate::envelope::{Sink, Writer, split_part};
 use crate::limits::{MAX_EDGES, MAX_NAME_BYTES, MAX_STATES, MAX_SYMBOL};

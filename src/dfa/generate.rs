@@ -3,7 +3,7 @@
 use rand_core::Rng;
 
 use super::survey::{DEAD, memory_to_rank, rank_states};
-use super::{Dfa, Edge};
+use super::table::{Dfa, Edge};
 use crate::memory::{Arena, Cells};
 use crate::random::below;
 use crate::{Error, Result, State, Symbol};

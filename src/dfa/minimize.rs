@@ -10,7 +10,7 @@ use core::mem::take;
 
 use super::partition::{DEAD, Partition, Slot, Tally};
 use super::sorter::{Heap, Sorter};
-use super::{Edge, Entry};
+use super::table::{Edge, Entry};
 use crate::memory::Cells;
 use crate::{State, Symbol};
 

@@ -1,6 +1,6 @@
 //! Checking traces as they happen.
 
-use super::{Dfa, SINK};
+use super::table::{Dfa, SINK};
 use crate::memory::{Arena, Cells};
 use crate::{Error, Result, State, Symbol};
 

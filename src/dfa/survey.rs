@@ -1,6 +1,6 @@
 //! Turning an automaton's edges around, to find the states from which it can still accept.
 
-use super::{Dfa, Edge};
+use super::table::{Dfa, Edge};
 use crate::State;
 use crate::memory::{Arena, Cells};
 use crate::sort::sort;
