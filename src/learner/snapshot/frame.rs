@@ -1,21 +1,22 @@
-//! The frame that all versions share: a header, edges, a log, one more part, and a checksum.
+//! The frame that all versions share: a header, edges, a log and one more part.
 
 use crate::crc::Crc32;
+use crate::envelope::{Envelope, Tag};
 use crate::learner::store::graph::Edge;
 use crate::{Error, Result};
 
-pub(super) const MAGIC: u32 = u32::from_le_bytes(*b"PGSN");
-pub(super) const VERSION: u32 = 2;
+/// The learner's part of a snapshot.
+pub(super) const TAG: Tag = *b"LRNR";
 
-/// The words in a header of version 1.
-const HEADER_1: usize = 17;
+/// The words in a header, and in one of version 1.
+pub(super) const HEADER: usize = 25;
+const HEADER_1: usize = 15;
 
 type Word = [u8; 4];
 
 /// An edge or a repeat.
 pub(super) type Item = [Word; 3];
 
-#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn number(word: &Word) -> u32 {
     u32::from_le_bytes(*word)
 }
@@ -38,28 +39,6 @@ pub(super) fn decode(item: &Item) -> Edge {
     }
 }
 
-/// Where a snapshot goes. Once the callback has failed, it is not called again.
-pub(super) struct Output<'w> {
-    pub crc: Crc32,
-    pub write: &'w mut dyn FnMut(&[u8]) -> Result<()>,
-    pub outcome: Result<()>,
-}
-
-impl Output<'_> {
-    #[inline(never)]
-    pub fn bytes(&mut self, bytes: &[u8]) {
-        if self.outcome.is_ok() && !bytes.is_empty() {
-            self.crc.update(bytes);
-            self.outcome = (self.write)(bytes);
-        }
-    }
-
-    #[inline(never)]
-    pub fn words(&mut self, words: &[u32]) {
-        words.iter().for_each(|word| self.bytes(&word.to_le_bytes()));
-    }
-}
-
 /// The parts of a whole, undamaged snapshot.
 pub(super) struct Frame<'s> {
     pub header: &'s [Word],
@@ -67,6 +46,7 @@ pub(super) struct Frame<'s> {
     pub log: &'s [u8],
     /// The repeats, or in version 1 the archive.
     pub rest: &'s [u8],
+    /// The bytes in the whole snapshot.
     pub length: usize,
 }
 
@@ -75,32 +55,44 @@ impl<'s> Frame<'s> {
         self.rest.as_chunks().0.as_chunks().0
     }
 
-    /// `header` is the words in a header of the present version.
-    #[inline(never)]
-    pub fn open(snapshot: &'s [u8], header: usize) -> Result<Self> {
-        let word =
-            |index: usize| snapshot.as_chunks().0.get(index).map(number).ok_or(Error::Truncated);
-        if word(0)? != MAGIC {
-            return Err(Error::BadMagic);
+    /// Opens the snapshot with which `bytes` begin.
+    pub fn open(bytes: &'s [u8]) -> Result<Self> {
+        match Envelope::open(bytes) {
+            Ok(envelope) => {
+                let mut part = envelope.part(TAG);
+                let frame = Self::split(&mut part, HEADER).filter(|_| part.is_empty());
+                Ok(Self { length: envelope.length(), ..frame.ok_or(Error::Malformed)? })
+            }
+            Err(Error::UnsupportedVersion) => Self::open_older(bytes),
+            Err(error) => Err(error),
         }
-        let (header, item) = match word(1)? {
-            1 => (HEADER_1, 1),
-            VERSION => (header, size_of::<Item>()),
+    }
+
+    /// Versions 1 and 2 have no envelope, but only a magic and a version before, and a checksum after.
+    fn open_older(bytes: &'s [u8]) -> Result<Self> {
+        let header = match bytes.as_chunks().0.get(1).map(number) {
+            Some(1) => HEADER_1,
+            Some(2) => HEADER,
             _ => return Err(Error::UnsupportedVersion),
         };
-        let mut rest = snapshot;
-        let mut take = |count: u32, size: usize| {
-            rest.split_off(..(count as usize).saturating_mul(size)).ok_or(Error::Truncated)
-        };
-        let header = take(4, header)?.as_chunks().0;
-        let edges = take(word(2)?, size_of::<Item>())?.as_chunks().0.as_chunks().0;
-        let (log, last, checksum) = (take(word(3)?, 1)?, take(word(4)?, item)?, take(4, 1)?);
-        let length = snapshot.len() - rest.len();
-        if checksum.first_chunk().map(number)
-            != Some(Crc32::of(snapshot.get(..length - 4).unwrap_or_default()))
-        {
+        let mut rest = bytes.get(8..).unwrap_or_default();
+        let frame = Self::split(&mut rest, header).ok_or(Error::Truncated)?;
+        let summed = bytes.get(..bytes.len() - rest.len()).unwrap_or_default();
+        if rest.first_chunk().map(number).ok_or(Error::Truncated)? != Crc32::of(summed) {
             return Err(Error::BadChecksum);
         }
-        Ok(Self { header, edges, log, rest: last, length })
+        Ok(Self { length: summed.len() + 4, ..frame })
+    }
+
+    /// Takes a frame whose header has so many words off the front of `bytes`.
+    fn split(bytes: &mut &'s [u8], words: usize) -> Option<Self> {
+        let header = bytes.split_off(..4 * words)?.as_chunks().0;
+        let mut take = |index: usize, size: usize| {
+            bytes.split_off(..(number(header.get(index)?) as usize).saturating_mul(size))
+        };
+        let edges = take(0, size_of::<Item>())?.as_chunks().0.as_chunks().0;
+        let log = take(1, 1)?;
+        let rest = take(2, if words == HEADER_1 { 1 } else { size_of::<Item>() })?;
+        Some(Self { header, edges, log, rest, length: 0 })
     }
 }

@@ -9,7 +9,7 @@ mod version1;
 use bytemuck::{Pod, Zeroable};
 
 use self::check::Contents;
-use self::frame::{Frame, Item, MAGIC, Output, VERSION, decode, encode, number, words};
+use self::frame::{Frame, HEADER, Item, TAG, decode, encode, number, words};
 use super::Learner;
 use super::array::NONE;
 use super::block::{Block, Scratch};
@@ -17,8 +17,8 @@ use super::construction::replay::Score;
 use super::knowledge::{Knowledge, Position};
 use super::layout::{HANDLE, Layout};
 use super::settings::Settings;
-use super::store::graph::{Edge, mark};
-use crate::crc::Crc32;
+use super::store::graph::mark;
+use crate::envelope::{Envelope, Writer};
 use crate::limits::MAX_LEARNED_EDGES;
 use crate::memory::Arena;
 use crate::{Error, Result};
@@ -32,8 +32,6 @@ const NOISY: u32 = 8;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
-    magic: u32,
-    version: u32,
     edges: u32,
     literals: u32,
     repeats: u32,
@@ -54,19 +52,15 @@ struct Header {
     set_aside: u32,
 }
 
-const HEADER: usize = size_of::<Header>() / 4;
-
 impl<'a> Learner<'a> {
     /// The bytes that [`Self::save`] would write now.
     pub fn snapshot_size(&self) -> usize {
-        4 * (HEADER + 1)
-            + size_of::<Item>() * self.known.sizes.kept as usize
-            + self.known.fill.bytes()
+        Envelope::OVERHEAD + Writer::size_of(&|out| self.write_part(out))
     }
 
     /// The bytes in the snapshot with which `bytes` begin, of whichever version it is.
     pub fn snapshot_length(bytes: &[u8]) -> Result<usize> {
-        Frame::open(bytes, HEADER).map(|frame| frame.length)
+        Frame::open(bytes).map(|frame| frame.length)
     }
 
     /// Hands a snapshot to `write`, in pieces. It may be taken inside a trace. While work is
@@ -85,18 +79,21 @@ impl<'a> Learner<'a> {
     /// # Ok::<(), posigram::Error>(())
     /// ```
     pub fn save(&self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        self.save_to(&mut write)
-    }
-
-    fn save_to(&self, write: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         if self.agenda.is_pending() {
             return Err(Error::Busy);
         }
+        Envelope::save(&mut write, &|out| self.write_part(out))
+    }
+
+    /// Writes the learner's part of a snapshot. It is sound only while no work is pending.
+    pub(crate) fn write_part(&self, out: &mut Writer) {
+        out.part(TAG, &|out| self.write_frame(out));
+    }
+
+    fn write_frame(&self, out: &mut Writer) {
         let Knowledge { settings, layout, fill, sizes, totals, .. } = &self.known;
         let halves = |total: u64| [total as u32, (total >> 32) as u32];
         let header = Header {
-            magic: MAGIC,
-            version: VERSION,
             edges: sizes.kept,
             literals: fill.literals,
             repeats: fill.repeats,
@@ -116,34 +113,23 @@ impl<'a> Learner<'a> {
             noise: self.known.noise.map_or(0, f32::to_bits),
             set_aside: totals.set_aside,
         };
-        let out = &mut Output { crc: Crc32::default(), write, outcome: Ok(()) };
         out.words(bytemuck::must_cast_ref::<_, [u32; HEADER]>(&header));
-        let (log, edges) =
-            self.block.split_at_checked(layout.edges_start()).ok_or(Error::Internal)?;
-        let mut edges = edges.rchunks_exact(size_of::<Edge>() / 4).take(sizes.kept as usize);
-        while let Some(edge) = edges.next().and_then(<[_]>::first_chunk::<5>) {
+        let (log, edges) = self.block.split_at_checked(layout.edges_start()).unwrap_or_default();
+        for edge in edges.as_rchunks::<5>().1.iter().rev().take(sizes.kept as usize) {
             out.words(&encode(bytemuck::must_cast_ref(edge)));
         }
-        let literals = log.get(layout.log_start as usize..).map(bytemuck::must_cast_slice);
-        out.bytes(
-            literals
-                .and_then(|bytes| bytes.get(..fill.literals as usize))
-                .ok_or(Error::Internal)?,
-        );
-        log.rchunks_exact(size_of::<Item>() / 4)
-            .take(fill.repeats as usize)
-            .for_each(|repeat| out.words(repeat));
-        out.words(&[out.crc.value()]);
-        out.outcome
+        let literals = log.get(layout.log_start as usize..).unwrap_or_default();
+        let literals = bytemuck::must_cast_slice(literals).get(..fill.literals as usize);
+        out.bytes(literals.unwrap_or_default());
+        for repeat in log.as_rchunks::<3>().1.iter().rev().take(fill.repeats as usize) {
+            out.words(repeat);
+        }
     }
 
     /// Resumes from a snapshot, with its settings. Bytes after its end are ignored.
     ///
     /// In a block of the same size, the learner goes on exactly as the saved one would have. Any
     /// other block will do that has room for what was saved.
-    ///
-    /// Firmware without an operating system must call [`Self::set_noise`] again, since it would
-    /// otherwise link that code whether it has noise or not.
     pub fn restore(block: &'a mut [u32], snapshot: &[u8]) -> Result<Self> {
         let mut learner = Self::blank();
         learner.resume(Arena::after(block, HANDLE), snapshot)?;
@@ -154,7 +140,7 @@ impl<'a> Learner<'a> {
     #[inline(never)]
     pub(crate) fn resume(&mut self, arena: Arena<'a>, snapshot: &[u8]) -> Result<()> {
         self.start(arena, Settings::default())?;
-        let frame = &Frame::open(snapshot, HEADER)?;
+        let frame = &Frame::open(snapshot)?;
         let needs = &mut Needs { edges: frame.edges.len(), ..Needs::default() };
         let (flags, noise) = self.load_header(frame, needs).ok_or(Error::Malformed)?;
         if frame.header.len() != HEADER {
@@ -164,7 +150,7 @@ impl<'a> Learner<'a> {
         if flags & AFTER_GAP != 0 && self.known.position == Position::Between {
             self.known.position = Position::AfterGap;
         }
-        if cfg!(not(target_os = "none")) && flags & NOISY != 0 {
+        if flags & NOISY != 0 {
             let share = (noise != 0).then(|| f32::from_bits(noise));
             self.set_noise(share).or(Err(Error::Malformed))?;
         }
@@ -198,7 +184,7 @@ impl<'a> Learner<'a> {
             return None;
         }
         needs.states = check::edges(frame.edges, settings.open_ended)?;
-        if header.version == VERSION {
+        if frame.header.len() == HEADER {
             let [bytes, edges, states] = header.layout;
             needs.saved = [bytes as usize, edges as usize, states as usize];
             *most_states = header.most_states.try_into().ok().filter(|&most| most > 0)?;
