@@ -2,11 +2,15 @@
 
 use std::cell::Cell;
 use std::fmt::{self, Display};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use posigram::text::{is_hidden, visible};
+
+use crate::text::Bytes;
+pub use crate::text::count;
 
 thread_local! {
     static IS_QUIET: Cell<bool> = const { Cell::new(false) };
@@ -70,10 +74,10 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     inner.is_some_and(|inner| inner.is::<ClosedPipe>())
 }
 
-/// A number and its noun: "1 trace", "1,200 traces".
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
+/// Shows how much of `file` has been read, on a terminal only.
+pub fn progress(name: &str, file: File) -> Bytes<'static> {
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    Box::new(bar(name, length).wrap_read(file))
 }
 
 /// Shows `message` and the time that has passed, on a terminal only, until it is dropped.

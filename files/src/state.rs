@@ -19,7 +19,7 @@ use crate::symbols::Symbols;
 
 /// Waits for other runs on this file. Hold the lock from before [`read`] until after [`write`].
 pub fn lock(path: &Path) -> Result<Lock> {
-    OutputFile::new(path, &[])?.lock()
+    OutputFile::new(path, &[])?.lock(crate::console::note)
 }
 
 /// The bytes of the file, or `None` if there is none yet.

@@ -1,4 +1,4 @@
-//! Turning a file's bytes into UTF-8 with `\n` line ends.
+//! Turning a file's bytes into UTF-8 with `\n` line ends, and numbers into words.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
@@ -13,7 +13,7 @@ pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
 /// Stands for bytes that mean nothing in their encoding. It is never part of UTF-8.
 const MALFORMED: u8 = 0xff;
 
-/// The first `length` bytes, and all of `bytes` again.
+/// At least the first `length` bytes, and all of `bytes` again.
 ///
 /// There are fewer if the input ends, or has to wait after a shorter line.
 pub fn peek(mut bytes: Bytes, length: usize) -> io::Result<(Vec<u8>, Bytes)> {
@@ -26,7 +26,7 @@ pub fn peek(mut bytes: Bytes, length: usize) -> io::Result<(Vec<u8>, Bytes)> {
         }
     }
     start.truncate(filled);
-    Ok((start[..filled.min(length)].to_vec(), Box::new(Cursor::new(start).chain(bytes))))
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
 }
 
 /// Decodes `bytes` as their byte-order mark says, else as `encoding`, else as UTF-8.
@@ -44,6 +44,12 @@ pub fn decode<'a>(bytes: Bytes<'a>, encoding: Option<&'static Encoding>) -> io::
     Ok(Box::new(LineEnds { text, after_return: false }))
 }
 
+/// Whether the `start` of a text has letters beyond ASCII, and all as UTF-8 writes them.
+pub fn is_plainly_utf8(start: &[u8]) -> bool {
+    let mut chunks = start.utf8_chunks();
+    chunks.next().is_some_and(|chunk| !chunk.valid().is_ascii()) && chunks.next().is_none()
+}
+
 /// The whole of a text that is already in memory.
 pub fn decode_all(bytes: &[u8]) -> Result<String> {
     Ok(io::read_to_string(decode(Box::new(bytes), None)?)?)
@@ -59,6 +65,20 @@ pub fn utf8(bytes: &[u8]) -> Result<&str> {
             excerpt(&String::from_utf8_lossy(bytes))
         )
     })
+}
+
+/// A number with commas between its thousands.
+pub fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// A number and its noun: "1 trace", "1,200 traces".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 /// Text in another encoding, as UTF-8.

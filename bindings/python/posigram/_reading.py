@@ -103,7 +103,7 @@ def read(*sources: Readable, **options: object) -> Traces:
             return text
 
         try:
-            about, events, labels = call("read", *_flags(options), "--", *paths)
+            about, events, labels = call("read", json.dumps(options, default=str), *paths)
         except FileError as error:
             raise FileError(error.status, unfiled(str(error))) from None
     details = json.loads(about)

@@ -30,9 +30,8 @@ pub struct Args {
 
 /// Prints a line of responses for each trace of requests, up to the first request that the model
 /// never saw in its state. Says whether there was none such.
-pub fn run(mut args: Args) -> Result<bool> {
+pub fn run(args: Args) -> Result<bool> {
     files::read_standard_once(args.traces.paths.iter().chain([&args.model]))?;
-    args.traces.quiet = true;
     let is_live = args.traces.paths.iter().any(|path| !path.is_file());
     let model = Model::load(&args.model)?;
     ensure!(

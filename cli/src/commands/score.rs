@@ -47,7 +47,7 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<()> {
     files::read_standard_once(args.traces.paths.iter().chain([&args.model]))?;
-    args.traces.quiet = std::io::stdout().is_terminal();
+    args.traces.progress = (!std::io::stdout().is_terminal()).then_some(console::progress);
     let is_live = args.traces.paths.iter().any(|path| !path.is_file());
     let model = Model::load(&args.model)?;
     let mut out = console::stdout();

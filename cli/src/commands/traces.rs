@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(Args { labels, mut traces }: Args) -> Result<()> {
-    traces.quiet = std::io::stdout().is_terminal();
+    traces.progress = (!std::io::stdout().is_terminal()).then_some(console::progress);
     let is_live = traces.paths.iter().any(|path| !path.is_file());
     let mut out = console::stdout();
     let (mut words, mut line, mut others) = (Vec::new(), String::new(), 0);

@@ -3,8 +3,6 @@
 // Each test program uses a part of this.
 #![allow(dead_code)]
 
-pub mod reading;
-
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;

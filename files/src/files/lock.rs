@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use crate::console;
-
 /// A turn at a file. It ends when this is dropped or the process ends, and leaves nothing behind.
 #[derive(Debug)]
 pub struct Lock {
@@ -13,10 +11,10 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Waits for a turn at `path`, and says so once if that takes time.
-    pub(super) fn take(path: &Path, name: &str) -> io::Result<Self> {
-        let mut message = Some(format!("waiting for another run before using {name}"));
-        let held = acquire(path, || message.take().into_iter().for_each(console::note))?;
+    /// Waits for a turn at `path`, and calls `waiting` once if that takes time.
+    pub(super) fn take(path: &Path, waiting: impl FnOnce()) -> io::Result<Self> {
+        let mut waiting = Some(waiting);
+        let held = acquire(path, || waiting.take().into_iter().for_each(|tell| tell()))?;
         Ok(Self { _held: held })
     }
 }

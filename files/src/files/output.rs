@@ -61,9 +61,11 @@ impl OutputFile {
         self.path == other.path
     }
 
-    /// Waits until no other run has this file locked, and keeps others waiting.
-    pub fn lock(&self) -> Result<Lock> {
-        Lock::take(&self.path, &self.name).with_context(|| format!("cannot lock {self}"))
+    /// Waits until no other run has this file locked, and keeps others waiting. If that takes time,
+    /// `tell` gets a sentence that says so.
+    pub fn lock(&self, tell: impl FnOnce(String)) -> Result<Lock> {
+        let waiting = || tell(format!("waiting for another run before using {}", self.name));
+        Lock::take(&self.path, waiting).with_context(|| format!("cannot lock {self}"))
     }
 
     /// Replaces the file with `contents`, in one step.

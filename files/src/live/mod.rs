@@ -30,7 +30,8 @@ pub struct Events<'a> {
 pub fn prepare(traces: &mut Traces, model: &Model) {
     traces.options.extras.times = true;
     traces.options.extras.times_are_optional = model.live.tick_nanos == 0;
-    traces.options.extras.key = Some(model.live.sender_field.clone()).filter(|it| !it.is_empty());
+    traces.options.extras.sender =
+        Some(model.live.sender_field.clone()).filter(|it| !it.is_empty());
 }
 
 /// Passes each piece of `traces`, which have been [prepared](prepare), to `sink`. With `at_once`,
@@ -41,7 +42,7 @@ pub fn replay(
     (clock, at_once): (&mut Clock, bool),
     mut sink: impl FnMut(Events) -> Result<()>,
 ) -> Result<Vec<Reading>> {
-    let mut senders = traces.options.extras.key.as_ref().map(|_| Senders::over(&model.symbols));
+    let mut senders = traces.options.extras.sender.as_ref().map(|_| Senders::over(&model.symbols));
     let mut read = if senders.is_some() { Symbols::default() } else { model.symbols.clone() };
     let mut own = Vec::new();
     let take = |piece: Piece| {

@@ -33,7 +33,7 @@ impl Senders {
 
     /// The sender of `piece`, numbered as they come, and its own symbol for `event`.
     pub fn symbol(&mut self, piece: &Piece, event: Symbol) -> Result<(usize, Symbol)> {
-        let (key, next) = (piece.key.unwrap_or_default(), self.numbers.len());
+        let (key, next) = (piece.sender.unwrap_or_default(), self.numbers.len());
         let number = match self.numbers.get(key) {
             Some(&number) => number,
             None => *self.numbers.entry(key.into()).or_insert(next),

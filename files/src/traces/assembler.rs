@@ -1,14 +1,18 @@
 //! Numbering the symbols that a reader finds, cutting at markers, and passing on pieces of traces.
 
 use anyhow::{Error, Result, ensure};
+use foldhash::HashMap;
 use posigram::Symbol;
 
+use super::filter::Tests;
+use super::format::Format;
+use super::frame::frame_name;
 use super::labels::Labels;
-use super::pipeline::Tests;
-use super::sources::Word;
+use super::options::Options;
+use super::piece::{Label, Nanos, Payload, Piece, Place, Source};
 use super::spellings::Spellings;
-use super::summary::Remarks;
-use super::{Format, Label, Nanos, Options, Piece, Place, Reading};
+use super::summary::{Reading, Remarks};
+use super::words::Word;
 use crate::symbols::{Symbols, canonical};
 use crate::text::utf8;
 
@@ -28,11 +32,33 @@ const CUTS_AFTER: u8 = 2;
 const IS_LEFT_OUT: u8 = 4;
 const IS_UNWANTED: u8 = 8;
 
+/// An event with fields.
+pub struct Event<'a> {
+    /// Its symbol. Without one, it is named after the identifier of its frame.
+    pub name: Option<&'a str>,
+    /// Without one, the symbol is its own sender.
+    pub sender: Option<&'a str>,
+    pub payload: Option<&'a Payload>,
+    pub time: Option<Nanos>,
+    pub after_gap: bool,
+}
+
+/// What the piece at hand carries besides its symbols.
+#[derive(Default)]
+struct Details {
+    time: Option<Nanos>,
+    sender: String,
+    payload: Option<Payload>,
+    after_gap: bool,
+}
+
 /// A case, or a line of symbols, that is being read. Cuts may make several traces of it.
 pub struct Open {
     pub label: Label,
     pub count: u64,
     pub case: Option<String>,
+    /// The number of the case, where cases interleave.
+    pub number: u64,
     /// The rank of its current trace, once a piece of that has been passed on.
     rank: Option<u64>,
     /// Whether a marker or a filter has taken something from it, so that it is no empty trace.
@@ -41,12 +67,7 @@ pub struct Open {
 
 impl Open {
     pub fn new(case: Option<String>) -> Self {
-        Self { label: Label::Good, count: 1, case, rank: None, was_cut: false }
-    }
-
-    /// Whether a trace has been passed on in part.
-    pub fn is_under_way(&self) -> bool {
-        self.rank.is_some()
+        Self { label: Label::Good, count: 1, case, number: 0, rank: None, was_cut: false }
     }
 }
 
@@ -59,18 +80,21 @@ pub struct Assembler<'a> {
     pub options: &'a Options,
     /// The filters, where events have no fields but their symbol.
     pub tests: Tests,
+    pub source: Source,
     file: &'a str,
     symbols: &'a mut Symbols,
     sink: &'a mut dyn FnMut(Piece) -> Result<()>,
     /// Each spelling so far, so that it is checked and normalised only once.
     meanings: Spellings<Meaning>,
+    /// The same for the identifiers of frames.
+    by_key: HashMap<u32, Meaning>,
     markers: Vec<String>,
     is_cut: bool,
     has_cases: bool,
     piece: Vec<Symbol>,
     piece_line: u64,
-    piece_time: Option<Nanos>,
-    piece_key: String,
+    details: Details,
+    events: u64,
     ranks: u64,
     /// With counts.
     traces: u64,
@@ -91,17 +115,19 @@ impl<'a> Assembler<'a> {
             remarks: Remarks::new(),
             options,
             tests: Tests::default(),
+            source: Source::default(),
             file,
             symbols,
             sink,
             meanings: Spellings::new(),
+            by_key: HashMap::default(),
             markers: Vec::new(),
             is_cut: options.cut(),
             has_cases: false,
             piece: Vec::new(),
             piece_line: 0,
-            piece_time: None,
-            piece_key: String::new(),
+            details: Details::default(),
+            events: 0,
             ranks: 0,
             traces: 0,
             good_traces: 0,
@@ -133,12 +159,22 @@ impl<'a> Assembler<'a> {
     }
 
     /// Adds an event, which is a piece by itself.
-    pub fn push_event(&mut self, name: &str, time: Option<Nanos>, key: &str) -> Result<()> {
-        let meaning = self.meaning(Word::new(name.as_bytes()))?;
+    #[inline]
+    pub fn push_event(&mut self, event: Event) -> Result<()> {
+        let meaning = match (event.name, event.payload) {
+            (None, Some(payload)) => self.meaning_of_key(payload.key)?,
+            (name, _) => self.meaning(Word::new(name.unwrap_or_default().as_bytes()))?,
+        };
         self.obey(meaning, |this| {
             this.start_piece()?;
-            this.piece_time = time;
-            key.clone_into(&mut this.piece_key);
+            let (details, extras) = (&mut this.details, &this.options.extras);
+            (details.time, details.after_gap) = (event.time, event.after_gap);
+            details.payload = event.payload.filter(|_| extras.frames).copied();
+            if extras.sender.is_some() {
+                let sender = event.sender.unwrap_or_else(|| this.symbols.name(meaning.symbol));
+                sender.clone_into(&mut details.sender);
+            }
+            this.source.has_times |= event.time.is_some();
             Ok(())
         })?;
         self.pause()
@@ -160,7 +196,7 @@ impl<'a> Assembler<'a> {
 
     /// Ends the trace if it has a symbol.
     pub fn end_if_begun(&mut self) -> Result<()> {
-        let is_begun = !self.piece.is_empty() || self.open.is_under_way();
+        let is_begun = !self.piece.is_empty() || self.open.rank.is_some();
         if is_begun { self.pass_on(true) } else { Ok(()) }
     }
 
@@ -171,7 +207,7 @@ impl<'a> Assembler<'a> {
             "cannot split a trace that is labelled bad: nothing says which part is"
         );
         self.open.was_cut = true;
-        self.end_if_begun()
+        if self.source.interleaves { self.pass_on(true) } else { self.end_if_begun() }
     }
 
     /// Puts the file and the line before `error`.
@@ -184,14 +220,24 @@ impl<'a> Assembler<'a> {
 
     pub fn into_reading(mut self, format: Format) -> Reading {
         self.remarks.notes.splice(..0, self.labels.summary(self.good_traces, self.traces));
-        let Self { traces, has_cases, markers, remarks, labels, file, .. } = self;
+        let Self { traces, events, source, has_cases, markers, remarks, labels, file, .. } = self;
         let (file, is_labelled) = (file.to_owned(), labels.are_present());
-        Reading { file, format, traces, is_labelled, has_cases, markers, remarks }
+        Reading { file, format, source, traces, events, is_labelled, has_cases, markers, remarks }
     }
 
     #[inline]
     fn meaning(&mut self, word: Word) -> Result<Meaning> {
         self.meanings.get(word).map_or_else(|| self.look_at(word), Ok)
+    }
+
+    #[inline]
+    fn meaning_of_key(&mut self, key: u32) -> Result<Meaning> {
+        if let Some(&meaning) = self.by_key.get(&key) {
+            return Ok(meaning);
+        }
+        let meaning = self.meaning(Word::new(frame_name(key).as_bytes()))?;
+        self.by_key.insert(key, meaning);
+        Ok(meaning)
     }
 
     #[cold]
@@ -256,28 +302,39 @@ impl<'a> Assembler<'a> {
     }
 
     fn pass_on(&mut self, last: bool) -> Result<()> {
-        let Open { label, count, ref case, rank, .. } = self.open;
+        let Open { label, count, ref case, number, rank, .. } = self.open;
         if count == 0 {
             self.piece.clear();
             return Ok(());
         }
-        let first = rank.is_none();
+        let (source, first) = (self.source, rank.is_none() && !self.source.interleaves);
         if first {
             self.ranks += 1;
             self.traces += count;
             self.good_traces += if label == Label::Good { count } else { 0 };
-            self.has_cases |= case.is_some();
         }
         if self.piece.is_empty() {
-            (self.piece_line, self.piece_time) = (self.line, None);
-            self.piece_key.clear();
+            (self.piece_line, self.details) = (self.line, Details::default());
         }
+        self.has_cases |= case.is_some();
+        self.events += self.piece.len() as u64;
         let (file, line, trace) = (self.file, self.piece_line, rank.unwrap_or(self.ranks));
-        let place = Place { file, line, trace, case: case.as_deref(), is_cut: self.is_cut };
-        let (symbols, names, time) = (&self.piece, &*self.symbols, self.piece_time);
-        let key = Some(&*self.piece_key).filter(|key| !key.is_empty());
-        (self.sink)(Piece { symbols, first, last, label, count, time, key, place, names })?;
-        self.open.rank = (!last).then_some(trace);
+        (self.sink)(Piece {
+            symbols: &self.piece,
+            first,
+            last,
+            label,
+            count,
+            time: self.details.time,
+            sender: Some(&*self.details.sender).filter(|sender| !sender.is_empty()),
+            frame: self.details.payload.as_ref().map(Payload::as_frame),
+            after_gap: self.details.after_gap,
+            case: if source.interleaves { number } else { trace },
+            source,
+            place: Place { file, line, trace, case: case.as_deref(), is_cut: self.is_cut },
+            names: self.symbols,
+        })?;
+        self.open.rank = (!last && !source.interleaves).then_some(trace);
         self.piece.clear();
         Ok(())
     }

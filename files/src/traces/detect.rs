@@ -8,13 +8,16 @@ mod doubts;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 
 use self::doubts::Sample;
+use super::format::Format;
 use super::head::Head;
+use super::options::Options;
 use super::sources::{self, Input, header};
-use super::{Format, Options};
+use super::text_lines::as_shown;
 use crate::files;
 use crate::symbols::Symbols;
 use crate::text::{self, Bytes};
@@ -28,18 +31,20 @@ const CAPTURES: [u32; 3] = [0xa1b2_c3d4, 0xa1b2_3c4d, 0x0a0d_0d0a];
 pub fn open<'a>(
     bytes: Bytes<'a>,
     path: &Path,
-    options: &Options,
+    stored: &Options,
     known: &Symbols,
 ) -> Result<Input<'a>> {
-    let (mut magic, mut bytes) = text::peek(bytes, 4)?;
+    let options = &stored.given();
+    let (mut start, mut bytes) = text::peek(bytes, 4)?;
     let mut extension = files::extension(path);
-    if magic.starts_with(GZIP) {
-        (magic, bytes) = text::peek(Box::new(MultiGzDecoder::new(bytes)), 4)?;
+    if start.starts_with(GZIP) {
+        (start, bytes) = text::peek(Box::new(MultiGzDecoder::new(bytes)), 4)?;
     }
     if extension == "gz" {
         extension = files::extension(&path.with_extension(""));
     }
-    ensure!(extension != "sr", sources::sigrok_command(path));
+    let magic = &start[..start.len().min(4)];
+    ensure!(extension != "sr", sources::sigrok::command(path));
     ensure!(magic != ZIP, "this is a ZIP archive or a workbook; unpack it, or save it as CSV");
 
     let is_capture =
@@ -54,16 +59,49 @@ pub fn open<'a>(
         return Ok(Input { format: Format::Pcap, head: Head::default(), bytes });
     }
 
-    let mut text = text::decode(bytes, options.encoding)?;
+    let label = |name: &String| {
+        Encoding::for_label_no_replacement(name.as_bytes())
+            .context("--encoding: try utf-8, utf-16le, windows-1252 or shift_jis")
+    };
+    let mut encoding = options.encoding.as_ref().map(label).transpose()?;
+    if stored.inherits("encoding") && !text::is_plainly_utf8(&start) {
+        encoding = stored.encoding.as_ref().map(label).transpose()?;
+        // UTF-16 has a zero in each line end.
+        encoding = encoding.filter(|it| it.is_ascii_compatible() || start.contains(&0));
+    }
+    let stored_pattern = sources::log::pattern(stored).ok().filter(|_| stated.is_none());
+    let matches = |head: &Head| {
+        let pattern = stored_pattern.as_ref();
+        pattern
+            .is_some_and(|(it, _)| head.lines().any(|line| it.is_match(&as_shown(line.as_bytes()))))
+    };
+    let mut text = text::decode(bytes, encoding)?;
     let (head, start) = Head::read(&mut text, |head| match stated {
-        None => signature(head).is_some() || header::is_settled(head, options),
+        None => signature(head).is_some() || header::is_settled(head, stored) || matches(head),
         Some(Format::Csv) => header::is_settled(head, options),
         Some(Format::Rows) => false,
         Some(_) => true,
     })?;
-    let format = match stated.or_else(|| signature(&head)) {
+    let is_known = !known.is_empty() && Sample::new(&head).is_traces_of(known);
+    let format = match stated.or((!is_known && matches(&head)).then_some(Format::Log)) {
         Some(format) => format,
-        None => by_name_or_shape(&head, &extension, options, known)?,
+        None => match (signature(&head), stored.format) {
+            (Some(format), _) => format,
+            _ if header::find(&head, stored).is_sure && !is_known => Format::Csv,
+            (_, Some(format @ (Format::Recording | Format::Blocks))) => format,
+            (_, Some(format @ (Format::Chars | Format::Rows | Format::Lines))) if !is_known => {
+                format
+            }
+            _ if stored.no_header && !is_known => Format::Csv,
+            (_, format) => {
+                let options = &Options {
+                    no_header: options.no_header,
+                    ..stored.fit(Format::Lines, Some(&[]))
+                };
+                by_name_or_shape(&head, &extension, options, known)
+                    .or_else(|it| format.ok_or(it))?
+            }
+        },
     };
     Ok(Input { format, head, bytes: Box::new(Cursor::new(start).chain(text).chain(&b"\n"[..])) })
 }

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::{Label, Options};
-use crate::console::count;
+use super::options::Options;
+use super::piece::Label;
 use crate::symbols::excerpt;
-use crate::text::utf8;
+use crate::text::{count, grouped, utf8};
 
 /// How many distinct labels are remembered.
 const REMEMBERED: usize = 16;
@@ -97,7 +97,7 @@ impl<'a> Labels<'a> {
         };
         let (taken, others) = (listed(true), listed(false));
         let choose = "choose with --good-label VALUE, or take every trace with --no-label";
-        let share = format!("{} of {}", indicatif::HumanCount(good), count(traces, "trace"));
+        let share = format!("{} of {}", grouped(good), count(traces, "trace"));
         (self.are_present() && !self.options.no_label).then(|| match (&*taken, &*others) {
             ("", _) => format!("no label was taken as good, only {others} occurs; {choose}"),
             (_, "") => format!("took the label {taken} as good: {share}"),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use bytemuck::{Pod, Zeroable};
 use posigram::Symbol;
 
 use crate::symbols::{Symbols, excerpt};
@@ -27,7 +28,7 @@ pub struct Place<'a> {
     pub file: &'a str,
     /// The line, or the packet of a capture, from 1.
     pub line: u64,
-    /// The trace's rank in its file, from 1.
+    /// The trace's rank in its file, from 1, or 0 where cases [interleave](Source::interleaves).
     pub trace: u64,
     /// The trace's case, if it has one.
     pub case: Option<&'a str>,
@@ -39,6 +40,47 @@ impl fmt::Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)?;
         self.case.map_or(Ok(()), |case| write!(f, " (case {})", excerpt(case)))
+    }
+}
+
+/// What an input is made of. Its first piece already tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Source {
+    /// Its rank among the inputs, from 0.
+    pub rank: usize,
+    /// Whether its events are CAN frames.
+    pub has_frames: bool,
+    /// Whether it is a recording of a network, or of another bus.
+    pub has_packets: bool,
+    /// Whether a field tells its traces apart.
+    pub has_cases: bool,
+    /// Whether its events come with times, which [`Extras::times`](super::Extras) must ask for.
+    pub has_times: bool,
+    /// Whether its cases interleave, as [`for_each_event`](super::Traces::for_each_event) explains.
+    pub interleaves: bool,
+}
+
+/// A CAN frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame<'a> {
+    /// Its identifier. As in SocketCAN, bit 31 is set in one of 29 bits.
+    pub key: u32,
+    /// Its bytes, of which there are at most 64.
+    pub payload: &'a [u8],
+}
+
+/// The same in a form that can be kept.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Payload {
+    pub key: u32,
+    pub length: u32,
+    pub bytes: [u8; 64],
+}
+
+impl Payload {
+    pub fn as_frame(&self) -> Frame<'_> {
+        Frame { key: self.key, payload: &self.bytes[..self.length as usize] }
     }
 }
 
@@ -58,8 +100,16 @@ pub struct Piece<'a> {
     pub count: u64,
     /// The event's time, if [`Extras::times`](super::Extras) asks for it and the file has times.
     pub time: Option<Nanos>,
-    /// The event's value of the field [`Extras::key`](super::Extras), unless that is empty.
-    pub key: Option<&'a str>,
+    /// The event's value of the field [`Extras::sender`](super::Extras), unless that is empty.
+    pub sender: Option<&'a str>,
+    /// The event's frame, if [`Extras::frames`](super::Extras) asks for it and it is one.
+    pub frame: Option<Frame<'a>>,
+    /// Whether the recorder says that it lost events before this one.
+    pub after_gap: bool,
+    /// A number that all pieces of the trace share, and that no other open trace has.
+    pub case: u64,
+    /// What kind of input it comes from.
+    pub source: Source,
     /// Where the piece stands.
     pub place: Place<'a>,
     /// The names of all symbols so far.
@@ -93,7 +143,7 @@ impl<'a> Trace<'a> {
 
 /// Joins the pieces of one trace after another.
 #[derive(Default)]
-pub(super) struct Joiner {
+pub struct Joiner {
     symbols: Vec<Symbol>,
     starts: Vec<(usize, u64)>,
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::sources::Word;
+use super::words::Word;
 
 /// Slots in the front table, as a power of two. They fit a core's first cache.
 const SLOT_BITS: u32 = 10;

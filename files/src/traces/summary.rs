@@ -2,15 +2,18 @@
 
 use std::fmt;
 
-use super::Format;
-use crate::console::count;
+use super::format::Format;
+use super::piece::Source;
+use crate::text::count;
 
 /// How a file was understood.
 #[derive(Debug)]
 pub struct Reading {
     pub(super) file: String,
     pub(super) format: Format,
+    pub(super) source: Source,
     pub(super) traces: u64,
+    pub(super) events: u64,
     /// Whether it has labels.
     pub(super) is_labelled: bool,
     /// Whether its events have cases.
@@ -26,7 +29,7 @@ impl Reading {
         &self.file
     }
 
-    /// How many traces it gave, each as often as its count says.
+    /// How many traces it gave, each as often as its count says; 0 if its cases interleave.
     pub fn traces(&self) -> u64 {
         self.traces
     }
@@ -38,7 +41,7 @@ impl Reading {
 
     /// Whether it is a recording of a bus or a network.
     pub fn is_capture(&self) -> bool {
-        self.format.has_frames() || self.format == Format::Sigrok
+        self.source.has_frames || self.source.has_packets
     }
 
     /// A sentence for each reason for which something was skipped.
@@ -55,7 +58,11 @@ impl Reading {
 
 impl fmt::Display for Reading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}, read as {}", self.file, count(self.traces, "trace"), self.format)?;
+        let amount = match self.source.interleaves {
+            true => count(self.events, "event"),
+            false => count(self.traces, "trace"),
+        };
+        write!(f, "{}: {amount}, read as {}", self.file, self.format)?;
         if !self.remarks.roles.is_empty() {
             write!(f, " ({})", self.remarks.roles)?;
         }

@@ -9,7 +9,7 @@ use posigram_cli::commands;
 use posigram_files::console::count;
 use posigram_files::model::{Document, Format, Style};
 use posigram_files::symbols::Symbols;
-use posigram_files::traces::{Label, Traces};
+use posigram_files::traces::{Label, Options, Traces};
 use serde_json::json;
 
 /// The most events and ends that are read into memory. A column of counts can ask for any number.
@@ -19,7 +19,10 @@ pub fn run(arguments: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
     match *arguments {
         [b"main", ref words @ ..] => Ok(vec![vec![commands::run_with(words.iter().map(native))]]),
         [b"learn", ..] => commands::run_quietly(arguments.iter().map(native)).map(|()| Vec::new()),
-        [b"read", ref words @ ..] => read(Traces::from_args(words.iter().map(native))?),
+        [b"read", options, ref paths @ ..] => {
+            let options = Options::from_json(&serde_json::from_slice(options)?)?;
+            read(&Traces::new(paths.iter().map(native), options))
+        }
         [b"load", path, bytes] => Ok(vec![load(Path::new(&native(&path)), bytes)?]),
         [b"render", model, path, min_count] => {
             let min_count = str::from_utf8(min_count)?.parse()?;
@@ -31,8 +34,7 @@ pub fn run(arguments: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
 
 /// JSON with the names, cases and remarks; the symbols, with an end after each trace; and a letter
 /// for each trace's label.
-fn read(mut traces: Traces) -> Result<Vec<Vec<u8>>> {
-    traces.quiet = true;
+fn read(traces: &Traces) -> Result<Vec<Vec<u8>>> {
     let (mut names, mut cases) = (Symbols::default(), Vec::new());
     let (mut events, mut labels) = (Vec::new(), Vec::new());
     let readings = traces.for_each(&mut names, |trace| {

@@ -73,6 +73,18 @@ pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Resu
         } else {
             replay(&mut |events| judge.take(&mut monitor, events))?
         };
+        let (mut cases, names): (Vec<_>, _) =
+            (judge.open.keys().copied().collect(), &model.symbols);
+        cases.sort_unstable();
+        for case in cases {
+            let file = readings.last().map_or("", |reading| reading.file());
+            let place = Place { file, line: 0, trace: 0, case: None, is_cut: false };
+            if let Some(alarm) = monitor.end(case) {
+                let moment = Moment { place, label: Label::Good, time: None, names };
+                judge.tell(alarm, judge.open[&case].events + 1, &moment)?;
+            }
+            judge.tally.add(Label::Good, 1, !judge.open[&case].has_alarm);
+        }
         Ok((readings, monitor.evicted()))
     })?;
 
@@ -158,7 +170,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn take(&mut self, monitor: &mut Monitor, events: Events) -> Result<()> {
-        let (piece, case) = (events.piece, events.piece.place.trace as u32);
+        let (piece, case) = (events.piece, events.piece.case as u32);
         let moment = &Moment {
             place: piece.place,
             label: piece.label,

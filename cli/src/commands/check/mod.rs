@@ -53,7 +53,7 @@ pub struct Args {
 /// Says whether the model agrees with every label.
 pub fn run(Args { model: path, json, stream, mut traces }: Args) -> Result<bool> {
     files::read_standard_once(traces.paths.iter().chain([&path]))?;
-    traces.quiet = std::io::stdout().is_terminal();
+    traces.progress = (!std::io::stdout().is_terminal()).then_some(console::progress);
     let is_live = traces.paths.iter().any(|path| !path.is_file());
     let mut findings = Findings { out: Box::new(console::stdout()), json, is_live, count: 0 };
     let document = match Document::load(&path)? {

@@ -65,6 +65,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Result<()> {
+    args.traces.progress = Some(posigram_files::console::progress);
     let outputs = args.output.prepare(&args.traces.paths)?;
     for path in args.default.state.iter().chain(&args.denis.teaching_set) {
         outputs.keep_apart_from(&OutputFile::new(path, &args.traces.paths)?)?;

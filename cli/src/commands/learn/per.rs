@@ -50,7 +50,7 @@ pub fn learn(
     block: &mut [u32],
     start: impl Fn(&mut [u32]) -> Result<Learner>,
 ) -> Result<(Model, Stats)> {
-    traces.options.extras.key = Some(field.to_owned());
+    traces.options.extras.sender = Some(field.to_owned());
     let (symbols, senders) = read(traces)?;
     let progress = console::spinner("learning");
     let mut whole = Model { rows: vec![Row::default()], ..Model::default() };

@@ -6,10 +6,11 @@
 use foldhash::HashSet;
 
 use crate::symbols::{EMPTY_TRACE, Symbols};
-use crate::traces::Format;
+use crate::traces::format::Format;
 use crate::traces::head::Head;
-use crate::traces::pipeline::is_time;
-use crate::traces::sources::{TITLE_LINES, is_blank, number};
+use crate::traces::notation::is_time;
+use crate::traces::sources::lines::{TITLE_LINES, number};
+use crate::traces::words::is_blank;
 
 pub const JSON_ADVICE: &str = "; `jq -c '.[]'` turns an array of events into JSON Lines";
 
@@ -68,6 +69,11 @@ impl<'a> Sample<'a> {
         self.mostly(|line| {
             line.iter().all(|&word| word == EMPTY_TRACE || known.get(word).is_some())
         })
+    }
+
+    /// Whether most lines are known symbols, and some line has several.
+    pub fn is_traces_of(&self, known: &Symbols) -> bool {
+        self.is_made_of(known) && self.lines.iter().any(|line| line.len() > 1)
     }
 
     /// Whether lines begin with a mark. Operators in prefix notation would also stand further on.

@@ -4,83 +4,14 @@
 //! the names of its cases. In the end those batches are merged, which brings the parts of each case
 //! together, and are sorted in the same way once more, by where each case began.
 
-use anyhow::{Result, ensure};
-use bytemuck::{Pod, Zeroable};
+use anyhow::Result;
 use foldhash::HashMap;
-use posigram::Symbol;
 
-use super::notation::{Digits, Stamp};
+use super::case::{Case, Kept, KeptFrame};
 use super::spill::Spill;
-use crate::symbols::excerpt;
-use crate::traces::{Label, Nanos};
 
 /// About how many bytes of cases and events a batch holds.
 const BATCH_BYTES: usize = 4 << 20;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Event {
-    nanos: Nanos,
-    pub line: u64,
-    digits: Digits,
-    pub name: Symbol,
-    pub key: Symbol,
-}
-
-impl Event {
-    pub fn new(line: u64, Stamp { nanos, digits }: Stamp, name: Symbol, key: Symbol) -> Self {
-        Self { nanos, line, digits, name, key }
-    }
-
-    pub fn stamp(&self) -> Stamp {
-        Stamp { nanos: self.nanos, digits: self.digits }
-    }
-}
-
-/// What a row says of its whole case, and the line that first said so.
-pub type Claim<T> = Option<(T, u64)>;
-
-/// A case, or the part of one that was in one batch.
-#[derive(Default)]
-pub struct Case {
-    /// A tab stands between the fields that it is made of.
-    pub name: String,
-    /// Rises with the place of its first event.
-    pub rank: u64,
-    pub label: Claim<Label>,
-    pub count: Claim<u64>,
-    pub events: Vec<Event>,
-}
-
-impl Case {
-    /// One row's label or count is enough, but all that have one must agree.
-    pub fn claim(&mut self, label: Claim<Label>, count: Claim<u64>) -> Result<()> {
-        agree(&self.name, &mut self.label, label, "label")?;
-        agree(&self.name, &mut self.count, count, "count")
-    }
-
-    fn bytes(&self) -> usize {
-        size_of::<Self>() + self.name.len() + size_of_val(&self.events[..])
-    }
-}
-
-fn agree<T: Copy + PartialEq>(
-    case: &str,
-    old: &mut Claim<T>,
-    new: Claim<T>,
-    what: &str,
-) -> Result<()> {
-    let Some((value, line)) = new else { return Ok(()) };
-    let (first, first_line) = *old.get_or_insert((value, line));
-    ensure!(
-        first == value,
-        "case {} has one {what} on line {first_line} and another on line {line}; if that field is \
-         not about whole cases, name another with --{what}{}",
-        excerpt(&case.replace('\t', "/")),
-        if what == "label" { ", or pass --no-label" } else { "" }
-    );
-    Ok(())
-}
 
 #[derive(Default)]
 pub struct Cases {
@@ -97,17 +28,18 @@ pub struct Cases {
 
 impl Cases {
     /// Adds an event to the case called `name`, and returns the case.
-    pub fn add(&mut self, name: &str, event: Event) -> Result<&mut Case> {
+    pub fn add(&mut self, name: &str, event: Kept, frame: Option<KeptFrame>) -> Result<&mut Case> {
         if self.bytes >= BATCH_BYTES {
             self.put_aside(by_name)?;
         }
         if self.batch.get(self.latest).is_none_or(|case| case.name != name) {
             self.latest = self.by_name.get(name).copied().unwrap_or_else(|| self.begin(name));
         }
-        self.bytes += size_of::<Event>();
+        self.bytes += size_of::<Kept>() + size_of_val(frame.as_slice());
         self.events += 1;
         let case = &mut self.batch[self.latest];
         case.events.push(event);
+        case.frames.extend(frame);
         Ok(case)
     }
 
@@ -157,6 +89,7 @@ impl Cases {
             let goes_on = held.as_ref().is_some_and(|held| held.rank == part.rank);
             if let Some(held) = held.as_mut().filter(|_| goes_on && whole) {
                 held.events.append(&mut part.events);
+                held.frames.append(&mut part.frames);
                 return held.claim(part.label, part.count);
             }
             held.replace(part).map_or(Ok(()), |case| sink(case, !goes_on))

@@ -3,33 +3,30 @@
 //! An event is filtered, gets its symbol, and joins its case. Cases that may interleave or need
 //! sorting are held in `cases` until the file ends; all others go straight to the `outlet`.
 
+mod case;
 mod cases;
-mod fields;
-mod filter;
-mod notation;
 mod outlet;
-mod roles;
+pub mod roles;
 mod spill;
 mod times;
 
+use std::mem;
+
 use anyhow::{Context, Result, bail, ensure};
 
-use self::cases::{Case, Cases, Claim, Event};
-use self::fields::{Field, join, title};
-pub use self::fields::{
-    Preset, Row, Schema, append_tidy, called, fold, integer, is_tidy, plain_name,
-};
-pub use self::filter::{Filter, Tests};
-use self::notation::Stamp;
-pub use self::notation::{Gap, SECOND, TimeUnit, is_time, number};
+use self::case::{Case, Claim, Kept, KeptFrame};
+use self::cases::Cases;
 use self::outlet::Outlet;
-use self::roles::Roles;
-pub use self::roles::{LIFECYCLE, are_named};
+use self::roles::{LIFECYCLE, Roles};
 use self::times::Times;
-use super::assembler::{Assembler, Open};
+use super::assembler::{Assembler, Event, Open};
+use super::fields::{Field, Row, Schema, called, join, title};
+use super::filter::Tests;
 use super::labels::{self, occurrences};
-use super::sources::{Word, is_blank};
-use super::{Label, Options};
+use super::notation::Stamp;
+use super::options::Options;
+use super::piece::Label;
+use super::words::{Word, is_blank};
 use crate::symbols::{EMPTY_TRACE, Symbols, canonical, excerpt};
 
 pub struct Pipeline<'a, 'b> {
@@ -44,6 +41,11 @@ pub struct Pipeline<'a, 'b> {
     is_preset: bool,
     is_sorted: bool,
     is_timed: bool,
+    /// Whether the events are frames, of which no field but the identifier and the time is used.
+    is_plain_bus: bool,
+    /// How many gaps the source has told of, and how many of them before the last event.
+    gaps: u64,
+    told_gaps: u64,
     /// A field that plays no part but perhaps should, and its first value.
     telling: Option<(Field, Option<String>)>,
     no_event: String,
@@ -59,8 +61,8 @@ struct Held {
     cases: Cases,
     /// Numbered by row. The assembler numbers them anew, by trace.
     names: Symbols,
-    /// Each after a mark, since a key may be empty and a name may not.
-    keys: Symbols,
+    /// Each after a mark, since a sender may be empty and a name may not.
+    senders: Symbols,
 }
 
 impl<'a, 'b> Pipeline<'a, 'b> {
@@ -69,31 +71,46 @@ impl<'a, 'b> Pipeline<'a, 'b> {
         let (options, preset) = (traces.options, schema.preset.as_ref());
         let mut roles = Roles::choose(schema, options)?;
         let tests = Tests::new(&options.filters, schema, &roles.event)?;
+        let has_use = !roles.time.is_empty() || !options.inherits("split_gap");
+        let pause = options.split_gap.as_deref().filter(|_| has_use).map(str::parse).transpose()?;
         ensure!(
-            options.split_gap.is_none() || !roles.time.is_empty(),
+            pause.is_none() || !roles.time.is_empty(),
             "--split-gap needs times; name their field with --time, {}",
             schema.list()
         );
         let is_sorted = !roles.time.is_empty()
             && (preset.is_none() || !options.time.is_empty())
             && !options.extras.at_once;
-        let is_timed = is_sorted || options.split_gap.is_some() || options.extras.times;
+        let is_timed = is_sorted || pause.is_some() || options.extras.times;
         roles.time.retain(|_| is_timed);
 
         let is_grouped = preset.is_some_and(|it| it.is_grouped) && options.case.is_empty();
-        let may_interleave = !roles.case.is_empty() && !is_grouped && !options.extras.at_once;
+        let may_interleave = !roles.case.is_empty() && !is_grouped;
         let has_claims = !roles.label.is_empty() || !roles.count.is_empty();
+        let is_held = is_sorted || has_claims || may_interleave && !options.extras.at_once;
+        let identifier = preset.and_then(|preset| preset.identifier);
+        let is_identifier = |field: &Field| Some(field.column) == identifier && field.is_whole();
+        let is_plain_bus = matches!(&roles.event[..], [field] if is_identifier(field))
+            && roles.sender.iter().all(is_identifier)
+            && !(is_held || may_interleave || roles.holds_traces)
+            && options.filters.is_empty();
+        traces.source.has_frames = identifier.is_some();
+        traces.source.has_cases = !roles.case.is_empty();
+        traces.source.interleaves = may_interleave && !is_held;
         let is_used = |&at: &usize| tests.uses(at) || roles.all().any(|field| field.column == at);
         let telling = preset.map_or(called(&schema.names, LIFECYCLE).pop(), |it| it.telling);
         (traces.remarks.unit, traces.remarks.roles) = (unit, roles.to_string());
         Ok(Self {
             options,
-            times: Times::new(schema, &roles, options),
-            outlet: Outlet::new(traces),
-            held: (is_sorted || may_interleave || has_claims).then(Held::default),
+            times: Times::new(schema, &roles, options)?,
+            outlet: Outlet::new(traces, pause),
+            held: is_held.then(Held::default),
             is_preset: preset.is_some(),
             is_sorted,
             is_timed: !roles.time.is_empty(),
+            is_plain_bus,
+            gaps: 0,
+            told_gaps: 0,
             telling: telling.filter(|at| !is_used(at)).map(|at| (schema.whole(at), None)),
             no_event: format!("with no `{}`", title(&roles.event)),
             no_case: format!("with no `{}`", title(&roles.case)),
@@ -115,6 +132,11 @@ impl<'a, 'b> Pipeline<'a, 'b> {
         self.traces().remarks.skip(why);
     }
 
+    /// Says that the recorder has lost events here.
+    pub fn gap(&mut self) {
+        self.gaps += 1;
+    }
+
     /// How many fields a row needs to have all that are in use.
     pub fn reach(&self) -> usize {
         self.roles.all().chain(self.tests.fields()).map(|it| it.column + 1).max().unwrap_or(0)
@@ -127,7 +149,19 @@ impl<'a, 'b> Pipeline<'a, 'b> {
     }
 
     /// Takes the event on the assembler's line.
+    #[inline]
     pub fn take(&mut self, row: &(impl Row + ?Sized)) -> Result<()> {
+        if !self.is_plain_bus {
+            return self.sift(row);
+        }
+        self.watch_telling(row)?;
+        let (stamp, payload) = (self.stamp(row)?, row.payload());
+        let after_gap = mem::replace(&mut self.told_gaps, self.gaps) != self.gaps;
+        let event = Event { name: None, sender: None, payload, time: None, after_gap };
+        self.outlet.push(event, stamp, &self.times)
+    }
+
+    fn sift(&mut self, row: &(impl Row + ?Sized)) -> Result<()> {
         let (roles, remarks) = (&self.roles, &mut self.outlet.traces.remarks);
         let needs_case =
             !if self.is_preset { self.options.case.is_empty() } else { roles.case.is_empty() };
@@ -155,33 +189,50 @@ impl<'a, 'b> Pipeline<'a, 'b> {
             self.case = canonical(&self.case);
         }
         let stamp = self.stamp(row)?;
-        join(&self.roles.key, row, '/', false, &mut self.text)?;
-        let Some(Held { cases, names, keys }) = &mut self.held else {
-            self.outlet.turn_to(&self.case);
-            return self.outlet.push(&self.name, stamp, &self.text, &self.times);
+        join(&self.roles.sender, row, '/', false, &mut self.text)?;
+        let Some(Held { cases, names, senders }) = &mut self.held else {
+            let (name, sender, payload) = (Some(&*self.name), Some(&*self.text), row.payload());
+            let after_gap = mem::replace(&mut self.told_gaps, self.gaps) != self.gaps;
+            let event = Event { name, sender, payload, time: None, after_gap };
+            self.outlet.turn_to(&self.case)?;
+            return self.outlet.push(event, stamp, &self.times);
         };
-        let key =
-            if self.roles.key.is_empty() { 0 } else { keys.intern(&format!("={}", self.text))? };
-        let line = self.outlet.traces.line;
-        let event = Event::new(line, stamp.unwrap_or_default(), names.intern(&self.name)?, key);
-        cases.add(&self.case, event)?.claim(label, count)
+        let sender = match self.roles.sender.is_empty() {
+            true => 0,
+            false => senders.intern(&format!("={}", self.text))?,
+        };
+        let (line, gaps) = (self.outlet.traces.line, self.gaps);
+        let event =
+            Kept::new(line, stamp.unwrap_or(Stamp::MISSING), names.intern(&self.name)?, sender);
+        let payload = row.payload().filter(|_| self.options.extras.frames);
+        let frame = payload.map(|&payload| KeptFrame { line, gaps, payload });
+        cases.add(&self.case, event, frame)?.claim(label, count)
     }
 
+    #[inline]
     fn stamp(&mut self, row: &(impl Row + ?Sized)) -> Result<Option<Stamp>> {
         if !self.is_timed {
             return Ok(None);
         }
+        if let [field] = &self.roles.time[..]
+            && field.is_whole()
+            && let Some(stamp) = row.seconds(field.column).and_then(|it| self.times.read_number(it))
+        {
+            return Ok(Some(stamp));
+        }
+        let is_needed = self.is_sorted || self.outlet.pause.is_some();
         if !join(&self.roles.time, row, '\t', false, &mut self.text)? {
             let advice = match self.is_sorted {
                 true => "; --no-time keeps the order of the file",
-                false if self.held.is_none() && self.options.split_gap.is_none() => {
-                    return Ok(None);
-                }
+                false if !is_needed => return Ok(None),
                 false => ", and times are needed",
             };
             bail!("`{}` is empty{advice}", title(&self.roles.time));
         }
-        self.times.read(&self.text).map(Some)
+        match self.times.read(&self.text) {
+            Err(_) if !is_needed && self.options.extras.times_are_optional => Ok(None),
+            stamp => stamp.map(Some),
+        }
     }
 
     fn claims(&mut self, row: &(impl Row + ?Sized)) -> Result<(Claim<Label>, Claim<u64>)> {
@@ -242,8 +293,8 @@ impl<'a, 'b> Pipeline<'a, 'b> {
     /// Ends every case so far. Call it at the end of the file, and where its format ends a trace.
     pub fn close(&mut self) -> Result<()> {
         let Self { roles, times, outlet, options, .. } = self;
-        let Some(Held { cases, names, keys }) = &mut self.held else { return outlet.close() };
-        let line = std::mem::take(&mut outlet.traces.line);
+        let Some(Held { cases, names, senders }) = &mut self.held else { return outlet.close() };
+        let line = mem::take(&mut outlet.traces.line);
         cases.gather()?;
         let is_guessed = !self.is_preset && options.case.is_empty() && !roles.case.is_empty();
         ensure!(
@@ -254,9 +305,10 @@ impl<'a, 'b> Pipeline<'a, 'b> {
         );
         let needs_sorting = self.is_sorted && !times.rise();
         let whole = needs_sorting || !roles.label.is_empty() || !roles.count.is_empty();
-        cases.drain(whole, |Case { name, label, count, mut events, .. }, is_last| {
+        let mut gaps = None;
+        cases.drain(whole, |Case { name, label, count, mut events, frames, .. }, is_last| {
             outlet.traces.line = events[0].line;
-            outlet.turn_to(&name);
+            outlet.turn_to(&name)?;
             let case = || format!("case {}", excerpt(&name.replace('\t', "/")));
             let sorted = if needs_sorting { times.sort(&mut events) } else { Ok(()) };
             let settled =
@@ -264,10 +316,22 @@ impl<'a, 'b> Pipeline<'a, 'b> {
             if name.is_empty() { settled } else { settled.with_context(case) }?;
             for event in events {
                 outlet.traces.line = event.line;
-                let key = if keys.is_empty() { "" } else { &keys.name(event.key)[1..] };
-                let stamp = self.is_timed.then(|| event.stamp());
-                outlet.push(names.name(event.name), stamp, key, times)?;
+                let frame = frames.get(frames.partition_point(|frame| frame.line < event.line));
+                let now = frame.map(|frame| frame.gaps);
+                let whole = Event {
+                    name: Some(names.name(event.name)),
+                    sender: (!senders.is_empty()).then(|| &senders.name(event.sender)[1..]),
+                    payload: frame.map(|frame| &frame.payload),
+                    time: None,
+                    after_gap: mem::replace(&mut gaps, now).is_some_and(|it| Some(it) != now),
+                };
+                outlet.push(
+                    whole,
+                    Some(event.stamp()).filter(|it| *it != Stamp::MISSING),
+                    times,
+                )?;
             }
+            gaps = gaps.filter(|_| !is_last);
             if is_last { outlet.close() } else { Ok(()) }
         })?;
         outlet.traces.line = line;

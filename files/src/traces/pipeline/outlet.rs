@@ -1,76 +1,91 @@
 //! The end of the pipeline: events in their final order, cut at pauses.
 
+use std::hash::BuildHasher;
 use std::mem;
 
 use anyhow::Result;
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
-use super::notation::Stamp;
 use super::times::Times;
-use crate::traces::assembler::{Assembler, Open};
+use crate::traces::assembler::{Assembler, Event, Open};
+use crate::traces::notation::{Gap, Stamp};
 
 pub struct Outlet<'a, 'b> {
     pub traces: &'a mut Assembler<'b>,
+    /// The pause at which cases are cut.
+    pub pause: Option<Gap>,
     /// The case that the assembler has open, and the time of its last event.
     case: Option<String>,
     latest: Option<Stamp>,
-    /// The cases that are under way besides, when events are handed on as they come.
-    waiting: HashMap<String, (Open, Option<Stamp>, u64)>,
-    switches: u64,
+    /// Where cases interleave and are cut at pauses, the time of the last event of each other one.
+    others: HashMap<String, Stamp>,
+    /// How many of those there may be before the silent ones are ended.
+    room: usize,
 }
 
 impl<'a, 'b> Outlet<'a, 'b> {
-    pub fn new(traces: &'a mut Assembler<'b>) -> Self {
-        Self { traces, case: None, latest: None, waiting: HashMap::default(), switches: 0 }
+    pub fn new(traces: &'a mut Assembler<'b>, pause: Option<Gap>) -> Self {
+        Self { traces, pause, case: None, latest: None, others: HashMap::default(), room: 0 }
     }
 
-    /// Makes `case` the one that events go to. The one before it, if still open, waits.
-    pub fn turn_to(&mut self, case: &str) {
+    /// Makes `case` the one that events go to. Unless cases interleave, the one before it ends.
+    #[inline]
+    pub fn turn_to(&mut self, case: &str) -> Result<()> {
         if self.case.as_deref() == Some(case) {
-            return;
+            return Ok(());
         }
-        let fresh = || (Open::new((!case.is_empty()).then(|| case.replace('\t', "/"))), None, 0);
-        let (open, latest, _) = self.waiting.remove(case).unwrap_or_else(fresh);
-        let open = mem::replace(&mut self.traces.open, open);
-        let latest = mem::replace(&mut self.latest, latest);
-        if let Some(name) = self.case.replace(case.to_owned()).filter(|_| open.is_under_way()) {
-            self.switches += 1;
-            self.waiting.insert(name, (open, latest, self.switches));
+        self.traces.end_if_begun()?;
+        self.traces.open = open(case);
+        let before = self.case.replace(case.to_owned());
+        if self.pause.is_some() && self.traces.source.interleaves {
+            self.others.extend(before.zip(self.latest));
         }
+        self.latest = self.others.remove(case);
+        Ok(())
     }
 
-    pub fn push(
-        &mut self,
-        name: &str,
-        stamp: Option<Stamp>,
-        key: &str,
-        times: &Times,
-    ) -> Result<()> {
-        let options = self.traces.options;
-        let earlier = mem::replace(&mut self.latest, stamp);
-        if let (Some(gap), Some(earlier), Some(later)) = (options.split_gap, earlier, stamp)
-            && times.are_apart(earlier, later, gap)?
-        {
-            self.traces.cut()?;
-        }
-        let time = stamp.filter(|_| options.extras.times).map(|it| times.nanos(it));
-        let time =
-            time.filter(|time| time.is_ok() || !options.extras.times_are_optional).transpose()?;
-        self.traces.push_event(name, time, key)
-    }
-
-    /// Ends every open case, the one that has been silent longest first.
-    pub fn close(&mut self) -> Result<()> {
-        if !self.waiting.is_empty() {
-            let mut waiting: Vec<_> = self.waiting.drain().map(|(_, case)| case).collect();
-            waiting.sort_by_key(|&(.., switch)| switch);
-            for (mut open, ..) in waiting {
-                mem::swap(&mut self.traces.open, &mut open);
-                self.traces.end_if_begun()?;
-                self.traces.open = open;
+    /// Hands on `event`, which gets its time from `stamp`.
+    #[inline]
+    pub fn push(&mut self, mut event: Event, stamp: Option<Stamp>, times: &Times) -> Result<()> {
+        if let (Some(pause), Some(now)) = (self.pause, stamp) {
+            if let Some(earlier) = self.latest.replace(now)
+                && times.are_apart(earlier, now, pause)?
+            {
+                self.traces.cut()?;
+            }
+            if self.others.len() > self.room {
+                self.end_silent(|latest| times.are_apart(latest, now, pause).is_ok_and(|it| it))?;
             }
         }
+        let extras = &self.traces.options.extras;
+        let time = stamp.filter(|_| extras.times).map(|it| times.nanos(it));
+        event.time = time.filter(|time| time.is_ok() || !extras.times_are_optional).transpose()?;
+        self.traces.push_event(event)
+    }
+
+    /// Cuts and forgets the other cases that have paused, so that a pipe needs no more memory.
+    fn end_silent(&mut self, has_paused: impl Fn(Stamp) -> bool) -> Result<()> {
+        let mut silent: Vec<_> = self.others.extract_if(|_, latest| has_paused(*latest)).collect();
+        silent.sort_by(|a, b| (a.1.nanos, &a.0).cmp(&(b.1.nanos, &b.0)));
+        for (case, _) in silent {
+            let current = mem::replace(&mut self.traces.open, open(&case));
+            self.traces.cut()?;
+            self.traces.open = current;
+        }
+        self.room = 2 * self.others.len();
+        Ok(())
+    }
+
+    /// Ends the open case.
+    pub fn close(&mut self) -> Result<()> {
         (self.case, self.latest) = (None, None);
         self.traces.end_if_begun()
     }
+}
+
+fn open(case: &str) -> Open {
+    let mut open = Open::new((!case.is_empty()).then(|| case.replace('\t', "/")));
+    open.number = FixedState::default().hash_one(case);
+    open
 }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use anyhow::{Result, bail, ensure};
 
-use super::fields::{Field, Schema, called, fold, matching, plain_name, title};
-use crate::traces::Options;
+use crate::traces::fields::{Field, Schema, called, fold, matching, plain_name, title};
+use crate::traces::options::Options;
 
 /// A part that a field can play.
 struct Role {
@@ -150,7 +150,7 @@ pub struct Roles {
     pub time: Vec<Field>,
     pub label: Vec<Field>,
     pub count: Vec<Field>,
-    pub key: Vec<Field>,
+    pub sender: Vec<Field>,
 }
 
 impl Roles {
@@ -161,8 +161,8 @@ impl Roles {
         roles.count =
             COUNT.choose(schema, options.count.as_slice(), none.filter(|_| !holds_traces))?;
         roles
-            .key
-            .extend(options.extras.key.as_ref().map(|key| schema.field("per", key)).transpose()?);
+            .sender
+            .extend(options.extras.sender.as_ref().map(|it| schema.field("per", it)).transpose()?);
         if holds_traces {
             roles.event = TRACE.choose(schema, options.trace.as_slice(), None)?;
         } else {
@@ -200,7 +200,7 @@ impl Roles {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Field> {
-        self.named().into_iter().flat_map(|(_, fields)| fields).chain(&self.key)
+        self.named().into_iter().flat_map(|(_, fields)| fields).chain(&self.sender)
     }
 
     /// A field that plays no part, and whose name ends in one of `words`.

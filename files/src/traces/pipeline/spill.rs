@@ -7,10 +7,10 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut, zeroed_vec};
 
-use super::cases::{Case, Event};
-use crate::traces::Label;
+use super::case::Case;
+use crate::traces::piece::Label;
 
 const FAILURE: &str =
     "cannot keep the events in a temporary file; set TMPDIR to a folder with room";
@@ -25,6 +25,7 @@ struct Header {
     count: [u64; 2],
     name_bytes: usize,
     events: usize,
+    frames: usize,
 }
 
 pub struct Spill {
@@ -40,13 +41,20 @@ impl Spill {
     pub fn write(&mut self, batch: impl Iterator<Item = Case>) -> Result<()> {
         let write = || -> io::Result<u64> {
             let mut out = BufWriter::with_capacity(1 << 16, &self.file);
-            for Case { name, rank, label, count, events } in batch {
+            for Case { name, rank, label, count, events, frames } in batch {
                 let label = label.map_or([0; 2], |(label, line)| [label as u64, line]);
                 let count = count.map_or([0; 2], Into::into);
-                let (name_bytes, events, bytes) = (name.len(), events.len(), cast_slice(&events));
-                out.write_all(bytes_of(&Header { rank, label, count, name_bytes, events }))?;
-                out.write_all(name.as_bytes())?;
-                out.write_all(bytes)?;
+                let parts = [name.as_bytes(), cast_slice(&events), cast_slice(&frames)];
+                let (name_bytes, events, frames) = (name.len(), events.len(), frames.len());
+                out.write_all(bytes_of(&Header {
+                    rank,
+                    label,
+                    count,
+                    name_bytes,
+                    events,
+                    frames,
+                }))?;
+                parts.iter().try_for_each(|part| out.write_all(part))?;
             }
             out.stream_position()
         };
@@ -67,9 +75,10 @@ impl Spill {
         for (batch, bytes) in batches.iter_mut().enumerate() {
             fronts.extend(Front::read(bytes, batch, order).context(FAILURE)?);
         }
-        while let Some(Front { mut case, events, batch, .. }) = fronts.pop() {
-            case.events = vec![Event::zeroed(); events];
+        while let Some(Front { mut case, events, frames, batch, .. }) = fronts.pop() {
+            (case.events, case.frames) = (zeroed_vec(events), zeroed_vec(frames));
             batches[batch].read_exact(cast_slice_mut(&mut case.events)).context(FAILURE)?;
+            batches[batch].read_exact(cast_slice_mut(&mut case.frames)).context(FAILURE)?;
             fronts.extend(Front::read(&mut batches[batch], batch, order).context(FAILURE)?);
             sink(case)?;
         }
@@ -81,6 +90,7 @@ impl Spill {
 struct Front {
     case: Case,
     events: usize,
+    frames: usize,
     batch: usize,
     order: fn(&Case) -> (u64, &str),
 }
@@ -96,13 +106,13 @@ impl Front {
         }
         let mut header = Header::zeroed();
         bytes.read_exact(bytes_of_mut(&mut header))?;
-        let Header { rank, label: [label, label_line], count, name_bytes, events } = header;
+        let Header { rank, label: [label, label_line], count, name_bytes, events, frames } = header;
         let mut name = vec![0; name_bytes];
         bytes.read_exact(&mut name)?;
         let label = (label_line > 0).then_some((LABELS[label as usize], label_line));
         let count = (count[1] > 0).then_some(count.into());
-        let case = Case { name: String::from_utf8(name)?, rank, label, count, events: Vec::new() };
-        Ok(Some(Self { case, events, batch, order }))
+        let case = Case { name: String::from_utf8(name)?, rank, label, count, ..Case::default() };
+        Ok(Some(Self { case, events, frames, batch, order }))
     }
 }
 

@@ -4,12 +4,13 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::cases::Event;
-use super::fields::Schema;
-use super::notation::{self, Gap, Kind, ORDERS, Order, SECOND, Stamp, TimeUnit};
+use super::case::Kept;
 use super::roles::Roles;
 use crate::symbols::excerpt;
-use crate::traces::{Nanos, Options};
+use crate::traces::fields::Schema;
+use crate::traces::notation::{self, Gap, Kind, ORDERS, Order, SECOND, Stamp, TimeUnit};
+use crate::traces::options::Options;
+use crate::traces::piece::Nanos;
 
 const OR_ROWS: &str = "or keep the order of the file with --no-time";
 const SAY_HOW: &str = "say how with --time-format, as in '%d/%m/%Y %H:%M'";
@@ -21,6 +22,7 @@ const TOO_MANY_SECONDS: Nanos = 100_000_000_000 * SECOND;
 
 pub struct Times<'a> {
     options: &'a Options,
+    unit: Option<TimeUnit>,
     decimal_comma: bool,
     counts_samples: bool,
     /// Unused fields that may hold the rest of a time: one with a day, one with a time of day.
@@ -36,10 +38,11 @@ pub struct Times<'a> {
 }
 
 impl<'a> Times<'a> {
-    pub fn new(schema: &Schema, roles: &Roles, options: &'a Options) -> Self {
+    pub fn new(schema: &Schema, roles: &Roles, options: &'a Options) -> Result<Self> {
         let unused = |words| roles.unused(schema, words).filter(|_| options.time.is_empty());
-        Self {
+        Ok(Self {
             options,
+            unit: options.time_unit.as_deref().map(str::parse).transpose()?,
             decimal_comma: schema.decimal_comma,
             counts_samples: schema.preset.as_ref().is_some_and(|preset| preset.counts_samples),
             other_day: unused(&["date", "day", "month", "year"]),
@@ -49,7 +52,7 @@ impl<'a> Times<'a> {
             orders: ORDERS.into(),
             latest: None,
             rise: true,
-        }
+        })
     }
 
     /// Takes the time of the next event. A tab stands between the fields that it is made of.
@@ -70,6 +73,15 @@ impl<'a> Times<'a> {
             self.rise = self.orders.iter().all(|&order| latest.read(order) <= stamp.read(order));
         }
         Ok(stamp)
+    }
+
+    /// The same for a time that is known to be a number, unless its text is needed.
+    #[inline]
+    pub fn read_number(&mut self, nanos: Nanos) -> Option<Stamp> {
+        let latest = self.latest.filter(|_| self.kind() == Some(&Kind::Number))?;
+        self.rise &= latest.nanos <= nanos;
+        self.latest = Some(Stamp::at(nanos));
+        self.latest
     }
 
     fn parse(&self, text: &str) -> Option<(Stamp, Kind)> {
@@ -94,10 +106,10 @@ impl<'a> Times<'a> {
     }
 
     /// Sorts the events of one case. Those with the same time keep their order.
-    pub fn sort(&self, events: &mut [Event]) -> Result<()> {
+    pub fn sort(&self, events: &mut [Kept]) -> Result<()> {
         let Some((example, kind, is_ambiguous)) = &self.first else { return Ok(()) };
         let orders = if *is_ambiguous { &self.orders[..] } else { &self.orders[..1] };
-        let key = |order| move |event: &Event| (event.stamp().read(order), event.line);
+        let key = |order| move |event: &Kept| (event.stamp().read(order), event.line);
         if orders.iter().all(|&order| events.is_sorted_by_key(key(order))) {
             return Ok(());
         }
@@ -146,8 +158,12 @@ impl<'a> Times<'a> {
     }
 
     /// The time of an event, for whoever measures with it.
+    #[inline]
     pub fn nanos(&self, stamp: Stamp) -> Result<Nanos> {
         self.check_is_measure()?;
+        if !stamp.is_ambiguous() {
+            return self.in_seconds(stamp.nanos);
+        }
         let nanos = stamp.read(self.orders[0]);
         let is_agreed = self.orders.iter().all(|&order| stamp.read(order) == nanos);
         self.in_seconds(nanos.filter(|_| is_agreed).with_context(|| self.ambiguity("time"))?)
@@ -172,8 +188,7 @@ impl<'a> Times<'a> {
     }
 
     fn in_seconds(&self, nanos: Nanos) -> Result<Nanos> {
-        let unit: Option<TimeUnit> = self.options.time_unit;
-        match unit {
+        match self.unit {
             _ if self.kind() != Some(&Kind::Number) => Ok(nanos),
             Some(unit) => Ok(unit.times(nanos)),
             None if self.counts_samples => {

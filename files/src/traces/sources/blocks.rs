@@ -4,13 +4,13 @@ use std::io::Read;
 
 use anyhow::{Result, ensure};
 
-use super::text_lines::TextLines;
-use super::words::{Word, is_blank};
 use crate::text::utf8;
-use crate::traces::Label;
 use crate::traces::assembler::Assembler;
+use crate::traces::fields::append_tidy;
 use crate::traces::head::Head;
-use crate::traces::pipeline::append_tidy;
+use crate::traces::piece::Label;
+use crate::traces::text_lines::TextLines;
+use crate::traces::words::{Word, is_blank};
 
 /// Reads traces that blank lines divide.
 pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {

@@ -5,9 +5,10 @@
 
 use foldhash::HashMap;
 
-use crate::traces::Options;
 use crate::traces::head::Head;
-use crate::traces::pipeline::{are_named, number};
+use crate::traces::notation::number;
+use crate::traces::options::Options;
+use crate::traces::pipeline::roles::are_named;
 
 /// What may stand between cells. Of two that fit as well, the earlier wins.
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
@@ -18,6 +19,7 @@ pub struct Header {
     /// How many lines stand above it.
     pub line: usize,
     pub separator: u8,
+    pub names: Vec<String>,
     /// Whether it shows that the text is a table.
     pub is_sure: bool,
 }
@@ -29,7 +31,13 @@ pub fn find(head: &Head, options: &Options) -> Header {
         let widths = head.numbered().map(|(_, line)| width(line));
         let usual = if options.no_header { 0 } else { commonest(widths).0 };
         let first = head.numbered().find(|&(_, line)| width(line) >= usual);
-        Header { line: first.map_or(0, |(above, _)| above), separator, is_sure: false }
+        let (line, text) = first.unwrap_or_default();
+        let name = |(rank, cell): (usize, &str)| match options.no_header {
+            true => (rank + 1).to_string(),
+            false => cell.to_owned(),
+        };
+        let names = cells(text, separator).enumerate().map(name).collect();
+        Header { line, separator, names, is_sure: false }
     })
 }
 
@@ -86,7 +94,7 @@ fn named(head: &Head, options: &Options) -> Option<Header> {
             |row| filled_cells(row, separator).any(|cell| names.iter().any(|it| it == cell));
         let recurs = || lines.iter().any(|&(_, row)| row != text && has_name(row));
         let is_sure = !separator.is_ascii_whitespace() || options.need_fields() || !recurs();
-        Some(Header { line, separator, is_sure })
+        Some(Header { line, separator, names, is_sure })
     };
     (0..lines.len().min(TITLE_LINES))
         .find_map(|at| SEPARATORS.into_iter().find_map(|separator| try_line(at, separator)))

@@ -11,13 +11,15 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::keyed::Keyed;
-use super::text_lines::TextLines;
-use super::words::{Word, is_blank};
 use crate::symbols::excerpt;
 use crate::text::utf8;
 use crate::traces::assembler::Assembler;
+use crate::traces::fields::Schema;
+use crate::traces::filter::Tests;
 use crate::traces::head::Head;
-use crate::traces::pipeline::{Pipeline, Schema, Tests};
+use crate::traces::pipeline::Pipeline;
+use crate::traces::text_lines::TextLines;
+use crate::traces::words::{Word, is_blank};
 
 /// Objects that lie deeper are not taken apart.
 const MAX_DEPTH: usize = 8;
@@ -32,11 +34,13 @@ pub fn begins(head: &Head) -> bool {
     })
 }
 
+/// Whether its lines are traces, and not events.
+pub fn has_arrays(head: &Head) -> bool {
+    head.lines().next().is_none_or(|first| first.starts_with('['))
+}
+
 pub fn read(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> {
-    match head.lines().next() {
-        Some(first) if !first.starts_with('[') => read_events(text, head, traces),
-        _ => read_traces(text, traces),
-    }
+    if has_arrays(head) { read_traces(text, traces) } else { read_events(text, head, traces) }
 }
 
 fn read_traces(text: impl Read, traces: &mut Assembler) -> Result<()> {

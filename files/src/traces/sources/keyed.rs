@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use crate::symbols::excerpt;
-use crate::traces::Options;
-use crate::traces::pipeline::{Row, append_tidy, called};
+use crate::traces::fields::{Row, append_tidy, called};
+use crate::traces::options::Options;
 
 /// How many other keys are remembered, for a message.
 const LISTED: usize = 40;

@@ -5,14 +5,13 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
-use super::text_lines::TextLines;
-use super::words::{self, Listener, Word, is_blank};
-use crate::console::count;
 use crate::symbols::{EMPTY_TRACE, excerpt};
-use crate::text::utf8;
-use crate::traces::Format;
+use crate::text::{count, utf8};
 use crate::traces::assembler::Assembler;
+use crate::traces::format::Format;
 use crate::traces::labels::{ABBADINGO, STAMINA, occurrences};
+use crate::traces::text_lines::TextLines;
+use crate::traces::words::{self, Listener, Word, is_blank};
 
 /// How many lines of title may stand above the header of Abbadingo or PAutomaC.
 pub const TITLE_LINES: usize = 3;

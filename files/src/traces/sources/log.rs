@@ -3,20 +3,28 @@
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
-use regex::CaptureLocations;
+use regex::{CaptureLocations, Regex};
 
-use super::text_lines::{TextLines, as_shown};
 use crate::text::utf8;
 use crate::traces::assembler::Assembler;
-use crate::traces::pipeline::{Pipeline, Row, Schema, append_tidy};
+use crate::traces::fields::{Row, Schema, append_tidy};
+use crate::traces::options::Options;
+use crate::traces::pipeline::Pipeline;
+use crate::traces::text_lines::{TextLines, as_shown};
 
 const EXAMPLE: &str = r"as in --pattern '(?<case>\d+) (?<event>\w+)'";
 
+/// The pattern, and the names of its groups.
+pub fn pattern(options: &Options) -> Result<(Regex, Vec<String>)> {
+    let text =
+        options.pattern.as_ref().with_context(|| format!("a log needs a pattern, {EXAMPLE}"))?;
+    let pattern = Regex::new(text).context("--pattern")?;
+    let names = pattern.capture_names().map(|it| it.unwrap_or_default().to_owned()).collect();
+    Ok((pattern, names))
+}
+
 pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
-    let pattern = traces.options.pattern.as_ref();
-    let pattern = pattern.with_context(|| format!("a log needs a pattern, {EXAMPLE}"))?;
-    let names: Vec<_> =
-        pattern.capture_names().map(|it| it.unwrap_or_default().to_owned()).collect();
+    let (pattern, names) = pattern(traces.options)?;
     ensure!(names.iter().any(|name| !name.is_empty()), "--pattern needs named groups, {EXAMPLE}");
     let schema = Schema { names, may_lack_case: true, ..Schema::default() };
     let mut pipeline = Pipeline::new(&schema, "line", traces)?;

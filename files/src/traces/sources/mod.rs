@@ -6,25 +6,22 @@ mod capture;
 pub mod header;
 mod json;
 mod keyed;
-mod lines;
-mod log;
+pub mod lines;
+pub mod log;
 mod rows;
 mod saleae;
-mod sigrok;
+pub mod sigrok;
 mod table;
-mod text_lines;
-mod words;
 mod xes;
 
 use anyhow::{Result, ensure};
 
-pub use self::lines::{TITLE_LINES, number};
-pub use self::sigrok::command as sigrok_command;
-pub use self::words::{Word, is_blank};
-use super::Format;
 use super::assembler::Assembler;
+use super::filter::Tests;
+use super::format::Format;
+use super::frame;
 use super::head::Head;
-use super::pipeline::Tests;
+use super::options::Options;
 use crate::text::Bytes;
 
 /// Whether a text begins as only one format does.
@@ -50,6 +47,21 @@ pub struct Input<'a> {
     pub bytes: Bytes<'a>,
 }
 
+impl Input<'_> {
+    /// The names of its fields, unless those show only as it is read.
+    pub fn fields(&self, options: &Options) -> Option<Vec<String>> {
+        Some(match self.format {
+            Format::Jsonl if json::has_arrays(&self.head) => Vec::new(),
+            Format::Jsonl | Format::Xes | Format::Pcap => return None,
+            Format::Csv => header::find(&self.head, options).names,
+            Format::Log => log::pattern(options).ok()?.1,
+            Format::Sigrok => sigrok::FIELDS.map(Into::into).into(),
+            format if format.has_fields() => frame::schema().names,
+            _ => Vec::new(),
+        })
+    }
+}
+
 pub fn read(Input { format, head, bytes }: Input, traces: &mut Assembler) -> Result<()> {
     if !format.has_fields() {
         expect_bare_symbols(format, traces)?;
@@ -66,10 +78,12 @@ pub fn read(Input { format, head, bytes }: Input, traces: &mut Assembler) -> Res
         Format::Csv => table::read(bytes, &head, traces),
         Format::Jsonl => json::read(bytes, &head, traces),
         Format::Xes => xes::read(bytes, traces),
-        Format::Candump => can::read(bytes, can::candump::Candump::new(traces.options), traces),
-        Format::Trc => can::read(bytes, can::trc::Trc::default(), traces),
-        Format::Asc => can::read(bytes, can::asc::Asc::default(), traces),
-        Format::Savvycan => can::read(bytes, can::savvycan::SavvyCan, traces),
+        Format::Candump => {
+            can::log::read(bytes, can::candump::Candump::new(&head, traces.options), traces)
+        }
+        Format::Trc => can::log::read(bytes, can::trc::Trc::default(), traces),
+        Format::Asc => can::log::read(bytes, can::asc::Asc::default(), traces),
+        Format::Savvycan => can::log::read(bytes, can::savvycan::SavvyCan, traces),
         Format::Sigrok => sigrok::read(bytes, traces),
         Format::Pcap => capture::read(bytes, traces),
         Format::Log => log::read(bytes, traces),

@@ -6,11 +6,10 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, ensure};
 use csv::{ByteRecord, ReaderBuilder};
 
-use super::words::is_blank;
-use crate::console::count;
 use crate::symbols::excerpt;
-use crate::text::utf8;
-use crate::traces::pipeline::{Row, append_tidy, is_tidy};
+use crate::text::{count, utf8};
+use crate::traces::fields::{Row, append_tidy, is_tidy};
+use crate::traces::words::is_blank;
 
 /// The rows of a table that are not blank.
 pub struct Rows<R> {

@@ -8,10 +8,12 @@ use std::io::Read;
 use anyhow::Result;
 
 use super::rows::Rows;
-use crate::traces::Options;
 use crate::traces::assembler::Assembler;
+use crate::traces::fields::{Preset, Row, Schema, called, fold};
 use crate::traces::head::Head;
-use crate::traces::pipeline::{Pipeline, Preset, Row, Schema, are_named, called, fold};
+use crate::traces::options::Options;
+use crate::traces::pipeline::Pipeline;
+use crate::traces::pipeline::roles::are_named;
 
 const OPENINGS: [&str; 3] = ["nametypestarttimeduration", "timespacketid", "timesvalue"];
 

@@ -6,15 +6,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::text_lines::TextLines;
-use super::words::is_blank;
 use crate::symbols::excerpt;
 use crate::text::utf8;
 use crate::traces::assembler::Assembler;
+use crate::traces::fields::{Preset, Row, Schema, append_tidy};
 use crate::traces::head::Head;
-use crate::traces::pipeline::{Pipeline, Preset, Row, Schema, append_tidy};
+use crate::traces::pipeline::Pipeline;
+use crate::traces::text_lines::TextLines;
+use crate::traces::words::is_blank;
 
-const FIELDS: [&str; 6] = ["time", "decoder", "name", "word", "value", "text"];
+pub const FIELDS: [&str; 6] = ["time", "decoder", "name", "word", "value", "text"];
 const TIME: usize = 0;
 const DECODER: usize = 1;
 const NAME: usize = 2;
@@ -48,6 +49,7 @@ pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
     let names = FIELDS.map(Into::into).into();
     let schema =
         Schema { names, hexadecimal: vec![VALUE], preset: Some(preset), ..Schema::default() };
+    traces.source.has_packets = true;
     let mut pipeline = Pipeline::new(&schema, "annotation", traces)?;
     let (mut lines, mut transfer, mut latest) = (TextLines::new(text), Transfer::default(), None);
     while let Some(line) = lines.next(&mut pipeline.traces().line)? {

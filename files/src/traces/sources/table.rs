@@ -5,13 +5,15 @@ use std::io::Read;
 use anyhow::{Result, anyhow, ensure};
 
 use super::rows::Rows;
-use super::words::Word;
 use super::{header, saleae};
-use crate::console::count;
 use crate::symbols::EMPTY_TRACE;
+use crate::text::count;
 use crate::traces::assembler::Assembler;
+use crate::traces::fields::Schema;
 use crate::traces::head::Head;
-use crate::traces::pipeline::{Pipeline, Schema, number};
+use crate::traces::notation::number;
+use crate::traces::pipeline::Pipeline;
+use crate::traces::words::Word;
 
 const MAX_COLUMNS: usize = 1000;
 

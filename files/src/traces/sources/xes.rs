@@ -10,8 +10,10 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::keyed::Keyed;
 use crate::traces::assembler::{Assembler, Open};
+use crate::traces::fields::{Preset, Schema};
 use crate::traces::head::Head;
-use crate::traces::pipeline::{LIFECYCLE, Pipeline, Preset, Schema};
+use crate::traces::pipeline::Pipeline;
+use crate::traces::pipeline::roles::LIFECYCLE;
 
 const OF_TRACE: &str = "case:";
 const STANDARD: [&str; 4] = ["case:concept:name", "concept:name", "time:timestamp", LIFECYCLE];

@@ -8,10 +8,11 @@
 
 use std::str::SplitAsciiWhitespace;
 
-use super::{Dialect, ERROR_FRAME, Frame, Line, NO_FRAME, Time};
-use crate::traces::Nanos;
+use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME};
+use crate::traces::frame::{Logged, Time};
 use crate::traces::head::Head;
-use crate::traces::pipeline::number;
+use crate::traces::notation::number;
+use crate::traces::piece::Nanos;
 
 /// Among the flags of a `CANFD` line.
 const REMOTE_FLAG: u32 = 0x10;
@@ -78,7 +79,7 @@ impl Asc {
         id: &str,
         mut words: SplitAsciiWhitespace,
         line: &str,
-    ) -> Option<Frame<'a>> {
+    ) -> Option<Logged<'a>> {
         // Where a database has put a name for the identifier, its number ends the line.
         let named = || identified(line.rsplit_once("ID = ")?.1.split(' ').next()?, 10);
         let mut frame = identified(id, self.radix()).or_else(named)?;
@@ -94,7 +95,7 @@ impl Asc {
     }
 
     /// Reads `ID [NAME] BRS ESI CODE LENGTH BYTES... DURATION BITS FLAGS`.
-    fn flexible<'a>(&self, mut words: SplitAsciiWhitespace) -> Option<Frame<'a>> {
+    fn flexible<'a>(&self, mut words: SplitAsciiWhitespace) -> Option<Logged<'a>> {
         let mut frame = identified(words.next()?, self.radix())?;
         let mut words = words.skip_while(|word| !matches!(*word, "0" | "1"));
         let length = words.nth(3)?.parse().ok()?;
@@ -106,7 +107,7 @@ impl Asc {
 }
 
 /// An `x` ends an identifier of 29 bits.
-fn identified<'a>(word: &str, radix: u32) -> Option<Frame<'a>> {
+fn identified<'a>(word: &str, radix: u32) -> Option<Logged<'a>> {
     let digits = word.strip_suffix(['x', 'X']);
-    Frame::new(u32::from_str_radix(digits.unwrap_or(word), radix).ok()?, digits.is_some())
+    Logged::new(u32::from_str_radix(digits.unwrap_or(word), radix).ok()?, digits.is_some())
 }

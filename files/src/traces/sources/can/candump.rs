@@ -6,11 +6,13 @@
 //! <0x123> [2] 00 ff                      old versions
 //! ```
 
-use super::{Dialect, ERROR_FRAME, Frame, Line, NO_FRAME, Time};
+use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME};
+use crate::traces::frame::{Logged, Time, digit};
 use crate::traces::head::Head;
-use crate::traces::pipeline::number;
-use crate::traces::sources::text_lines::as_shown;
-use crate::traces::{Nanos, Options};
+use crate::traces::notation::number;
+use crate::traces::options::Options;
+use crate::traces::piece::Nanos;
+use crate::traces::text_lines::as_shown;
 
 /// SocketCAN's mark on the identifier of an error frame.
 const ERROR_FLAG: u32 = 0x2000_0000;
@@ -19,8 +21,14 @@ const ERROR_FLAG: u32 = 0x2000_0000;
 pub struct Candump {
     /// Whether times are measured, so that the pauses which `-td` prints must not pass for them.
     needs_times: bool,
-    latest: Nanos,
-    has_pauses: bool,
+    /// Whether the start of the log has shown such pauses. Their sum is then the time.
+    adds_pauses: bool,
+    now: Nanos,
+    /// The last time with three digits of seconds, which `-td` and `-tz` print, and its bus.
+    latest: (Nanos, String),
+    /// How often one of those followed another on its bus, and how often it was lower.
+    steps: u64,
+    falls: u64,
 }
 
 pub fn begins(head: &Head) -> bool {
@@ -33,94 +41,131 @@ pub fn begins(head: &Head) -> bool {
 }
 
 impl Candump {
-    pub fn new(options: &Options) -> Self {
-        let needs_times = options.split_gap.is_some()
-            || options.extras.times && !options.extras.times_are_optional;
-        Self { needs_times, ..Self::default() }
+    pub fn new(head: &Head, options: &Options) -> Self {
+        let needs_times = options.split_gap.is_some() || options.extras.times;
+        let mut trial = Self { needs_times, ..Self::default() };
+        head.lines().for_each(|line| drop(trial.parse(&as_shown(line.as_bytes()))));
+        Self { needs_times, adds_pauses: trial.has_pauses(), ..Self::default() }
     }
 
-    /// `-tz` and `-td` both print three digits of seconds, but only the second lets them fall.
-    fn watch(&mut self, time: &str) {
-        if time.find('.') == Some(3) {
-            let nanos = number(time).unwrap_or_default();
-            self.has_pauses |= nanos < std::mem::replace(&mut self.latest, nanos);
+    /// Times fall only where a clock is set. Pauses fall about every other time.
+    fn has_pauses(&self) -> bool {
+        4 * self.falls > self.steps
+    }
+
+    fn time<'a>(&mut self, text: &'a str, bus: &str) -> Time<'a> {
+        let is_short = self.needs_times && text.as_bytes().get(3) == Some(&b'.');
+        let Some(nanos) = is_short.then(|| number(text)).flatten() else { return Time::Text(text) };
+        if self.latest.1 == bus {
+            self.steps += 1;
+            self.falls += u64::from(nanos < self.latest.0);
         }
+        self.latest.0 = nanos;
+        bus.clone_into(&mut self.latest.1);
+        self.now = if self.adds_pauses { self.now + nanos } else { nanos };
+        Time::Nanos(self.now)
     }
 }
 
 impl Dialect for Candump {
     const EXAMPLE: &str = "(1.000100) can0 123#00FF";
 
+    #[inline]
     fn parse<'a>(&mut self, line: &'a str) -> Option<Line<'a>> {
         let text = line.trim_ascii_start();
-        if text.starts_with('#') || text.starts_with("interface = ") {
-            return Some(Line::Remark);
-        }
         let (time, rest) = match text.strip_prefix('(') {
-            Some(rest) => rest.split_once(')')?,
+            Some(rest) => split_at_byte(rest, b')')?,
+            None if text.starts_with('#') || text.starts_with("interface = ") => {
+                return Some(Line::Remark);
+            }
+            None if text.starts_with("DROPCOUNT") => return Some(Line::Gap),
             None => ("", text),
         };
-        if self.needs_times {
-            self.watch(time);
+        // `-e` explains an error frame on indented lines.
+        let mut parsed = logged(rest)
+            .or_else(|| printed(rest))
+            .or_else(|| line.starts_with('\t').then_some(Line::Skipped(NO_FRAME)));
+        if let Some(Line::Frame(frame)) = &mut parsed {
+            frame.time = self.time(time, frame.bus);
         }
-        let Some(mut parsed) = frame(rest) else {
-            // `-e` explains an error frame on indented lines, and `-d` counts lost frames.
-            let is_note = line.starts_with('\t') || text.starts_with("DROPCOUNT");
-            return is_note.then_some(Line::Skipped(NO_FRAME));
-        };
-        if let Line::Frame(frame) = &mut parsed {
-            frame.time = Time::Text(time);
-        }
-        Some(parsed)
+        parsed
     }
 
     fn objection(&self) -> Option<&'static str> {
-        self.has_pauses
+        (self.has_pauses() && !self.adds_pauses)
             .then_some("the times fall, as those of `candump -td` do; record with -ta or -l")
     }
 }
 
-/// Reads what follows the time.
-fn frame(text: &str) -> Option<Line<'_>> {
+/// The text before the first `byte`, which is near, and the text after it.
+#[inline]
+fn split_at_byte(text: &str, byte: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|it| it == byte)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// Reads `can0 123#00FF`.
+#[inline]
+fn logged(text: &str) -> Option<Line<'_>> {
+    let text = text.trim_ascii_start();
+    let (bus, rest) = text.split_at(text.bytes().position(|byte| byte <= b' ')?);
+    let (digits, data) = split_at_byte(rest.trim_ascii_start(), b'#')?;
+    if data.as_bytes().get(2) == Some(&b':') {
+        return Some(Line::Skipped("with a CAN XL frame"));
+    }
+    let (mut frame, is_error) =
+        identified(digits, bus).filter(|_| matches!(digits.len(), 3 | 8))?;
+    // CAN FD has a digit of flags after a second `#`.
+    let data = if data.starts_with('#') { data.get(2..)? } else { data };
+    match frame.fill_packed(data)?.bytes().next() {
+        _ if is_error => return Some(Line::Skipped(ERROR_FRAME)),
+        // A code for the length may follow, and then a direction.
+        None | Some(b'_' | b' ' | b'\t') => {}
+        Some(b'R' | b'r') if frame.payload.length == 0 => frame.is_remote = true,
+        _ => return None,
+    }
+    Some(Line::Frame(frame))
+}
+
+/// Reads `can0 123 [2] 00 FF`.
+fn printed(text: &str) -> Option<Line<'_>> {
     let mut words = text.split_ascii_whitespace();
     let first = words.next()?;
     let old = first.strip_prefix("<0x").and_then(|id| id.strip_suffix('>'));
-    let (bus, mut word) = match old {
+    let (bus, mut digits) = match old {
         Some(id) => ("", id),
         None => (first, words.next()?),
     };
-    if matches!(word, "RX" | "TX") {
+    if matches!(digits, "RX" | "TX") {
         // `-x` adds the direction and two flags.
-        word = words.nth(2)?;
+        digits = words.nth(2)?;
     }
-    let (digits, packed) = word.split_once('#').map_or((word, None), |(id, data)| (id, Some(data)));
-    let id = u32::from_str_radix(digits, 16).ok()?;
-    if packed.is_some_and(|data| data.contains(':')) {
-        return Some(Line::Skipped("with a CAN XL frame"));
-    }
-    if old.is_none() && !matches!(digits.len(), 3 | 8) {
-        return None;
-    }
-    let mut frame = Frame::new(id & !ERROR_FLAG, digits.len() > 3)?;
-    frame.bus = bus;
-    match packed {
-        Some(data) if data.starts_with(['R', 'r']) => frame.is_remote = true,
-        // CAN FD has a digit of flags after a second `#`.
-        Some(data) if data.starts_with('#') => frame.fill_packed(data.get(2..)?)?,
-        Some(data) => frame.fill_packed(data.split('_').next()?)?,
-        None => {
-            let length = words.next()?.strip_prefix(['[', '{'])?;
-            let length = match length.strip_suffix(']') {
-                Some(length) => length.parse().ok()?,
-                None => usize::from_str_radix(length.strip_suffix('}')?, 16).ok()?.min(8),
-            };
-            match words.clone().next() {
-                Some("remote") => frame.is_remote = true,
-                // `-i` prints bits.
-                Some(byte) if byte.len() == 8 => frame.fill(words, length, 2)?,
-                _ => frame.fill(words, length, 16)?,
-            }
+    let is_whole = old.is_some() || matches!(digits.len(), 3 | 8);
+    let (mut frame, is_error) = identified(digits, bus).filter(|_| is_whole)?;
+    let length = words.next()?.strip_prefix(['[', '{'])?;
+    let length = match length.strip_suffix(']') {
+        Some(length) => length.parse().ok()?,
+        None => usize::from_str_radix(length.strip_suffix('}')?, 16).ok()?.min(8),
+    };
+    match words.clone().next() {
+        Some("remote") => frame.is_remote = true,
+        // `-S` prints the bytes from the last to the first.
+        Some(bytes) if bytes.contains('`') => {
+            let radix = if bytes.find('`') == Some(8) { 2 } else { 16 };
+            frame.fill(bytes.rsplit('`'), length, radix)?;
         }
+        // `-i` prints bits.
+        Some(byte) if byte.len() == 8 => frame.fill(words, length, 2)?,
+        _ => frame.fill(words, length, 16)?,
     }
-    Some(if id & ERROR_FLAG == 0 { Line::Frame(frame) } else { Line::Skipped(ERROR_FRAME) })
+    Some(if is_error { Line::Skipped(ERROR_FRAME) } else { Line::Frame(frame) })
+}
+
+/// A frame with this identifier, and whether it tells of an error.
+#[inline]
+fn identified<'a>(digits: &str, bus: &'a str) -> Option<(Logged<'a>, bool)> {
+    let add = |id: u32, byte| (digit(byte) < 16).then(|| id << 4 | u32::from(digit(byte)));
+    let id = digits.bytes().try_fold(0, add).filter(|_| (1..=8).contains(&digits.len()))?;
+    let frame = Logged { bus, ..Logged::new(id & !ERROR_FLAG, digits.len() > 3)? };
+    Some((frame, id & ERROR_FLAG != 0))
 }

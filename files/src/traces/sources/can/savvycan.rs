@@ -1,8 +1,10 @@
 //! SavvyCAN's CSV: `Time Stamp,ID,Extended,Dir,Bus,LEN,D1,...`, in older files without `Dir`.
 
-use super::{Dialect, Frame, Line, Time};
+use super::log::{Dialect, Line};
+use crate::traces::fields::{fold, integer};
+use crate::traces::frame::{Logged, Time};
 use crate::traces::head::Head;
-use crate::traces::pipeline::{fold, integer, number};
+use crate::traces::notation::number;
 
 pub struct SavvyCan;
 
@@ -25,7 +27,7 @@ impl Dialect for SavvyCan {
         }
         let (time, id, extended) = (cells.next()?, cells.next()?, cells.next()?);
         let is_extended = extended.eq_ignore_ascii_case("true") || extended == "1";
-        let mut frame = Frame::new(integer(id, true)?.try_into().ok()?, is_extended)?;
+        let mut frame = Logged::new(integer(id, true)?.try_into().ok()?, is_extended)?;
         frame.time =
             number(time).map_or(Time::Text(time), |micros| Time::Nanos(micros / 1_000_000));
         frame.bus = cells.find(|cell| !cell.ends_with(['x', 'X']))?;

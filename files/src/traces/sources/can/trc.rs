@@ -1,8 +1,9 @@
 //! PCAN's trace files, from version 1.0 to 2.1.
 
-use super::{Dialect, ERROR_FRAME, Frame, Line, NO_FRAME, Time};
+use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME};
+use crate::traces::frame::{Logged, Time};
 use crate::traces::head::Head;
-use crate::traces::pipeline::number;
+use crate::traces::notation::number;
 
 /// The columns before the data, by the letters of `$COLUMNS`: number, offset in milliseconds, type,
 /// bus, identifier, direction, reserved, and the length in bytes (`l`) or as its code (`L`).
@@ -64,7 +65,7 @@ impl Dialect for Trc {
                 _ => {}
             }
         }
-        let mut frame = Frame::new(u32::from_str_radix(id, 16).ok()?, id.len() > 4)?;
+        let mut frame = Logged::new(u32::from_str_radix(id, 16).ok()?, id.len() > 4)?;
         (frame.time, frame.bus) = (Time::Nanos(number(time)? / 1000), bus);
         let length = match length? {
             (b'L', code @ 9..) if matches!(kind, "FD" | "FB" | "FE" | "BI") => {

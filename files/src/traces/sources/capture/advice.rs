@@ -1,6 +1,6 @@
 //! Suggesting fields of the protocols that a capture holds.
 
-use crate::console::count;
+use crate::text::count;
 
 /// How many protocols are counted, and how many are suggested.
 const COUNTED: usize = 64;

@@ -14,15 +14,18 @@ use anyhow::{Result, ensure};
 use self::advice::Protocols;
 use self::packet::{ASKED, Connections, Packet};
 use self::tshark::BETWEEN_VALUES;
-use super::can;
-use super::text_lines::TextLines;
+use super::can::log::{ERROR_FRAME, NO_FRAME};
 use crate::text::Bytes;
 use crate::traces::assembler::Assembler;
-use crate::traces::pipeline::{Pipeline, Row, append_tidy, plain_name};
+use crate::traces::fields::{Row, append_tidy, plain_name};
+use crate::traces::frame;
+use crate::traces::piece::Payload;
+use crate::traces::pipeline::Pipeline;
+use crate::traces::text_lines::TextLines;
 
 pub fn read(capture: Bytes, traces: &mut Assembler) -> Result<()> {
     let options = traces.options;
-    let own = [can::schema().names, packet::schema().names].concat();
+    let own = [frame::schema().names, packet::schema().names].concat();
     let mut named: Vec<_> =
         options.field_names().filter(|name| !own.iter().any(|it| it == name)).collect();
     named.sort_unstable();
@@ -48,13 +51,14 @@ fn read_packets(
     let Some(first) = lines.next(&mut traces.line)? else { return Ok(()) };
     let mut line = String::from_utf8_lossy(first).into_owned();
     let is_can = split(&line, asked)?.is_can();
-    let mut schema = if is_can { can::schema() } else { packet::schema() };
+    let mut schema = if is_can { frame::schema() } else { packet::schema() };
     let own = schema.names.len();
     schema.names.extend(named.iter().map(|&name| name.to_owned()));
     let column = |name: &str| asked.iter().position(|asked| *asked == name);
     let columns: Vec<_> = named.iter().filter_map(|name| column(name)).collect();
     let of_symbol: Vec<_> = options.event.iter().filter_map(|it| column(plain_name(it))).collect();
 
+    traces.source.has_packets = !is_can;
     let mut pipeline = Pipeline::new(&schema, "packet", traces)?;
     let (mut connections, mut protocols) = (Connections::default(), Protocols::default());
     loop {
@@ -80,11 +84,11 @@ fn read_packets(
                 false => pipeline.skip("without TCP"),
             }
         } else if packet.is_error_frame() {
-            pipeline.skip(can::ERROR_FRAME);
+            pipeline.skip(ERROR_FRAME);
         } else {
             match packet.frame() {
                 Some(frame) => take(&frame, &mut pipeline)?,
-                None => pipeline.skip(can::NO_FRAME),
+                None => pipeline.skip(NO_FRAME),
             }
         }
         if options.event.is_empty() {
@@ -128,5 +132,9 @@ impl Row for Message<'_> {
             append_tidy(&cell.replace(BETWEEN_VALUES, ","), out);
         }
         Ok(())
+    }
+
+    fn payload(&self) -> Option<&Payload> {
+        self.base.payload()
     }
 }

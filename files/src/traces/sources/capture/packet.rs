@@ -6,8 +6,8 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::tshark::BETWEEN_VALUES;
-use crate::traces::pipeline::{Preset, Row, Schema, integer};
-use crate::traces::sources::can::{Frame, Time};
+use crate::traces::fields::{Preset, Row, Schema, integer};
+use crate::traces::frame::{Logged, Time};
 
 /// What `tshark` is always asked for. The fields that flags name come after these.
 pub const ASKED: [&str; 18] = [
@@ -64,9 +64,9 @@ impl<'a> Packet<'a> {
         self.is_set("can.flags.err")
     }
 
-    pub fn frame(&self) -> Option<Frame<'a>> {
+    pub fn frame(&self) -> Option<Logged<'a>> {
         let id = integer(self.get("can.id"), false)?.try_into().ok()?;
-        let mut frame = Frame::new(id, self.is_set("can.flags.xtd"))?;
+        let mut frame = Logged::new(id, self.is_set("can.flags.xtd"))?;
         frame.time = Time::Text(self.get("frame.time_epoch"));
         frame.bus = self.get("frame.interface_name");
         frame.is_remote = self.is_set("can.flags.rtr");

@@ -7,7 +7,7 @@ use std::thread;
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::text::Bytes;
-use crate::traces::Options;
+use crate::traces::options::Options;
 
 /// Stands between the values of a field that occurs several times in a packet.
 pub const BETWEEN_VALUES: char = '\x1e';

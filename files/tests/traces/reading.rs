@@ -3,14 +3,23 @@
 use std::io::Read;
 use std::path::Path;
 
-use clap::Parser;
 use posigram_files::symbols::Symbols;
 use posigram_files::traces::{self, Label, Options};
+use serde_json::{Value, json};
 
-#[derive(Parser)]
-struct Flags {
-    #[command(flatten)]
-    options: Options,
+/// The options that these flags of the command stand for.
+pub fn options(flags: &str) -> Options {
+    let (mut all, mut words) = (json!({}), flags.split_whitespace().map(|it| it.replace('␣', " ")));
+    while let Some(flag) = words.next() {
+        let value = if flag.starts_with("--no-") { json!(true) } else { json!(words.next()) };
+        let slot = &mut all[flag[2..].replace('-', "_")];
+        *slot = match slot.take() {
+            Value::Null => value,
+            Value::Array(values) => values.into_iter().chain([value]).collect(),
+            first => json!([first, value]),
+        };
+    }
+    Options::from_json(&all).unwrap()
 }
 
 /// The traces of a file, or the message. `line` is the file's name and then flags.
@@ -27,8 +36,17 @@ pub fn summary(line: &str, bytes: impl AsRef<[u8]>) -> String {
 }
 
 fn read(line: &str, bytes: impl Read + Send) -> Result<(Vec<String>, String), String> {
-    let words = || line.split_whitespace().map(|word| word.replace('␣', " "));
-    let (name, options) = (words().next().unwrap(), Flags::parse_from(words()).options);
+    let (name, flags) = line.split_once(' ').unwrap_or((line, ""));
+    read_with(name, &options(flags), Symbols::default(), bytes)
+}
+
+/// The traces and the summary, where `names` are the symbols to be expected.
+pub fn read_with(
+    name: &str,
+    options: &Options,
+    mut names: Symbols,
+    bytes: impl Read + Send,
+) -> Result<(Vec<String>, String), String> {
     let (mut all, mut trace) = (Vec::new(), Vec::new());
     let mut sink = |piece: traces::Piece| {
         assert_eq!(piece.first, trace.is_empty());
@@ -43,8 +61,7 @@ fn read(line: &str, bytes: impl Read + Send) -> Result<(Vec<String>, String), St
         }
         Ok(())
     };
-    let outcome =
-        traces::read(bytes, Path::new(&name), &options, &mut Symbols::default(), &mut sink);
+    let outcome = traces::read(bytes, Path::new(name), options, &mut names, &mut sink);
     outcome.map(|reading| (all, reading.to_string())).map_err(|error| format!("{error:#}"))
 }
 

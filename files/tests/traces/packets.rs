@@ -1,8 +1,9 @@
 //! Writing captures.
 
-use std::process::Command;
+// The tests of the command use a part of this.
+#![allow(dead_code)]
 
-use crate::common::is_installed;
+use std::process::Command;
 
 pub const SYN: u8 = 0x02;
 pub const ACK: u8 = 0x10;
@@ -12,8 +13,11 @@ pub const PSH: u8 = 0x08;
 pub const RAW_IP: u32 = 101;
 pub const SOCKETCAN: u32 = 227;
 
+/// Without it a test is skipped, except in CI.
 pub fn has_tshark() -> bool {
-    is_installed(Command::new("tshark").arg("--version"))
+    let works = Command::new("tshark").arg("--version").output().is_ok();
+    assert!(works || std::env::var_os("CI").is_none(), "CI needs tshark");
+    works
 }
 
 /// A pcap file with a packet each millisecond.

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use anyhow::{Context, Error, Result};
 use bytemuck::{Pod, Zeroable};
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time};
@@ -9,7 +10,7 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
-use crate::traces::Nanos;
+use super::piece::Nanos;
 
 pub const SECOND: Nanos = 1_000_000_000;
 
@@ -28,7 +29,7 @@ const CLOCKS: [&str; 6] =
     ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f %z", "%H:%M:%S%.f %:z"];
 
 /// A time as far as it can be told by itself.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Stamp {
     pub nanos: Nanos,
     /// A date still to be added, once the order of its parts is known.
@@ -64,7 +65,10 @@ pub enum Kind {
 }
 
 impl Stamp {
-    fn at(nanos: Nanos) -> Self {
+    /// Stands for no time, where an `Option` cannot be kept.
+    pub const MISSING: Self = Self { nanos: Nanos::MIN, digits: Digits([0; 2], 0) };
+
+    pub fn at(nanos: Nanos) -> Self {
         Self { nanos, digits: Digits::default() }
     }
 
@@ -155,26 +159,34 @@ pub fn is_time(word: &str) -> bool {
 pub const ORDERS: [Order; 3] = [Order::DayMonthYear, Order::MonthDayYear, Order::YearMonthDay];
 
 /// A decimal number, in billionths. Its digits count exactly, however many there are.
+#[inline]
 pub fn number(text: &str) -> Option<Nanos> {
-    let (mut value, mut scale) = (0u64, None);
-    let mut whole = 0;
-    for (at, byte) in text.bytes().enumerate() {
-        match (byte, scale) {
-            (b'0'..=b'9', None) if at < 19 => value = value * 10 + u64::from(byte - b'0'),
-            (b'.', None) if at > 0 => (whole, value, scale) = (value, 0, Some(1_000_000_000)),
-            (b'0'..=b'9', Some(unit)) => {
-                scale = Some(unit / 10);
-                value += unit / 10 * u64::from(byte - b'0');
+    let (whole, length) = leading_digits(text.as_bytes(), 19);
+    let billionths = match &text.as_bytes()[length..] {
+        [] if length > 0 => 0,
+        [b'.', fraction @ ..] if length > 0 => {
+            let (value, places) = leading_digits(fraction, 9);
+            if !fraction[places..].iter().all(u8::is_ascii_digit) {
+                return float(text);
             }
-            (b'-', _) if at > 0 && !text[..at].ends_with(['e', 'E']) => return None,
-            _ => {
-                let float = text.parse().ok().filter(|number: &f64| number.abs() < 1e20)?;
-                return Some((float * 1e9).round() as Nanos);
-            }
+            value * 10u64.pow(9 - places as u32)
         }
-    }
-    let (whole, billionths) = if scale.is_some() { (whole, value) } else { (value, 0) };
-    (!text.is_empty()).then(|| Nanos::from(whole) * SECOND + Nanos::from(billionths))
+        [b'-' | b':', ..] if length > 0 => return None,
+        _ => return float(text),
+    };
+    Some(Nanos::from(whole) * SECOND + Nanos::from(billionths))
+}
+
+/// The value of up to `most` digits, and how many there are.
+#[inline]
+fn leading_digits(text: &[u8], most: usize) -> (u64, usize) {
+    let digits = text.iter().take(most).take_while(|byte| byte.is_ascii_digit());
+    digits.fold((0, 0), |(value, length), digit| (value * 10 + u64::from(digit - b'0'), length + 1))
+}
+
+fn float(text: &str) -> Option<Nanos> {
+    let float = text.parse().ok().filter(|number: &f64| number.abs() < 1e20)?;
+    Some((float * 1e9).round() as Nanos)
 }
 
 fn is_zone(word: &str) -> bool {
@@ -259,18 +271,19 @@ fn since_midnight(time: Time) -> Nanos {
 /// The value of `--split-gap`.
 #[derive(Clone, Copy, Debug)]
 pub struct Gap {
-    pub(super) nanos: Nanos,
+    pub nanos: Nanos,
     /// A bare number is in the unit of the file's times.
-    pub(super) has_unit: bool,
+    pub has_unit: bool,
 }
 
 impl FromStr for Gap {
-    type Err = &'static str;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
+    fn from_str(text: &str) -> Result<Self> {
         let bare = number(text).map(|nanos| Self { nanos, has_unit: false });
         let gap = bare.or_else(|| Some(Self { nanos: duration(text)?, has_unit: true }));
-        gap.filter(|gap| gap.nanos >= 0).ok_or("write a time such as 500us, 5ms, 2s, 30min or 24h")
+        gap.filter(|gap| gap.nanos >= 0)
+            .context("--split-gap: write a time such as 500us, 5ms, 2s, 30min or 24h")
     }
 }
 
@@ -280,15 +293,15 @@ pub struct TimeUnit(Nanos, Nanos);
 
 impl TimeUnit {
     /// The length of `billionths` of this unit.
-    pub(super) fn times(self, billionths: Nanos) -> Nanos {
+    pub fn times(self, billionths: Nanos) -> Nanos {
         billionths.saturating_mul(self.0) / self.1
     }
 }
 
 impl FromStr for TimeUnit {
-    type Err = &'static str;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
+    fn from_str(text: &str) -> Result<Self> {
         let rates = [("GHz", SECOND), ("MHz", 1_000_000), ("kHz", 1000), ("Hz", 1)];
         let rate = |&(name, hertz): &(&str, Nanos)| {
             Some(Self(SECOND, number(text.strip_suffix(name)?.trim())?.checked_mul(hertz)?))
@@ -296,7 +309,7 @@ impl FromStr for TimeUnit {
         let length = || duration(text).or_else(|| duration(&format!("1{text}")));
         let unit = rates.iter().find_map(rate).or_else(|| Some(Self(length()?, SECOND)));
         let unit = unit.filter(|unit| unit.0 > 0 && unit.1 > 0);
-        unit.ok_or("write a unit such as ms or 100ns, or a sample rate such as 4MHz")
+        unit.context("--time-unit: write a unit such as ms or 100ns, or a sample rate such as 4MHz")
     }
 }
 

@@ -1,10 +1,8 @@
 //! The formats with one trace a line, and telling formats apart.
 
-mod common;
-
 use std::io::Read;
 
-use common::reading::{reads, refuses, saved_forms, summary, try_read};
+use crate::reading::{reads, refuses, saved_forms, summary, try_read};
 use posigram_files::symbols::{MAX_NAME_BYTES, Symbols};
 use proptest::prelude::*;
 

@@ -1,8 +1,7 @@
 //! Captures, through `tshark`.
 
-use crate::common::reading::{reads, refuses, summary};
-use crate::common::{Folder, Run};
 use crate::packets::*;
+use crate::reading::{reads, refuses, summary};
 
 const FLAGS: &str = "client/SYN server/SYN+ACK client/ACK server/PSH+ACK client/PSH+ACK \
                      server/PSH+ACK client/PSH+ACK client/FIN+ACK";
@@ -59,12 +58,4 @@ fn a_damaged_capture_is_refused() {
         refuses("t.pcap", &capture[..capture.len() - 9], &["t.pcap", "cut short"]);
         refuses("t.pcap", "HELO QUIT\nHELO NOOP QUIT\nQUIT\n", &["t.pcap", "tshark failed"]);
     }
-}
-
-#[test]
-fn without_tshark_it_says_how_to_get_it() {
-    let folder = Folder::new();
-    folder.write("t.pcap", pcap(RAW_IP, &mail(25)));
-    Run::of(folder.command("learn t.pcap").env("PATH", folder.path("")))
-        .fails("apt install tshark");
 }

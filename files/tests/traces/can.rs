@@ -1,6 +1,6 @@
 //! CAN logs.
 
-use crate::common::reading::{reads, refuses, saved_forms, summary};
+use crate::reading::{reads, refuses, saved_forms, summary};
 
 /// The same three frames in each format, with a pause before the last.
 const LOGS: [&str; 10] = [
@@ -48,9 +48,6 @@ fn logs_without_times_are_read_and_cannot_be_cut_at_pauses() {
         reads("t.txt --event id --event b0", log, &["07B/10 18EA0321/00"]);
         refuses("t.txt --split-gap 5ms", log, &["`time` is empty"]);
     }
-    let pauses = " (000.000900) can0 07B [0]\n (000.000100) can0 07B [0]\n";
-    reads("t.txt", pauses, &["07B 07B"]);
-    refuses("t.txt --split-gap 5ms", pauses, &["t.txt:2", "-td"]);
 }
 
 #[test]

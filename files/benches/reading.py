@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `posigram traces` on each source at two sizes, beside `wc -w` or `tshark` alone.
 
-    cli/benches/reading.py target/release/posigram [SOURCE...]
+    files/benches/reading.py target/release/posigram [SOURCE...]
 
 Times are CPU seconds, the least of three runs. It needs GNU time, for the peak memory.
 """

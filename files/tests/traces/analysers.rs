@@ -1,6 +1,6 @@
 //! What logic analysers decode: sigrok's annotations and Saleae's tables.
 
-use crate::common::reading::{reads, refuses, saved_forms, summary};
+use crate::reading::{reads, refuses, saved_forms, summary};
 
 const I2C: &str = "\
 10-10 i2c-1: Start

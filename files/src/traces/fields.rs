@@ -4,12 +4,24 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
 
+use super::piece::{Nanos, Payload};
+use super::words::is_blank;
 use crate::symbols::{canonical, excerpt};
 
 /// An event, whose fields are numbered as its [`Schema`] names them.
 pub trait Row {
     /// Adds the text of a field to `out`, or nothing if the event does not have it.
     fn append(&self, field: usize, out: &mut String) -> Result<()>;
+
+    /// The event's identifier and bytes, if it is a CAN frame.
+    fn payload(&self) -> Option<&Payload> {
+        None
+    }
+
+    /// A field as a time, if that is quicker than its text.
+    fn seconds(&self, _field: usize) -> Option<Nanos> {
+        None
+    }
 }
 
 impl Row for [String] {
@@ -34,7 +46,7 @@ pub fn append_tidy(text: &str, out: &mut String) {
     if is_tidy(text) {
         return out.push_str(text);
     }
-    let words = text.split(crate::traces::sources::is_blank).filter(|word| !word.is_empty());
+    let words = text.split(is_blank).filter(|word| !word.is_empty());
     for (rank, word) in words.enumerate() {
         out.extend((rank > 0).then_some(' '));
         out.push_str(word);
@@ -71,6 +83,8 @@ pub struct Preset {
     pub counts_samples: bool,
     /// A field that keeps things apart which a user may not want mixed, such as two buses.
     pub telling: Option<usize>,
+    /// In a log of CAN frames, the field with their identifiers.
+    pub identifier: Option<usize>,
 }
 
 impl Schema {
@@ -146,6 +160,10 @@ pub fn plain_name(text: &str) -> &str {
 }
 
 impl Field {
+    pub fn is_whole(&self) -> bool {
+        matches!(self.part, Part::Whole)
+    }
+
     /// Adds the field's value in `row` to `out`.
     #[inline]
     pub fn append(&self, row: &(impl Row + ?Sized), out: &mut String) -> Result<()> {

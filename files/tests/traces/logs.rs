@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::common::reading::{reads, refuses, saved_forms, summary};
+use crate::reading::{reads, refuses, saved_forms, summary};
 
 const XES: &str = r#"<?xml version="1.0"?>
 <!-- a comment -->

@@ -1,8 +1,6 @@
 //! Event logs: tables with one event a row.
 
-mod common;
-
-use common::reading::{reads, refuses, saved_forms, summary};
+use crate::reading::{reads, refuses, saved_forms, summary};
 
 const LOG: &str = "\
 case,activity,timestamp

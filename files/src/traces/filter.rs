@@ -1,54 +1,46 @@
 //! `--where`: which events are kept.
 
-use std::str::FromStr;
-
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
 use super::fields::{self, Field, Row, Schema, called, hexadecimal_digits, integer, plain_name};
 use crate::symbols::{canonical, excerpt};
 
 /// The name under which any source's symbol can be tested.
-const SYMBOL: &str = "event";
+pub const SYMBOL: &str = "event";
 
 /// One `--where`, as given.
-#[derive(Clone, Debug)]
-pub struct Filter {
+struct Filter {
     field: String,
     is_negated: bool,
     wanted: Wanted,
 }
 
-#[derive(Clone, Debug)]
 enum Wanted {
     Value(String),
     Match(Regex),
 }
 
-impl FromStr for Filter {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let at = text.find(['=', '~']).filter(|&at| at > 0);
-        let at = at.ok_or("write FIELD=VALUE, FIELD!=VALUE, FIELD~REGEX or FIELD!~REGEX")?;
-        let (field, value) = (&text[..at], &text[at + 1..]);
-        let wanted = match text.as_bytes()[at] {
-            b'~' => Wanted::Match(Regex::new(value).map_err(|error| error.to_string())?),
-            _ => Wanted::Value(canonical(value.strip_prefix('=').unwrap_or(value).trim())),
-        };
-        let is_negated = field.ends_with('!');
-        Ok(Self { field: field.trim_end_matches('!').trim().to_owned(), is_negated, wanted })
-    }
+/// The field that the text of a `--where` tests.
+pub fn tested_field(test: &str) -> &str {
+    test.split(['=', '~']).next().unwrap_or_default().trim_end_matches('!').trim()
 }
 
 impl Filter {
-    /// The field that it tests, as written.
-    pub(in crate::traces) fn field(&self) -> &str {
-        &self.field
-    }
-
-    pub(in crate::traces) fn is_on_symbol(&self) -> bool {
-        plain_name(&self.field) == SYMBOL
+    fn parse(text: &str) -> Result<Self> {
+        let at = text.find(['=', '~']).filter(|&at| at > 0).with_context(|| {
+            format!(
+                "--where `{}`: write FIELD=VALUE, FIELD!=VALUE, FIELD~REGEX or FIELD!~REGEX",
+                excerpt(text)
+            )
+        })?;
+        let value = &text[at + 1..];
+        let wanted = match text.as_bytes()[at] {
+            b'~' => Wanted::Match(Regex::new(value).context("--where")?),
+            _ => Wanted::Value(canonical(value.strip_prefix('=').unwrap_or(value).trim())),
+        };
+        let is_negated = text[..at].ends_with('!');
+        Ok(Self { field: tested_field(text).to_owned(), is_negated, wanted })
     }
 
     fn matches(&self, text: &str, is_hexadecimal: bool) -> bool {
@@ -84,12 +76,13 @@ pub struct Tests {
 
 impl Tests {
     /// Where no field is called `event`, that name stands for the fields of the `symbol`.
-    pub fn new(filters: &[Filter], schema: &Schema, symbol: &[Field]) -> Result<Self> {
+    pub fn new(filters: &[String], schema: &Schema, symbol: &[Field]) -> Result<Self> {
         let mut tests: Vec<Test> = Vec::new();
         for filter in filters {
+            let filter = Filter::parse(filter)?;
             if let Some(test) = tests.iter_mut().find(|test| test.filters[0].field == filter.field)
             {
-                test.filters.push(filter.clone());
+                test.filters.push(filter);
                 continue;
             }
             let fields = match filter.field == SYMBOL && called(&schema.names, SYMBOL).is_empty() {
@@ -97,18 +90,18 @@ impl Tests {
                 false => vec![schema.field("where", &filter.field)?],
             };
             let reason = format!("that --where leaves out by `{}`", excerpt(&filter.field));
-            tests.push(Test { fields, filters: vec![filter.clone()], reason });
+            tests.push(Test { fields, filters: vec![filter], reason });
         }
         Ok(Self { tests, is_compact: schema.preset.is_some(), text: String::new() })
     }
 
     /// The tests for a format that has nothing but symbols.
-    pub fn of_symbols(filters: &[Filter]) -> Result<Self> {
-        for filter in filters {
+    pub fn of_symbols(filters: &[String]) -> Result<Self> {
+        for field in filters.iter().map(|test| tested_field(test)) {
             ensure!(
-                filter.is_on_symbol(),
+                plain_name(field) == SYMBOL,
                 "--where: this file has no field `{}`, only its symbols, which are called `{SYMBOL}`",
-                excerpt(&filter.field)
+                excerpt(field)
             );
         }
         Self::new(filters, &Schema { names: vec![SYMBOL.into()], ..Schema::default() }, &[])
