@@ -43,11 +43,6 @@ impl Fresh {
         Arena::bytes_for::<Symbol>(length).saturating_add(4 * HEADER)
     }
 
-    /// The words that the entries take with their lengths as their only header.
-    pub(super) fn bare_words(&self) -> usize {
-        self.used - (HEADER - 1) * self.count
-    }
-
     /// The symbols of the example under way.
     pub(super) fn length(&self) -> usize {
         self.length

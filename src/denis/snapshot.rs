@@ -14,11 +14,14 @@ use super::plan::{Plan, Settings};
 use super::selection::Selection;
 use super::tally::{Layout, Parts};
 use crate::crc::Crc32;
+use crate::envelope::{Envelope, Tag, Writer};
 use crate::memory::Arena;
 use crate::{Error, Result, Symbol};
 
-const MAGIC: u32 = u32::from_le_bytes(*b"PGDN");
-const VERSION: u32 = 1;
+const PART: Tag = *b"DENI";
+
+/// Version 1 had the same words in a frame of its own, which began with these bytes.
+const OLD_MAGIC: [u8; 4] = *b"PGDN";
 
 const SEARCH: u32 = 1;
 const STARVED: u32 = 2;
@@ -27,10 +30,6 @@ const STARVED: u32 = 2;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
-    magic: u32,
-    version: u32,
-    /// The words in the snapshot, with this header and the checksum.
-    length: u32,
     flags: u32,
     max_states: u32,
     alphabet: u32,
@@ -49,10 +48,7 @@ const HEADER: usize = size_of::<Header>() / 4;
 impl<'a> Learner<'a> {
     /// The bytes that [`Self::save`] would write now.
     pub fn snapshot_size(&self) -> usize {
-        let tally = &self.tally;
-        let levels = if tally.plan.search { LEVELS / 4 } else { 0 };
-        let body = 3 * (tally.counters.nodes - ROOTS) + levels + tally.shape.words();
-        4 * (HEADER + body + tally.fresh.bare_words() + 1)
+        Envelope::OVERHEAD + Writer::size_of(&|out| self.write_part(out))
     }
 
     /// Hands a snapshot to `write`, in pieces.
@@ -79,12 +75,21 @@ impl<'a> Learner<'a> {
         } else if self.length > 0 {
             return Err(Error::WrongOrder);
         }
+        Envelope::save(&mut write, &|out| self.write_part(out))
+    }
+
+    fn write_part(&self, out: &mut Writer) {
+        out.part(PART, &|out| {
+            self.write_header(out);
+            self.write_body(out);
+        });
+    }
+
+    #[inline(never)]
+    fn write_header(&self, out: &mut Writer) {
         let (tally, plan) = (&self.tally, &self.tally.plan);
         let halves = |number: u64| [number as u32, (number >> 32) as u32];
         let header = Header {
-            magic: MAGIC,
-            version: VERSION,
-            length: u32::try_from(self.snapshot_size() / 4).or(Err(Error::WriteFailed))?,
             flags: u32::from(plan.search) * SEARCH + u32::from(tally.starved) * STARVED,
             max_states: plan.max_states as u32,
             alphabet: plan.alphabet as u32,
@@ -94,33 +99,24 @@ impl<'a> Learner<'a> {
             quorum: tally.quorum,
             nodes: (tally.counters.nodes - ROOTS) as u32,
         };
-        let mut crc = Crc32::default();
-        let mut put = |words: &[u32]| {
-            words.iter().map(|word| word.to_le_bytes()).try_for_each(|bytes| {
-                crc.update(&bytes);
-                write(&bytes)
-            })
-        };
-        put(bytemuck::must_cast_ref::<_, [u32; HEADER]>(&header))?;
-        self.write_body(&mut put)?;
-        write(&crc.value().to_le_bytes())
+        out.words(bytemuck::must_cast_ref::<_, [u32; HEADER]>(&header));
     }
 
     #[inline(never)]
-    fn write_body(&self, put: &mut dyn FnMut(&[u32]) -> Result<()>) -> Result<()> {
+    fn write_body(&self, out: &mut Writer) {
         let view = self.tally.view(self.block);
         for word in Word::all(view.set.nodes).skip(ROOTS) {
             let label = u32::from(word.symbol()) | u32::from(word.level()) << 16;
             let count = if self.tally.has_table() { 0 } else { word.value() as u32 };
-            put(&[word.parent().number(), label, count])?;
+            out.words(&[word.parent().number(), label, count]);
         }
-        for &bytes in view.levels.iter().flat_map(|levels| levels.newest.as_chunks().0) {
-            put(&[u32::from_le_bytes(bytes)])?;
-        }
-        put(view.bits)?;
+        view.levels.iter().for_each(|levels| out.bytes(&levels.newest));
+        out.words(view.bits);
         let example = |at| self.tally.fresh.example(view.fresh, at);
-        successors(example(0), |last| example(last.next))
-            .try_for_each(|word| put(&[word.length as u32]).and_then(|()| put(word.packed)))
+        for word in successors(example(0), |last| example(last.next)) {
+            out.word(word.length as u32);
+            out.words(word.packed);
+        }
     }
 
     /// Resumes from a snapshot, with its plan. Bytes after its end are ignored. In a block of the
@@ -138,15 +134,7 @@ impl<'a> Learner<'a> {
     /// Checks that a snapshot is whole, and gives its plan.
     #[inline(never)]
     pub(crate) fn saved_plan(snapshot: &[u8]) -> Result<Plan> {
-        if snapshot.first_chunk().is_some_and(|&magic| u32::from_le_bytes(magic) != MAGIC) {
-            return Err(Error::BadMagic);
-        }
         let (header, _) = Reader::open(snapshot)?;
-        let whole = snapshot.get(..4 * header.length as usize).and_then(<[_]>::split_last_chunk);
-        let (covered, &crc) = whole.ok_or(Error::Truncated)?;
-        if Crc32::of(covered) != u32::from_le_bytes(crc) {
-            return Err(Error::BadChecksum);
-        }
         let [threshold, phase_one, phase_two] = header.plan.map(whole_number);
         let plan = Plan::new(&Settings {
             threshold: Some(f64::from_bits(threshold)),
@@ -239,20 +227,39 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// The words of a snapshot that are still to be read, short of its checksum.
+/// The words in a snapshot of version 1, between its version and length and its checksum.
+fn unframe(snapshot: &[u8]) -> Result<&[u8]> {
+    let [_, version, length] =
+        snapshot.as_chunks().0.first_chunk().ok_or(Error::Truncated)?.map(u32::from_le_bytes);
+    if version != 1 {
+        return Err(Error::UnsupportedVersion);
+    }
+    let whole = snapshot.get(..(length as usize).saturating_mul(4)).ok_or(Error::Truncated)?;
+    let (covered, &crc) = whole.split_last_chunk().ok_or(Error::Malformed)?;
+    if Crc32::of(covered) != u32::from_le_bytes(crc) {
+        return Err(Error::BadChecksum);
+    }
+    covered.get(12..).ok_or(Error::Malformed)
+}
+
+/// The words of a snapshot that are still to be read.
 struct Reader<'s>(&'s [[u8; 4]]);
 
 impl<'s> Reader<'s> {
+    #[inline(never)]
     fn open(snapshot: &'s [u8]) -> Result<(Header, Self)> {
-        let words = snapshot.as_chunks().0;
-        let head: &[_; HEADER] = words.first_chunk().ok_or(Error::Truncated)?;
-        let header: Header = bytemuck::must_cast(head.map(u32::from_le_bytes));
-        if header.version != VERSION {
-            return Err(Error::UnsupportedVersion);
+        let part = match snapshot.first_chunk() {
+            Some(&OLD_MAGIC) => unframe(snapshot)?,
+            _ => Envelope::open(snapshot)?.part(PART),
+        };
+        // Without the part, it is the snapshot of another learner.
+        if part.is_empty() {
+            return Err(Error::BadMagic);
         }
-        let whole = words.get(..header.length as usize).ok_or(Error::Truncated)?;
-        let body = whole.get(HEADER..).and_then(<[_]>::split_last).ok_or(Error::Malformed)?;
-        Ok((header, Self(body.1)))
+        let (words, odd_bytes) = part.as_chunks();
+        require(odd_bytes.is_empty())?;
+        let (head, body) = words.split_first_chunk::<HEADER>().ok_or(Error::Malformed)?;
+        Ok((bytemuck::must_cast(head.map(u32::from_le_bytes)), Self(body)))
     }
 
     fn word(&mut self) -> Result<u32> {
