@@ -8,16 +8,17 @@
 
 void board_init(void);
 
-// Waits for the next byte from the UART.
-uint8_t board_read(void);
+// Asks the debugger or the emulator for an operation of semihosting, and gives its result.
+uintptr_t board_semihost(uintptr_t operation, const uintptr_t *arguments);
 
+// Sends a byte over the UART.
 void board_write(uint8_t byte);
 
 // A clock that runs up, and may wrap. Only the meter reads it.
 uint32_t board_ticks(void);
 
-// From now on, the board says `watchdog` and resets unless it is fed this often. Waiting for the
-// UART feeds it. Only the microbit has one.
+// From now on, the board says `watchdog` and resets unless it is fed this often. Input and output
+// feed it. Only the microbit has one.
 void board_watchdog_start(uint32_t microseconds);
 void board_watchdog_feed(void);
 

@@ -27,6 +27,8 @@ static void read_next(void) {
 void bus_init(void) {
     ticks_in_millisecond = receive();
     read_next();
+    // The bus starts now, however long the firmware took to get ready.
+    meter_take_ticks();
 }
 
 uint32_t bus_micros(void) {

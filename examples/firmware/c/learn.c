@@ -1,4 +1,4 @@
-// Firmware that learns from the traces on its UART, and then watches them.
+// Firmware that learns from the host's traces, and then watches them.
 //
 // It makes only the bounded calls, so the loop in `work` is the one place to feed a watchdog.
 
@@ -38,7 +38,7 @@ static PosigramStatus offer(uint32_t message) {
     return posigram_learner_try_push(learner, (PosigramSymbol)(message - FIRST_SYMBOL));
 }
 
-// A busy learner takes nothing. The message waits here, and later ones wait in the UART.
+// A busy learner takes nothing. The message waits here, and later ones are not yet read.
 static void feed(uint32_t message) {
     PosigramStatus status;
     while ((status = offer(message)) == POSIGRAM_BUSY) work();

@@ -8,8 +8,8 @@
 void firmware(void) {
     PosigramModel model;
     PosigramLiveMonitor *monitor;
-    size_t size;
-    must(posigram_model_load(store_start, receive(), &model));
+    size_t size, stored = receive();
+    must(posigram_model_load(store_start, stored, &model));
     must(posigram_live_monitor_memory(&model, 1, &size));
     must(posigram_live_monitor_create(ram_take(size), size, &model, 1, &monitor));
     SAY("blocks", size, 0);

@@ -1,7 +1,8 @@
 // Measures the time and the stack of calls.
 //
 // The Makefile wraps every call of the library in METERED, so the firmware itself shows none of
-// this. The stack is painted before a call, and searched for the lowest mark afterwards.
+// this. The stack is painted before a call, and searched for the lowest mark afterwards. The
+// arguments of a call are metered with it, so they should do no work.
 
 #ifndef METER_H
 #define METER_H

@@ -7,7 +7,8 @@
 void firmware(void) {
     PosigramModel model;
     PosigramMonitor monitor;
-    must(posigram_model_load(store_start, receive(), &model));
+    size_t stored = receive();
+    must(posigram_model_load(store_start, stored, &model));
     must(posigram_monitor_init(&monitor, &model));
     watch(&monitor, 0);
 }

@@ -1,4 +1,4 @@
-// What goes over the UART. docs/firmware.md specifies it.
+// What comes from the host, and goes back to it. docs/firmware.md specifies it.
 
 #ifndef WIRE_H
 #define WIRE_H
@@ -8,7 +8,7 @@
 // A message from the host. From FIRST_SYMBOL on, they stand for symbol 0, 1 and so on.
 enum { END_OF_TRACE, START_WATCHING, QUIT, FIRST_SYMBOL };
 
-// Waits for a message or a setting.
+// The next message or setting.
 uint32_t receive(void);
 
 // Sends a line: a word, and numbers in hexadecimal.

@@ -2,12 +2,9 @@
 
 #include "../cortex-m.h"
 
-#define UART_START_RX REGISTER(0x40002000)
 #define UART_START_TX REGISTER(0x40002008)
-#define UART_RX_READY REGISTER(0x40002108)
 #define UART_TX_READY REGISTER(0x4000211C)
 #define UART_ENABLE REGISTER(0x40002500)
-#define UART_RX REGISTER(0x40002518)
 #define UART_TX REGISTER(0x4000251C)
 
 #define TIMER_START REGISTER(0x40008000)
@@ -28,7 +25,6 @@ enum { UART_ENABLED = 4, TIMER_32_BITS = 3, TICKS_OF_32_MICROSECONDS = 9, AT_THE
 
 void board_init(void) {
     UART_ENABLE = UART_ENABLED;
-    UART_START_RX = 1;
     UART_START_TX = 1;
     TIMER_BIT_MODE = TIMER_32_BITS;
     TIMER_PRESCALER = 0;
@@ -45,13 +41,6 @@ void board_watchdog_start(uint32_t microseconds) {
 
 void board_watchdog_feed(void) {
     WATCHDOG_CLEAR = 1;
-}
-
-uint8_t board_read(void) {
-    do board_watchdog_feed();
-    while (!UART_RX_READY);
-    UART_RX_READY = 0;
-    return (uint8_t)UART_RX;
 }
 
 void board_write(uint8_t byte) {

@@ -13,20 +13,15 @@
 #define TIMER_VALUE REGISTER(0x40000004)
 #define TIMER_RELOAD REGISTER(0x40000008)
 
-enum { FPU_ACCESS = 0xF << 20, UART_TX = 1, UART_RX = 2, TIMER_ENABLED = 1 };
+enum { FPU_ACCESS = 0xF << 20, UART_TX = 1, TIMER_ENABLED = 1 };
 
 void board_init(void) {
     CPACR |= FPU_ACCESS;
     __asm__ volatile("dsb\n isb");
     UART_DIVIDER = 25000000 / 115200;
-    UART_CONTROL = UART_TX | UART_RX;
+    UART_CONTROL = UART_TX;
     TIMER_RELOAD = UINT32_MAX;
     TIMER_CONTROL = TIMER_ENABLED;
-}
-
-uint8_t board_read(void) {
-    while (!(UART_STATE & UART_RX)) {}
-    return (uint8_t)UART_DATA;
 }
 
 void board_write(uint8_t byte) {

@@ -6,7 +6,7 @@
 #define UART_STATUS (*(volatile uint8_t *)0x10000005)
 #define POWER (*(volatile uint32_t *)0x00100000)
 
-enum { UART_RX_READY = 0x01, UART_TX_EMPTY = 0x20, POWER_RESET = 0x7777 };
+enum { UART_TX_EMPTY = 0x20, POWER_RESET = 0x7777 };
 
 __asm__(".pushsection .boot, \"ax\"\n"
         "    la t0, 1f\n"
@@ -20,9 +20,16 @@ __asm__(".pushsection .boot, \"ax\"\n"
 
 void board_init(void) {}
 
-uint8_t board_read(void) {
-    while (!(UART_STATUS & UART_RX_READY)) {}
-    return UART_DATA;
+// The two shifts mark the breakpoint as a request. They must be uncompressed, and in one page.
+uintptr_t board_semihost(uintptr_t operation, const uintptr_t *arguments) {
+    register uintptr_t a0 __asm__("a0") = operation;
+    register const uintptr_t *a1 __asm__("a1") = arguments;
+    __asm__ volatile(".balign 16\n .option push\n .option norvc\n"
+                     "slli zero, zero, 0x1F\n ebreak\n srai zero, zero, 7\n .option pop"
+                     : "+r"(a0)
+                     : "r"(a1)
+                     : "memory");
+    return a0;
 }
 
 void board_write(uint8_t byte) {

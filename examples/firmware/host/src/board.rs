@@ -1,7 +1,7 @@
 //! The emulated boards.
 
 use std::fmt;
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -35,7 +35,8 @@ impl Board {
 
     /// Runs `elf` until it resets the board, and gives what it wrote to the UART.
     ///
-    /// The UART delivers `input`, and the flash holds `stored` at `address`.
+    /// Nothing in a run depends on the time of day, so the same input gives the same output.
+    /// It reads `input` by semihosting, and the flash holds `stored` at `address`.
     pub fn run(self, elf: &Path, input: &[u8], stored: &[u8], address: u64) -> Result<Vec<u8>> {
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         fs::write(folder.path().join("input"), input)?;
@@ -44,9 +45,10 @@ impl Board {
             _ => ("qemu-system-arm", "qemu-system-arm", ARM_SHIFT),
         };
         let mut qemu = Command::new(emulator);
-        qemu.current_dir(&folder).stdin(File::open(folder.path().join("input"))?);
-        qemu.args(["-machine", &self.to_string(), "-icount", &format!("shift={shift}")]);
-        qemu.args(["-no-reboot", "-display", "none", "-monitor", "none", "-serial", "stdio"]);
+        qemu.current_dir(&folder);
+        qemu.args(["-machine", &self.to_string(), "-icount", &format!("shift={shift},sleep=off")]);
+        qemu.args(["-no-reboot", "-display", "none", "-monitor", "none", "-semihosting"]);
+        qemu.args(["-serial", "file:output"]);
         qemu.arg("-kernel").arg(elf);
         if self == Self::Virt {
             qemu.args(["-bios", "none"]);
@@ -60,7 +62,7 @@ impl Board {
             .with_context(|| format!("cannot start {emulator}, which Debian has in {package}"))?;
         let complaint = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "{emulator} failed: {}", complaint.trim());
-        Ok(output.stdout)
+        Ok(fs::read(folder.path().join("output"))?)
     }
 }
 

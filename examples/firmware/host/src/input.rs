@@ -44,7 +44,7 @@ impl Input {
         self.with(messages(learned)).with([START_WATCHING]).with(messages(watched)).with([QUIT])
     }
 
-    /// What goes over the UART.
+    /// What the board reads.
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }

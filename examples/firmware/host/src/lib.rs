@@ -1,4 +1,4 @@
-//! The other end of the UART: it builds [`firmware`] for a [`board`], runs it under QEMU with an
+//! The host of a board: it builds [`firmware`] for a [`board`], runs it under QEMU with an
 //! [`input`], and reads its [`report`].
 
 pub mod board;

@@ -36,7 +36,7 @@ enum Method {
     Denis,
 }
 
-/// Sends traces through the UART of an emulated board, and prints the model that it learns as JSON
+/// Sends traces to an emulated board, and prints the model that it learns as JSON
 ///
 /// Flash, RAM, stack and instruction counts go to standard error. The exit status is 1 if the
 /// board rejects a trace that it watches, and 2 after an error.

@@ -1,6 +1,6 @@
 //! The UART, the flash, the stack and the reset. A product would take most from its chip's HAL.
 
-pub use uart::{BLOCK_BYTES, init, read, write};
+pub use uart::{BLOCK_BYTES, init, write};
 
 /// The address of a register that the board has.
 #[derive(Clone, Copy)]
@@ -25,34 +25,21 @@ mod uart {
     /// The RAM that the board can spare for the learner.
     pub const BLOCK_BYTES: usize = 12 << 10;
 
-    const START_RX: Register = Register(0x4000_2000);
     const START_TX: Register = Register(0x4000_2008);
-    const RX_READY: Register = Register(0x4000_2108);
     const TX_READY: Register = Register(0x4000_211C);
     const ENABLE: Register = Register(0x4000_2500);
-    const RX: Register = Register(0x4000_2518);
     const TX: Register = Register(0x4000_251C);
     const ENABLED: u32 = 4;
 
     pub fn init() {
         ENABLE.set(ENABLED);
-        START_RX.set(1);
         START_TX.set(1);
-    }
-
-    pub fn read() -> u8 {
-        await_event(RX_READY);
-        RX.get() as u8
     }
 
     pub fn write(byte: u8) {
         TX.set(byte.into());
-        await_event(TX_READY);
-    }
-
-    fn await_event(event: Register) {
-        while event.get() == 0 {}
-        event.set(0);
+        while TX_READY.get() == 0 {}
+        TX_READY.set(0);
     }
 }
 
@@ -68,16 +55,10 @@ mod uart {
     const CONTROL: Register = Register(0x4000_4008);
     const DIVIDER: Register = Register(0x4000_4010);
     const TX: u32 = 1;
-    const RX: u32 = 2;
 
     pub fn init() {
         DIVIDER.set(25_000_000 / 115_200);
-        CONTROL.set(TX | RX);
-    }
-
-    pub fn read() -> u8 {
-        while STATE.get() & RX == 0 {}
-        DATA.get() as u8
+        CONTROL.set(TX);
     }
 
     pub fn write(byte: u8) {

@@ -1,4 +1,4 @@
-//! Firmware that learns from the traces on its UART, and then watches them, as `c/learn.c` does.
+//! Firmware that learns from the host's traces, and then watches them, as `c/learn.c` does.
 //!
 //! It makes only the bounded calls, so the loop in `work` is the one place to feed a watchdog.
 
@@ -14,7 +14,7 @@ use posigram::memory::words;
 use posigram::{Error, Monitor, Result, State};
 
 use crate::board::BLOCK_BYTES;
-use crate::wire::Message;
+use crate::wire::{Input, Message};
 
 /// Making a model is work, so the firmware asks whether to trust it only this often, in traces.
 const TRUST_INTERVAL: u32 = 100;
@@ -24,9 +24,10 @@ fn main() -> ! {
     static mut RAM: [u32; words(BLOCK_BYTES)] = [0; _];
 
     board::init();
-    let (size, open_ended, enough) = (wire::number(), wire::number() != 0, wire::number());
+    let input = &mut Input::open();
+    let (size, open_ended, enough) = (input.number(), input.number() != 0, input.number());
     let settings = Settings { open_ended, ..Settings::default() };
-    match RAM.get_mut(..size as usize / 4).map(|block| run(block, settings, enough)) {
+    match RAM.get_mut(..size as usize / 4).map(|block| run(input, block, settings, enough)) {
         Some(Ok(())) => {
             info!("stack {:x}", board::stack_used());
             info!("done");
@@ -37,12 +38,12 @@ fn main() -> ! {
     board::reset()
 }
 
-fn run(block: &mut [u32], settings: Settings, enough: u32) -> Result<()> {
+fn run(input: &mut Input, block: &mut [u32], settings: Settings, enough: u32) -> Result<()> {
     let mut learner = match board::store() {
         Some(snapshot) => Learner::restore(block, snapshot),
         None => Learner::new(block, settings),
     }?;
-    let traces = learn(&mut learner, f32::from_bits(enough))?;
+    let traces = learn(input, &mut learner, f32::from_bits(enough))?;
     let chance = updated_model(&mut learner)?.rejection_chance().to_bits();
 
     // A product would program its flash here. The host keeps the snapshot for an emulated board.
@@ -57,16 +58,16 @@ fn run(block: &mut [u32], settings: Settings, enough: u32) -> Result<()> {
     info!("learned {:x} {:x} {:x} {:x}", traces, chance, forgotten, crowded);
     let model = learner.model()?;
     send(&model);
-    watch(Monitor::new(model.dfa()), traces);
+    watch(input, Monitor::new(model.dfa()), traces);
     Ok(())
 }
 
 /// Learns until the host says so, or the chance of rejecting a good trace is down to `enough`.
 /// It gives the number of traces.
-fn learn(learner: &mut Learner, enough: f32) -> Result<u32> {
+fn learn(input: &mut Input, learner: &mut Learner, enough: f32) -> Result<u32> {
     let mut traces = 0;
     loop {
-        match wire::message() {
+        match input.message() {
             Message::Symbol(symbol) => feed(learner, |learner| learner.try_push(symbol))?,
             Message::EndOfTrace => {
                 feed(learner, Learner::try_end)?;
@@ -81,7 +82,7 @@ fn learn(learner: &mut Learner, enough: f32) -> Result<u32> {
     }
 }
 
-/// A busy learner takes nothing. The message waits here, and later ones wait in the UART.
+/// A busy learner takes nothing. The message waits here, and later ones are not yet read.
 fn feed<'a>(
     learner: &mut Learner<'a>,
     offer: impl Fn(&mut Learner<'a>) -> Result<()>,
@@ -116,10 +117,10 @@ fn send(model: &Model) {
 }
 
 /// Reports each bad trace as soon as it goes wrong, until the host quits.
-fn watch(mut monitor: Monitor, mut trace: u32) {
+fn watch(input: &mut Input, mut monitor: Monitor, mut trace: u32) {
     let (mut position, mut was_good) = (0u32, true);
     loop {
-        let (is_good, is_end) = match wire::message() {
+        let (is_good, is_end) = match input.message() {
             Message::Symbol(symbol) => (monitor.push(symbol), false),
             Message::EndOfTrace => (monitor.end(), true),
             Message::StartWatching => continue,

@@ -1,6 +1,10 @@
-//! What goes over the UART: numbers come in as in `c/wire.c`, and frames of defmt go out.
+//! Numbers come in as in `c/wire.c`, and frames of defmt go out over the UART.
+
+use core::ops::Range;
 
 use posigram::Symbol;
+use semihosting::fs::File;
+use semihosting::io::Read;
 
 use crate::board;
 
@@ -11,26 +15,45 @@ pub enum Message {
     Symbol(Symbol),
 }
 
-/// Waits for a setting. It has seven bits to a byte, and the top bit says that more follow.
-pub fn number() -> u32 {
-    let mut number = 0;
-    for shift in (0..32).step_by(7) {
-        let byte = board::read();
-        number |= u32::from(byte & 0x7F) << shift;
-        if byte < 0x80 {
-            break;
-        }
-    }
-    number
+/// The host's file of settings and messages, which is read by semihosting.
+pub struct Input {
+    file: File,
+    bytes: [u8; 32],
+    unread: Range<usize>,
 }
 
-/// Waits for a message.
-pub fn message() -> Message {
-    match number() {
-        0 => Message::EndOfTrace,
-        1 => Message::StartWatching,
-        2 => Message::Quit,
-        number => Message::Symbol((number - 3) as Symbol),
+impl Input {
+    pub fn open() -> Self {
+        Self { file: File::open(c"input").expect("the host gives it"), bytes: [0; _], unread: 0..0 }
+    }
+
+    fn byte(&mut self) -> u8 {
+        if self.unread.is_empty() {
+            self.unread = 0..self.file.read(&mut self.bytes).unwrap_or(0);
+        }
+        self.bytes[self.unread.next().expect("the input ends with an order to quit")]
+    }
+
+    /// The next setting. It has seven bits to a byte, and the top bit says that more follow.
+    pub fn number(&mut self) -> u32 {
+        let mut number = 0;
+        for shift in (0..32).step_by(7) {
+            let byte = self.byte();
+            number |= u32::from(byte & 0x7F) << shift;
+            if byte < 0x80 {
+                break;
+            }
+        }
+        number
+    }
+
+    pub fn message(&mut self) -> Message {
+        match self.number() {
+            0 => Message::EndOfTrace,
+            1 => Message::StartWatching,
+            2 => Message::Quit,
+            number => Message::Symbol((number - 3) as Symbol),
+        }
     }
 }
 

@@ -55,6 +55,19 @@ fn with_the_hosts_model_it_raises_the_hosts_alarms() {
 }
 
 #[test]
+fn a_fast_bus_is_watched_from_its_first_frame_and_each_run_is_the_same() {
+    let folder = Folder::new();
+    let line = |n: usize| format!("(0.{n:03}000) can0 {}#00\n", ["0C0", "1A0", "3D0"][n % 3]);
+    folder.write("bus.log", (0..300).map(line).collect::<String>());
+    folder.posigram("learn bus.log -o m.dfa").exits(0);
+    for board in BOARDS {
+        let run = || folder.run(&format!("{board} bus.log --model m.dfa -v")).exits(0);
+        run().says("missed 0 events");
+        assert_eq!(run().err, run().err);
+    }
+}
+
+#[test]
 fn a_cortex_m0_finds_its_place_among_64_states_in_5000_instructions() {
     // Every state has each of 16 symbols, and no word tells two states apart.
     let mut block = vec![0; Builder::memory_for(64, 64 * 16) / 4];
