@@ -168,12 +168,13 @@ fn a_live_pipe_that_falls_silent_is_overdue() {
 }
 
 #[test]
-fn short_recordings_of_a_stream_are_all_learned_and_one_that_never_joins_is_reported() {
+fn short_recordings_of_a_stream_are_all_learned_and_so_is_one_that_never_joins() {
     let stray = "a b c ".repeat(200) + "\n" + &"a x ".repeat(50);
     let folder = Folder::with(&[("short.txt", "a b\na c d\na c c d\n"), ("stray.txt", &stray)]);
     folder.run("learn short.txt --stream -o m.json").ok().says("nothing was forgotten");
     folder.run("check m.json short.txt").ok().says("0 alarms");
-    folder.run("learn stray.txt --stream -o m.json").ok().says("could not be placed");
+    folder.run("learn stray.txt --stream -o m.json").ok().says("nothing was forgotten");
+    folder.run("check m.json stray.txt").ok().says("0 alarms");
 }
 
 #[test]

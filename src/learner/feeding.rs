@@ -80,7 +80,12 @@ impl Learner<'_> {
     }
 
     /// Says that events were lost here. What comes next is learned from once the learner has found
-    /// the state again, so the gap makes no edge. Like [`try_push`](Self::try_push), it fails with
+    /// the state again, so the gap makes no edge.
+    ///
+    /// An open-ended learner whose traces are never ended learns a *stream*, and the gaps part its
+    /// recordings. Each is learned whole: the model reads it from some state, which need not be the start.
+    ///
+    /// Like [`try_push`](Self::try_push), it fails with
     /// [`Error::Busy`] while work is pending.
     pub fn try_gap(&mut self) -> Result<()> {
         // A stream begins anywhere.
@@ -247,7 +252,7 @@ impl Learner<'_> {
         while self.make_room(bytes).is_err() {
             self.settle()?;
             if !self.known.has_room(bytes) && self.agenda.index.is_complete() {
-                self.agenda.free(&self.known, bytes);
+                self.agenda.free(&mut self.known, bytes);
             }
         }
         Ok(())

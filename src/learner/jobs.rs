@@ -15,6 +15,7 @@ use super::compaction::{Compact, Terms};
 use super::constraints::Constrain;
 use super::construction::brief::{Audits, Brief, Goal, Outcome};
 use super::construction::replay::Replay;
+use super::construction::reroot::Reroot;
 use super::construction::schedule::Construct;
 use super::construction::sweep::{Start, Sweep};
 use super::construction::weights::{Weigh, Weights};
@@ -43,6 +44,7 @@ pub(super) enum Job {
     Construct(Construct),
     Sweep(Sweep),
     Count(Replay),
+    Reroot(Reroot),
     Sift(Sift),
     Constrain(Constrain),
     Move(Move),
@@ -98,7 +100,7 @@ impl Agenda {
 
     /// Begins to make room for `bytes`, where filing has not.
     #[inline(never)]
-    pub fn free(&mut self, known: &Knowledge, bytes: usize) {
+    pub fn free(&mut self, known: &mut Knowledge, bytes: usize) {
         self.brief.goal = Goal::Room;
         self.weigh(known);
         if known.fill.len() as usize <= known.layout.longest_text()
@@ -110,7 +112,8 @@ impl Agenda {
 
     /// Begins the jobs that make a graph. They use the scratch.
     #[inline(never)]
-    fn weigh(&mut self, known: &Knowledge) {
+    fn weigh(&mut self, known: &mut Knowledge) {
+        known.sizes.is_stream = known.is_stream();
         self.index.discard();
         let brief = &mut self.brief;
         (brief.is_cramped, brief.most_states) = (false, known.most_states.into());
@@ -161,6 +164,7 @@ impl Agenda {
             Job::Construct(construct) => construct.step(work, brief, meter),
             Job::Sweep(sweep) => sweep.step(&mut work.graph, &mut work.passages, meter),
             Job::Count(replay) => replay.run(work, &brief.weights, meter),
+            Job::Reroot(reroot) => reroot.step(&mut work.graph, meter),
             Job::Compact(compact) => compact.step(work, brief, meter),
             _ => self.index.step(&mut work.text, meter),
         })
@@ -208,8 +212,12 @@ impl Agenda {
                 if !export::has_room(known) {
                     return Err(Error::AutomatonDoesNotFit);
                 }
-                self.job = Job::Export(Export::new(known, self.brief.weights.unit));
+                self.job = match known.is_stream() {
+                    true => Job::Reroot(Reroot::zeroed()),
+                    false => Job::Export(Export::new(known, self.brief.weights.unit)),
+                };
             }
+            Job::Reroot(_) => self.job = Job::Export(Export::new(known, self.brief.weights.unit)),
             Job::Compact(_) => self.end_compaction(known),
             _ => self.job = Job::Idle,
         }

@@ -83,6 +83,11 @@ impl Knowledge {
         noise: None,
     };
 
+    /// Whether the traffic is recordings, which have no start and are parted by gaps.
+    pub fn is_stream(&self) -> bool {
+        self.settings.open_ended && self.totals.traces == 0 && self.totals.bad_traces == 0
+    }
+
     #[inline(always)]
     pub fn has_room(&self, bytes: usize) -> bool {
         self.fill.bytes() + bytes + RESERVE <= self.layout.log()

@@ -94,6 +94,8 @@ tuned! {
     VOTES = 6, without 0;
     /// How much likelier another state must be for an audit by support to turn an edge to it.
     INERTIA = 40, without 0;
+    /// In symbols. A trace whose state is unknown must fit for so long, lest it fit by chance.
+    CONFIRMATION = 4, without 1;
 
     // The work.
 

@@ -1,5 +1,7 @@
 //! Machines to learn, and their traffic. The benchmark uses them too.
 
+use std::collections::BTreeMap;
+
 use posigram::dfa::Builder;
 use posigram::memory::words;
 use posigram::rand_core::{Rng, SeedableRng};
@@ -94,6 +96,31 @@ pub fn traffic(machine: Machine, clients: usize, seed: u64) -> impl Iterator<Ite
 /// The first `count` traces of three clients.
 pub fn sample(machine: Machine, count: usize) -> Vec<Vec<Symbol>> {
     traffic(machine, 3, 1).take(count).collect()
+}
+
+/// A machine with no end, in which each state has `degree` of the symbols. One leads round a ring.
+pub fn endless(states: usize, degree: usize, symbols: usize, seed: u64) -> Machine {
+    let rng = &mut Pcg32::seed_from_u64(seed);
+    let row = |state: usize| {
+        let mut edges = BTreeMap::from([(below(rng, symbols), (state + 1) % states)]);
+        while edges.len() < degree {
+            edges.entry(below(rng, symbols)).or_insert(below(rng, states));
+        }
+        (true, edges.into_iter().map(|(symbol, to)| (symbol as Symbol, to as State)).collect())
+    };
+    from_rows((0..states).map(row).collect())
+}
+
+/// One unbroken walk through such a machine.
+pub fn stream(machine: Machine, events: usize, seed: u64) -> Vec<Symbol> {
+    let (mut rng, mut state) = (Pcg32::seed_from_u64(seed), 0);
+    let step = |_| {
+        let pick = below(&mut rng, machine.edges(state).len());
+        let edge = machine.edges(state).nth(pick).unwrap();
+        state = edge.target;
+        edge.symbol
+    };
+    (0..events).map(step).collect()
 }
 
 /// Two kinds of frame that differ only in their first and last symbols, with `length` between.

@@ -9,6 +9,7 @@ mod noise;
 mod phases;
 mod repeats;
 mod snapshots;
+mod streams;
 mod trust;
 
 use posigram::Symbol;

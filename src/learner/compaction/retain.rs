@@ -11,6 +11,7 @@ use super::stretch::{Checkpoint, LONGEST_LEAD_IN, LONGEST_PIECE, Output};
 use crate::learner::array::NONE;
 use crate::learner::construction::brief::Brief;
 use crate::learner::construction::join::{Care, Join};
+use crate::learner::construction::locate::Locate;
 use crate::learner::construction::workspace::Workspace;
 use crate::learner::statistics::nats::{LN_2, ln};
 use crate::learner::store::graph::{BEGIN, END, NOWHERE, ORIGIN, mark};
@@ -43,6 +44,7 @@ enum Step {
     Copy,
     Walk,
     Join,
+    Locate,
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
@@ -71,6 +73,7 @@ pub(in crate::learner) struct Retain {
     pub passages: u32,
     pub ended: u32,
     join: Join,
+    locate: Locate,
 }
 
 impl Retain {
@@ -93,6 +96,11 @@ impl Retain {
                 Some(NOWHERE) => self.step = Step::Header,
                 Some(state) => self.set_out(state, text),
                 None => {}
+            }
+            return false;
+        } else if self.step == Step::Locate {
+            if let Some(state) = self.locate.run(text, &work.graph, meter) {
+                self.begin_recording(state, work, brief);
             }
             return false;
         } else if self.place == text.len() {
@@ -139,11 +147,32 @@ impl Retain {
                 };
                 self.set_out(work.graph.target(ORIGIN, entry), text);
             }
+            Kind::AfterGap if work.graph.sizes.is_stream => {
+                (self.step, self.locate) = (Step::Locate, Locate::new(self.place, &work.graph));
+            }
             Kind::AfterGap => (self.step, self.join.care) = (Step::Join, Care::Anchored),
             Kind::Bad | Kind::Request => {
                 self.output.header(&self.header, text);
                 (self.step, self.permanent) = (Step::Copy, self.permanent + self.place - record);
             }
+        }
+    }
+
+    /// Begins to walk a recording in `state`, unless an edge of the start needs it as its witness.
+    fn begin_recording(&mut self, state: State, work: &mut Workspace, brief: &Brief) {
+        let (graph, start) = (&work.graph, work.graph.hub());
+        let is_needed = match work.text.token(&mut { self.place }) {
+            Token::Symbol(symbol) => {
+                graph.live(start, symbol).marks & mark::WITNESSED == 0
+                    && graph.live(start, symbol).is_live()
+            }
+            _ => false,
+        };
+        if state == start || is_needed {
+            self.step = Step::Walk;
+            self.pass(BEGIN, work, brief);
+        } else {
+            self.set_out(state, &mut work.text);
         }
     }
 

@@ -7,7 +7,7 @@ use super::passages::shift_for;
 use super::workspace::Workspace;
 use crate::learner::statistics::Criterion;
 use crate::learner::statistics::nats::{NAT, ln};
-use crate::learner::store::graph::{Edge, NOWHERE, mark};
+use crate::learner::store::graph::{BEGIN, Edge, NOWHERE, mark};
 use crate::learner::tuning::*;
 use crate::learner::work::scatter;
 
@@ -37,6 +37,8 @@ impl Audit {
     pub fn is_due(&self, index: u32, work: &Workspace, brief: &Brief) -> bool {
         let (graph, edge) = (&work.graph, work.graph.edge(index));
         if edge.target == NOWHERE || !edge.is_live() {
+            return false;
+        } else if work.graph.sizes.is_stream && edge.symbol == BEGIN {
             return false;
         } else if brief.goal == Goal::Model && edge.weight < edge.past {
             // The log does not outweigh the past, and no more traffic will come to undo a mistake.

@@ -43,6 +43,8 @@ pub(in crate::learner) struct Choose {
     is_forced: bool,
     /// The budget is spent, so once some state will do, only near perfect matches are tried.
     pub is_hurried: bool,
+    /// The hub, unless it may be chosen.
+    barred: State,
     /// The edge's target so far.
     present: State,
     /// The state that is tried first, since it is likely to win and so to cut the others short.
@@ -84,6 +86,10 @@ impl Choose {
         self.compare.criterion = if heeds_rates { criterion } else { Criterion::Support };
         self.only_absorbs = edge.is_entry() && edge.target != NOWHERE;
         self.is_forced = brief.is_crowded(&work.graph);
+        if work.graph.sizes.is_stream && !self.is_forced {
+            self.barred = work.graph.hub();
+            self.compare.needs_overlap = work.graph.sizes.widest <= WIDE.count();
+        }
         self.gather.start(edge, work.passages.heads.get(index), most_cells, &mut work.tree);
     }
 
@@ -219,7 +225,9 @@ impl Choose {
         self.candidate = Candidate { rank: Rank::Stands, state, score: score(prior) };
         self.step = Step::Next;
         let (ours, theirs) = (node.total(), graph.node(present).total());
-        if state == ORIGIN {
+        // Where nothing follows the edge, only the votes speak for a state.
+        let is_a_guess = self.compare.needs_overlap && self.sample == 0 && node.note == 0;
+        if state == ORIGIN || state != present && (state == self.barred || is_a_guess) {
         } else if is_by_support
             && present != NOWHERE
             && (ours > theirs || ours == theirs && present > state)

@@ -39,6 +39,8 @@ pub(in crate::learner) struct Compare {
     pub criterion: Criterion,
     /// The tree holds the states and scores of a reference.
     pub has_reference: bool,
+    /// A state that has none of the symbols which follow the edge is no candidate.
+    pub needs_overlap: bool,
     /// It may hold counts of waiting traces.
     has_waiting: bool,
     /// The first and the last cell of the queue.
@@ -84,6 +86,10 @@ impl Compare {
         let Workspace { graph, passages, tree, row, .. } = work;
         let (is_telling, mut own) = (row.is_telling(), 0);
         meter.charge(4);
+        let root = &tree.cells[ROOT];
+        if self.needs_overlap && self.cell == ROOT && root.state != root.present && row.is_apart() {
+            return Some(false);
+        }
         if is_telling {
             meter.charge(PAIR_WORK * row.summary.listed);
             let fit = fit(row, self.criterion, ln(graph.sizes.widest * 2));

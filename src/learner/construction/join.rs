@@ -5,11 +5,9 @@ use bytemuck::Zeroable;
 use crate::learner::store::graph::{Graph, NOWHERE, ORIGIN};
 use crate::learner::store::text::Text;
 use crate::learner::store::token::Token;
+use crate::learner::tuning::CONFIRMATION;
 use crate::learner::work::Meter;
 use crate::{State, Symbol};
-
-/// A careful join takes this many symbols at least, so that the runs hardly agree by chance.
-const CONFIRMATION: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
 #[repr(u8)]
@@ -59,7 +57,9 @@ impl Join {
         while meter.tick() {
             if self.next < self.runs {
                 self.advance(graph);
-            } else if self.left == 1 && (self.care == Care::Quick || self.symbols >= CONFIRMATION) {
+            } else if self.left == 1
+                && (self.care == Care::Quick || self.symbols >= CONFIRMATION.count())
+            {
                 self.stop();
                 return Some(graph.node(0).note);
             } else {

@@ -7,6 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::join::{Care, Join};
+use super::locate::Locate;
 use super::passages::Passage;
 use super::weights::Weights;
 use super::workspace::Workspace;
@@ -90,6 +91,7 @@ enum Step {
     /// Pass over the symbols up to `until`, and join the trace after them.
     Leave,
     Join,
+    Locate,
     /// Take the next of the traces that are released.
     Release,
 }
@@ -121,6 +123,7 @@ pub(in crate::learner) struct Replay {
     entry: u32,
     waiting: u32,
     join: Join,
+    locate: Locate,
 }
 
 impl Replay {
@@ -188,6 +191,11 @@ impl Replay {
                     (self.step, self.join.care) = (Step::Join, Care::Quick);
                 }
             }
+            Step::Locate => {
+                let Some(state) = self.locate.run(text, &work.graph, meter) else { return false };
+                self.findings.has_joined = true;
+                (self.state, self.step) = (state.into(), Step::Walk);
+            }
             Step::Join => {
                 self.findings.has_joined = true;
                 let Some(state) = self.join.run((text, place), &mut work.graph, meter) else {
@@ -241,6 +249,10 @@ impl Replay {
         match header.kind {
             Kind::Request => Step::Skip,
             Kind::Bad if share == 0 => Step::Skip,
+            Kind::AfterGap if work.graph.sizes.is_stream => {
+                self.locate = Locate::new(self.passage.place, &work.graph);
+                Step::Locate
+            }
             Kind::AfterGap => {
                 // While a trace waits, edges that it would take are not yet marked as taken.
                 self.join.care =

@@ -100,7 +100,8 @@ impl Construct {
     fn start(&mut self, start: Start, work: &mut Workspace, brief: &Brief) {
         let (weights, selection) = (&brief.weights, &mut self.replay.selection);
         let bytes = work.text.len() - weights.first;
-        selection.is_long = quotient(bytes, weights.records) > weights.records.max(64);
+        selection.is_long = work.graph.sizes.is_stream
+            || quotient(bytes, weights.records) > weights.records.max(64);
         (selection.share, selection.tried_from) = (ALL, weights.first);
         if work.graph.sizes.kept > 0 {
             self.untried = ALL;

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 
 use super::passages::Passages;
 use crate::learner::array::NONE;
-use crate::learner::store::graph::{BEGIN, Edge, Graph, NOWHERE, ORIGIN, Sizes, mark};
+use crate::learner::store::graph::{BEGIN, Edge, Graph, NOWHERE, ORIGIN, Sizes, THIN_COUNT, mark};
 use crate::learner::work::Meter;
 
 /// The edge that a graph begins with. The start state has no other to be merged with.
@@ -79,7 +79,7 @@ impl Sweep {
     #[cfg_attr(target_os = "none", inline(never))]
     fn put_back(&self, edge: &mut Edge, graph: &mut Graph, passages: &mut Passages) {
         let mut stays_live = mark::PINNED;
-        edge.weight = 0;
+        let is_common = core::mem::take(&mut edge.weight) >= THIN_COUNT;
         if self.start != Start::Present {
             edge.thinning = 0;
         }
@@ -88,6 +88,7 @@ impl Sweep {
         }
         let is_live = edge.has(stays_live);
         edge.marks &= mark::KEPT | mark::NOISE | mark::BANNED;
+        edge.marks |= u8::from(is_common) * mark::WITNESSED;
         let index = graph.add(edge);
         passages.heads.set(index, NONE);
         if is_live {

@@ -83,6 +83,11 @@ impl Row<'_> {
         }
     }
 
+    /// Whether our side has symbols, and theirs has none of them.
+    pub fn is_apart(&self) -> bool {
+        self.summary.totals.ours > 0 && self.summary.shared.ours == 0
+    }
+
     /// Whether it says anything. A step that neither side could have taken otherwise does not.
     pub fn is_telling(&self) -> bool {
         let Summary { listed, unlisted, alone, .. } = &self.summary;

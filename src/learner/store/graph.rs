@@ -35,7 +35,8 @@ pub(in crate::learner) mod mark {
     pub const PINNED: u8 = 8;
     /// It was taken out for a rival response, or if also `BAD`, so that a bad trace is rejected.
     pub const BANNED: u8 = 16;
-    /// Compaction has retained a trace that takes it.
+    /// There is good evidence of it: the replay before took it often, or in compaction, a trace that
+    /// takes it has been retained.
     pub const WITNESSED: u8 = 32;
     /// Kept: its target is refuted, but no new state could be made.
     pub const FORCED: u8 = 64;
@@ -146,6 +147,8 @@ impl Node {
 pub(in crate::learner) struct Sizes {
     /// Some edge may have been set aside as noise.
     pub is_sifted: bool,
+    /// The traffic is recordings of a stream, which begin in any state.
+    pub is_stream: bool,
     pub kept: u32,
     pub edges: u32,
     /// Every state's number is below this.
@@ -153,7 +156,7 @@ pub(in crate::learner) struct Sizes {
     /// How many of those numbers are taken, and one below which none is free.
     pub taken: u32,
     pub first_free: u32,
-    /// The highest degree of a state other than `ORIGIN`.
+    /// The highest degree of a state other than `ORIGIN` and the hub.
     pub widest: u32,
 }
 
@@ -242,6 +245,12 @@ impl Graph<'_> {
         self.live(source, symbol).target
     }
 
+    /// The start state of a stream, in which the recordings begin that fit nowhere else. No edge leads
+    /// into it while there is room for other states. For sessions there is none, and this is `ORIGIN`.
+    pub fn hub(&self) -> State {
+        if self.sizes.is_stream { self.edge(self.find(ORIGIN, BEGIN)).target } else { ORIGIN }
+    }
+
     /// Whether an edge has been set aside as noise.
     #[inline]
     pub fn is_noise(&self, source: State, symbol: Symbol) -> bool {
@@ -290,7 +299,7 @@ impl Graph<'_> {
         node.degree = node.degree.wrapping_add(1);
         raise(&mut node.past, past);
         let degree = node.degree.into();
-        if source != ORIGIN && degree > self.sizes.widest {
+        if source != ORIGIN && degree > self.sizes.widest && source != self.hub() {
             self.sizes.widest = degree;
         }
     }
