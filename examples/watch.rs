@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         line.split_whitespace().try_for_each(|name| learner.push(symbols.intern(name)?))?;
         learner.end()?;
     }
-    let model = Model::from(learner.model()?).with_names(&symbols)?;
+    let model = learner.model()?.with_names(&symbols)?;
 
     let mut monitor = Monitor::new(model.dfa());
     for (index, line) in fs::read_to_string(new)?.lines().enumerate() {

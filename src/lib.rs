@@ -11,7 +11,6 @@ mod error;
 #[cfg(feature = "ffi")]
 pub mod ffi;
 pub mod grammar;
-mod learned;
 pub mod learner;
 pub mod limits;
 pub mod live;

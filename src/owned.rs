@@ -158,8 +158,8 @@ impl<const BYTES: usize> Model<BYTES> {
     /// # Errors
     ///
     /// [`Error::BlockTooSmall`] gives the `BYTES` that it would take. The old model then stays.
-    pub fn set<'a>(&mut self, model: impl Into<crate::Model<'a>>) -> Result<()> {
-        let (model, mut needed) = (model.into(), 0);
+    pub fn set(&mut self, model: crate::Model) -> Result<()> {
+        let mut needed = 0;
         model.save(|bytes| {
             needed += bytes.len();
             Ok(())

@@ -40,7 +40,7 @@ fn the_default_learner_is_the_one_in_a_block_of_its_size() -> Result<()> {
     assert_eq!((model.dfa(), model.get().dfa()), (Dfa::EMPTY, Dfa::EMPTY));
     own.restore(&snapshot)?;
     own.with(|it| model.set(it.model()?))?;
-    let expected = Model::from(lent.model()?);
+    let expected = lent.model()?;
     assert_eq!(model.dfa(), expected.dfa());
     assert_eq!(saved(|write| model.get().save(write)), saved(|write| expected.save(write)));
 

@@ -11,8 +11,8 @@ const MAGIC: Word = *b"PDFA";
 /// The version of a file that has only a table and names.
 const BARE: u32 = 1;
 
-/// The version of one that also has sections.
-const WITH_SECTIONS: u32 = 2;
+/// The latest version. From 2 on, a file also has sections.
+const LATEST: u32 = 3;
 
 /// The CRC-32 of any bytes that end in their own CRC-32.
 const SUM_WITH_CHECKSUM: u32 = 0x2144_DF1C;
@@ -70,7 +70,7 @@ impl<'a> ModelFile<'a> {
         }
         let mut rest = bytes.get(16..).ok_or(Error::Truncated)?;
         let version = number_at(bytes, 4);
-        if version != BARE && version != WITH_SECTIONS {
+        if !(BARE..=LATEST).contains(&version) {
             return Err(Error::UnsupportedVersion);
         }
         let table = take(&mut rest, number_at(bytes, 8)).ok_or(Error::Truncated)?;
@@ -109,13 +109,14 @@ impl<'a> ModelFile<'a> {
         names: impl IntoIterator<Item = N, IntoIter: Clone>,
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        Self::save_with(dfa, names, |_| {}, &mut write)
+        Self::save_with(dfa, names, BARE, |_| {}, &mut write)
     }
 
-    /// The same with what `sections` writes, in version 2 unless that is nothing.
+    /// The same with what `sections` writes, in this `version` unless that is nothing.
     pub(crate) fn save_with<N: AsRef<[u8]>>(
         dfa: Dfa,
         names: impl IntoIterator<Item = N, IntoIter: Clone>,
+        version: u32,
         sections: impl Fn(&mut Writer),
         write: Sink,
     ) -> Result<()> {
@@ -134,7 +135,7 @@ impl<'a> ModelFile<'a> {
         let sections_size = Writer::size_of(&sections) as u32;
         let out = &mut Writer::new(Some(write));
         out.word(u32::from_le_bytes(MAGIC));
-        out.word(if sections_size == 0 { BARE } else { WITH_SECTIONS });
+        out.word(if sections_size == 0 { BARE } else { version });
         out.word(dfa.as_bytes().len() as u32);
         out.word(names_size);
         out.bytes(dfa.as_bytes());

@@ -421,7 +421,7 @@ pub unsafe extern "C" fn posigram_learner_trust(
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         work(learner, Task::Lend)?;
-        let model = (*handle::lease(learner)).learned();
+        let model = (*handle::lease(learner)).model();
         let (rejection_chance, thin_edges) = (model.rejection_chance(), model.thin_edges());
         write_report(trust, PosigramLearnerTrust { size: 0, rejection_chance, thin_edges })
     })
@@ -440,7 +440,7 @@ pub unsafe extern "C" fn posigram_learner_count(
     status(|| unsafe {
         let count = output(count)?;
         work(learner, Task::Lend)?;
-        let model = (*handle::lease(learner)).learned();
+        let model = (*handle::lease(learner)).model();
         check_count(model.dfa(), state, symbol)?;
         count.write(match symbol {
             POSIGRAM_END_OF_TRACE => model.end_count(state),

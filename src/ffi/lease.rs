@@ -8,8 +8,8 @@
 
 use core::slice;
 
-use crate::model::{Mode, Trust};
-use crate::{Dfa, Model, learner};
+use crate::learner::Learned;
+use crate::{Dfa, Model};
 
 /// It is packed because a block is aligned only to four bytes. Any bits are a valid value.
 #[repr(C, packed(4))]
@@ -71,11 +71,11 @@ impl Lease {
     }
 
     /// Records a model of the default learner.
-    pub(super) fn grant_learned(&mut self, model: &learner::Model, is_open_ended: bool) {
+    pub(super) fn grant_learned(&mut self, model: &Learned, is_open_ended: bool) {
         self.grant(model.dfa());
         // This pointer may reach the counts too.
         (self.table, self.is_learned) = (model.words.as_ptr().cast(), 1);
-        (self.chance, self.is_per_event) = (model.rejection_chance(), model.is_per_event().into());
+        (self.chance, self.is_per_event) = (model.chance, model.is_per_event.into());
         self.is_open_ended = is_open_ended.into();
         self.stir(bytemuck::must_cast_slice(model.words));
     }
@@ -99,11 +99,11 @@ impl Lease {
     }
 
     /// What [`Self::grant_learned`] recorded.
-    pub(super) unsafe fn learned<'a>(&self) -> learner::Model<'a> {
-        let length = learner::Model::words_for(self.table_size as usize / 4);
+    unsafe fn learned<'a>(&self) -> Learned<'a> {
+        let length = Learned::words_for(self.table_size as usize / 4);
         // SAFETY: as for the table. These are the words that it was taken from.
         let words = unsafe { slice::from_raw_parts(self.table.cast(), length) };
-        learner::Model { words, chance: self.chance, is_per_event: self.is_per_event != 0 }
+        Learned { words, chance: self.chance, is_per_event: self.is_per_event != 0 }
     }
 
     pub(super) unsafe fn model<'a>(&self) -> Model<'a> {
@@ -113,9 +113,6 @@ impl Lease {
             return Model::new(dfa);
         }
         // SAFETY: it was granted by `grant_learned`.
-        let counts = unsafe { self.learned() }.counts();
-        let mode = if self.is_open_ended == 0 { Mode::Sessions } else { Mode::OpenEnded };
-        let trust = Trust::new(self.chance, self.is_per_event != 0);
-        Model::counted(dfa, counts).with_mode(mode).with_trust(Some(trust))
+        unsafe { self.learned() }.model(self.is_open_ended != 0)
     }
 }

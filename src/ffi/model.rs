@@ -9,7 +9,8 @@ use super::{Outcome, Status, status};
 use crate::dfa::{Builder, Difference, Edge};
 use crate::limits::{MAX_EDGES, MAX_STATES, check_symbol};
 use crate::memory::Arena;
-use crate::{Dfa, Monitor, State, Symbol};
+use crate::model::Verdict;
+use crate::{Dfa, State, Symbol};
 
 /// Writes one fact about a model.
 pub(super) unsafe fn tell<T>(
@@ -68,7 +69,7 @@ pub unsafe extern "C" fn posigram_model_edges(
     })
 }
 
-/// Runs a whole trace. `POSIGRAM_OK` if the model accepts it, `POSIGRAM_REJECTED` if not.
+/// Runs a whole trace, as the model's mode and senders say. `POSIGRAM_OK` if the model accepts it, `POSIGRAM_REJECTED` if not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_model_accepts(
     model: *const PosigramModel,
@@ -78,7 +79,7 @@ pub unsafe extern "C" fn posigram_model_accepts(
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let trace = array(trace, length)?;
-        if PosigramModel::dfa(model)?.accepts(trace) {
+        if PosigramModel::whole(model)?.accepts(trace) {
             return Ok(());
         }
         trace.iter().copied().try_for_each(check_symbol)?;
@@ -116,17 +117,15 @@ pub unsafe extern "C" fn posigram_model_check_many(
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
-        let (mut monitor, symbols) =
-            (Monitor::new(PosigramModel::dfa(model)?), array(symbols, length)?);
+        let (model, symbols) = (PosigramModel::whole(model)?, array(symbols, length)?);
         check_apart(
             symbols,
             verdicts.cast(),
             capacity.saturating_mul(size_of::<PosigramVerdict>()),
         )?;
         let judge = |trace: &[Symbol]| {
-            let position = trace.iter().take_while(|&&symbol| monitor.push(symbol)).count();
-            let accepted = monitor.end();
-            PosigramVerdict { position, state: monitor.state(), accepted }
+            let Verdict { position, state, accepted } = model.check(trace);
+            PosigramVerdict { position, state, accepted }
         };
         deliver(traces(symbols).map(judge), verdicts, capacity, count)
     })

@@ -67,7 +67,7 @@ use jobs::{Agenda, Job};
 use knowledge::{Knowledge, Position, RESERVE};
 pub(crate) use layout::HANDLE;
 use layout::Layout;
-pub use model::Model;
+pub(crate) use model::Learned;
 pub use settings::Settings;
 pub use store::graph::THIN_COUNT;
 use store::record::Header;
@@ -76,7 +76,7 @@ use trust::{Trust, add_score};
 
 use crate::limits::MAX_STATES;
 use crate::memory::Arena;
-use crate::{Error, Result, Symbol};
+use crate::{Error, Model, Result, Symbol};
 
 /// The work in one unit of [`Learner::step`]'s budget.
 const UNIT: i32 = 128;
@@ -234,7 +234,7 @@ impl<'a> Learner<'a> {
     #[inline(always)]
     pub fn model(&mut self) -> Result<Model<'_>> {
         self.make_model()?;
-        self.finished_model()
+        Ok(self.finished_model()?.model(self.known.settings.open_ended))
     }
 
     /// Does all the work of making the model.
@@ -247,7 +247,7 @@ impl<'a> Learner<'a> {
 
     /// The model, if it has been made.
     #[inline(never)]
-    pub(crate) fn finished_model(&self) -> Result<Model<'_>> {
+    pub(crate) fn finished_model(&self) -> Result<Learned<'_>> {
         let Agenda { job: Job::Ready(census), outcome, sifted, brief, .. } = &self.agenda else {
             return Err(Error::Busy);
         };
@@ -257,7 +257,7 @@ impl<'a> Learner<'a> {
             return Err(Error::TooManyStates);
         }
         let words =
-            self.block.get(..Model::words_for(states + edges + 1)).ok_or(Error::Internal)?;
+            self.block.get(..Learned::words_for(states + edges + 1)).ok_or(Error::Internal)?;
 
         let score = add_score(totals.score, outcome.score, totals.compactions);
         let is_per_event =
@@ -276,7 +276,7 @@ impl<'a> Learner<'a> {
             lost: totals.lost.saturating_add(outcome.lost).saturating_add(noise),
             tried,
         };
-        Ok(Model { words, chance: trust.rejection_chance(), is_per_event })
+        Ok(Learned { words, chance: trust.rejection_chance(), is_per_event })
     }
 
     /// Asks [`step`](Self::step) to make the model, so that [`model`](Self::model) then returns at

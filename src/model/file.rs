@@ -5,7 +5,7 @@ use bytemuck::Contiguous;
 
 use super::live::Live;
 use super::names::{INDEX_STRIDE, NameView};
-use super::{Counts, Mode, Model, Trust};
+use super::{Counts, Mode, Model, Pauses, Trust};
 use crate::envelope::{Tag, Writer};
 use crate::{Error, ModelFile, Result};
 
@@ -15,6 +15,11 @@ const KEYS: Tag = *b"KEYS";
 const MEALY: Tag = *b"MEAL";
 const MODE: Tag = *b"MODE";
 const NAME_INDEX: Tag = *b"NIDX";
+const PADDING: Tag = *b"PADS";
+const PAUSES: Tag = *b"PAUS";
+const PAYLOADS: Tag = *b"LOAD";
+const READING: Tag = *b"READ";
+const RHYTHMS: Tag = *b"RHYT";
 const PERIODS: Tag = *b"PERI";
 const SENDERS: Tag = *b"SNDR";
 const STEPS: Tag = *b"STEP";
@@ -70,12 +75,20 @@ impl<'a> Model<'a> {
                 (SENDERS, _, []) => model.live.senders = numbers,
                 (STEPS, _, []) => model.live.steps = numbers,
                 (PERIODS, _, []) => model.live.periods = numbers,
+                (RHYTHMS, _, []) => model.live.rhythms = numbers,
+                (PAUSES, &[bits], []) => {
+                    model.live.pauses = Pauses::from_bits(u32::from_le_bytes(bits));
+                }
+                (PAYLOADS, ..) => model.live.payloads = bytes,
+                (READING, ..) => model.reading = str::from_utf8(bytes).or(Err(Error::Malformed))?,
                 (TICK, &[nanos], []) => model.live.tick_nanos = u32::from_le_bytes(nanos),
                 (FIELD, ..) => {
                     model.live.field = str::from_utf8(bytes).or(Err(Error::Malformed))?
                 }
                 (COUNTS | MEALY | MODE | NAME_INDEX | TRUST, ..)
-                | (KEYS | SENDERS | STEPS | PERIODS | TICK, ..) => return Err(Error::Malformed),
+                | (KEYS | SENDERS | STEPS | PERIODS | RHYTHMS | PAUSES | TICK, ..) => {
+                    return Err(Error::Malformed);
+                }
                 _ => {}
             }
         }
@@ -89,16 +102,23 @@ impl<'a> Model<'a> {
     ///
     /// [`ModelFile::save`] writes the table and the names alone, which takes less flash.
     pub fn save(&self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        ModelFile::save_with(
-            self.dfa,
-            self.names.iter(),
-            |out| self.write_sections(out),
-            &mut write,
-        )
+        let sections = |out: &mut Writer| self.write_sections(out);
+        ModelFile::save_with(self.dfa, self.names.iter(), self.version(), sections, &mut write)
+    }
+
+    /// A release that would skip the rhythms or the payloads must refuse the file.
+    fn version(&self) -> u32 {
+        if self.has_rhythms() || self.has_payloads() { 3 } else { 2 }
     }
 
     fn write_sections(&self, out: &mut Writer) {
-        let Live { keys, senders, field, steps, periods, tick_nanos } = &self.live;
+        let Live { keys, senders, field, steps, periods, rhythms, pauses, payloads, tick_nanos } =
+            &self.live;
+        if self.version() > 2 {
+            // So a monitor can read the lists where they lie, if the file is aligned.
+            let names = self.names.iter().fold(0usize, |size, it| size.wrapping_add(2 + it.len()));
+            write_bytes(out, PADDING, [0; 3].get(..names.wrapping_neg() % 4).unwrap_or_default());
+        }
         write_number(out, MODE, self.mode as u32);
         if let Some(trust) = self.trust {
             let words = [trust.is_per_event().into(), trust.chance().to_bits()];
@@ -110,10 +130,14 @@ impl<'a> Model<'a> {
         write_list(out, SENDERS, senders);
         write_list(out, STEPS, steps);
         write_list(out, PERIODS, periods);
+        write_list(out, RHYTHMS, rhythms);
+        write_number(out, PAUSES, pauses.bits());
+        write_bytes(out, PAYLOADS, payloads);
         out.part(NAME_INDEX, &|out| self.index_names(|start| out.word(start)));
         // These come last, as their sizes alone need not be multiples of four.
         write_bytes(out, MEALY, self.separator.as_bytes());
         write_bytes(out, FIELD, field.as_bytes());
+        write_bytes(out, READING, self.reading.as_bytes());
     }
 
     /// Tells where the names of symbol 16, 32 and so on begin in the list of a file.

@@ -1,54 +1,11 @@
-//! What a model holds for watching live traffic: raw identifiers, senders and timing.
+//! What a model holds for watching live traffic: raw identifiers, senders, timing and payloads.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Pod;
 
+use super::limits::{Pauses, Period, Rhythm, Step};
+use super::payload::Payload;
 use super::{Counts, Mode, Model};
 use crate::{Error, Result, State, Symbol};
-
-/// The limits of one edge. Times are in the model's ticks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Step {
-    /// The least time since the event before.
-    pub least: u32,
-    /// The most time since the event before.
-    pub most: u32,
-    /// How many times in a row its state may be left by this edge. That bounds a loop.
-    pub loops: u32,
-}
-
-impl Step {
-    /// No limits.
-    pub const FREE: Self = Self { least: 0, most: u32::MAX, loops: u32::MAX };
-
-    /// The narrowest limits that allow what either does.
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            least: self.least.min(other.least),
-            most: self.most.max(other.most),
-            loops: self.loops.max(other.loops),
-        }
-    }
-}
-
-/// The limits of one symbol in a stream, whatever comes between its occurrences.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Period {
-    /// The least time since it last occurred.
-    pub least: u32,
-    /// The most time since it last occurred.
-    pub most: u32,
-    /// If it comes in bursts, a longer time than this begins a new one.
-    pub pause: u32,
-    /// Bit n says that a burst may have n + 1 events. It is zero if there are no bursts.
-    pub bursts: u32,
-}
-
-impl Period {
-    /// No limits.
-    pub const FREE: Self = Self { least: 0, most: u32::MAX, pause: 0, bursts: 0 };
-}
 
 /// Each part may be empty.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,6 +15,10 @@ pub(super) struct Live<'a> {
     pub field: &'a str,
     pub steps: Counts<'a>,
     pub periods: Counts<'a>,
+    pub rhythms: Counts<'a>,
+    pub pauses: Pauses,
+    /// Bytes, so that they can lie at any address of a file.
+    pub payloads: &'a [u8],
     /// Zero without timing.
     pub tick_nanos: u32,
 }
@@ -67,9 +28,29 @@ impl<'a> Counts<'a> {
         Self { words: bytemuck::must_cast_slice(items), is_little_endian: false }
     }
 
+    /// The items where they lie, if this processor can read them there.
+    fn in_place<T: Pod>(&self) -> Option<&'a [T]> {
+        let is_native = !self.is_little_endian || cfg!(target_endian = "little");
+        match self.words {
+            [] => Some(&[]),
+            words => bytemuck::try_cast_slice(words).ok().filter(|_| is_native),
+        }
+    }
+
     fn record<const N: usize>(&self, rank: usize) -> Option<[u32; N]> {
         (rank < self.words.len() / N).then(|| core::array::from_fn(|at| self.at(N * rank + at)))
     }
+}
+
+/// The lists of a model that a monitor reads for each event.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Lists<'a> {
+    pub keys: &'a [u32],
+    pub periods: &'a [Period],
+    pub rhythms: &'a [Rhythm],
+    pub payloads: &'a [Payload],
+    pub steps: &'a [Step],
 }
 
 impl<'a> Model<'a> {
@@ -87,8 +68,8 @@ impl<'a> Model<'a> {
         self.check_live().map(|()| self)
     }
 
-    /// With the limits of each edge, in the order of [`Self::transitions`], and perhaps those of
-    /// each symbol. They count in ticks of `tick_nanos` nanoseconds.
+    /// With the limits of each edge, in the order of [`Self::transitions`], and those of each
+    /// symbol. Either list may be empty. They count in ticks of `tick_nanos` nanoseconds.
     pub fn with_timing(
         mut self,
         tick_nanos: u32,
@@ -97,6 +78,19 @@ impl<'a> Model<'a> {
     ) -> Result<Self> {
         self.set_timing(tick_nanos, steps, periods);
         self.check_live().map(|()| self)
+    }
+
+    /// With the rhythm of symbol 0, 1 and so on, and what may happen to all traffic at once. These go
+    /// with the timing of a stream. A monitor then tells a stall of the logger from late events.
+    pub fn with_rhythms(mut self, rhythms: &'a [Rhythm], pauses: Pauses) -> Result<Self> {
+        self.set_rhythms(rhythms, pauses);
+        self.check_live().map(|()| self)
+    }
+
+    /// With the rules for the payloads of symbol 0, 1 and so on.
+    pub fn with_payloads(mut self, payloads: &'a [Payload]) -> Self {
+        self.set_payloads(payloads);
+        self
     }
 
     // A device has no stack for copies of a model. It sets the parts in place, and checks them once.
@@ -115,24 +109,37 @@ impl<'a> Model<'a> {
         self.live.tick_nanos = tick_nanos;
     }
 
+    pub(crate) fn set_rhythms(&mut self, rhythms: &'a [Rhythm], pauses: Pauses) {
+        (self.live.rhythms, self.live.pauses) = (Counts::of(rhythms), pauses);
+    }
+
+    pub(crate) fn set_payloads(&mut self, payloads: &'a [Payload]) {
+        self.live.payloads = bytemuck::must_cast_slice(payloads);
+    }
+
     /// Refuses keys, senders and timing that do not go with the automaton.
     pub(crate) fn check_live(&self) -> Result<()> {
-        let Live { keys, senders, steps, periods, tick_nanos, .. } = &self.live;
+        let Live { keys, senders, steps, periods, rhythms, payloads, tick_nanos, .. } = &self.live;
         let alphabet = self.dfa.alphabet();
         let covers = |symbols: usize| symbols == 0 || (alphabet..0xFFFF).contains(&symbols);
         let edges = if *tick_nanos == 0 { 0 } else { self.dfa.edge_count() };
         let is_sound = covers(keys.words.len())
             && covers(senders.words.len())
             && self.senders() <= senders.words.len().max(1)
-            && steps.words.len() == 3 * edges
+            && (steps.words.is_empty() || steps.words.len() == 3 * edges)
+            && payloads.len().is_multiple_of(size_of::<Payload>())
+            && rhythms.words.len().is_multiple_of(6)
             && periods.words.len().is_multiple_of(4)
-            && (*tick_nanos > 0 || periods.words.is_empty());
+            && (*tick_nanos > 0 || periods.words.len() + rhythms.words.len() == 0);
         if is_sound { Ok(()) } else { Err(Error::Malformed) }
     }
 
     /// Whether it takes a [`live::Monitor`](crate::live::Monitor) to check all that it says.
     pub fn is_live(&self) -> bool {
-        self.mode == Mode::Stream || self.has_senders() || self.live.tick_nanos > 0
+        self.mode == Mode::Stream
+            || self.has_senders()
+            || self.live.tick_nanos > 0
+            || self.has_payloads()
     }
 
     /// The raw identifier of symbol 0, 1 and so on, if it has any.
@@ -153,6 +160,11 @@ impl<'a> Model<'a> {
         (highest as usize).saturating_add(1)
     }
 
+    /// For how many symbols it lists a sender.
+    pub(super) fn listed_symbols(&self) -> usize {
+        self.live.senders.words.len()
+    }
+
     /// The sender of `symbol`.
     pub fn sender(&self, symbol: Symbol) -> u32 {
         self.live.senders.at(symbol.into())
@@ -168,6 +180,11 @@ impl<'a> Model<'a> {
         Some(self.live.tick_nanos).filter(|&nanos| nanos > 0)
     }
 
+    /// Whether it has a list of limits for its edges.
+    pub fn has_steps(&self) -> bool {
+        !self.live.steps.words.is_empty()
+    }
+
     /// The limits of the edge that reads `symbol` in `state`.
     pub fn step(&self, state: State, symbol: Symbol) -> Step {
         self.dfa.edge_index(state, symbol).map_or(Step::FREE, |edge| self.step_at(edge))
@@ -180,6 +197,45 @@ impl<'a> Model<'a> {
     /// The limits of `symbol`.
     pub fn period(&self, symbol: Symbol) -> Period {
         self.live.periods.record::<4>(symbol.into()).map_or(Period::FREE, bytemuck::must_cast)
+    }
+
+    /// Whether it has a list of rhythms.
+    pub fn has_rhythms(&self) -> bool {
+        !self.live.rhythms.words.is_empty()
+    }
+
+    /// The limits of `symbol` over many of its occurrences.
+    pub fn rhythm(&self, symbol: Symbol) -> Rhythm {
+        self.live.rhythms.record::<6>(symbol.into()).map_or(Rhythm::FREE, bytemuck::must_cast)
+    }
+
+    /// What may happen to all traffic at once.
+    pub fn pauses(&self) -> Pauses {
+        self.live.pauses
+    }
+
+    /// Whether it has a list of rules for payloads.
+    pub fn has_payloads(&self) -> bool {
+        !self.live.payloads.is_empty()
+    }
+
+    /// The rules for the payloads of `symbol`.
+    pub fn payload(&self, symbol: Symbol) -> Payload {
+        let mut all = self.live.payloads.chunks_exact(size_of::<Payload>());
+        let bytes = all.nth(symbol.into()).unwrap_or_default();
+        bytemuck::try_pod_read_unaligned(bytes).unwrap_or(Payload::FREE)
+    }
+
+    /// Its lists where they lie, if this processor can read them there.
+    pub(crate) fn lists(&self) -> Option<Lists<'a>> {
+        let Live { keys, periods, rhythms, payloads, steps, .. } = &self.live;
+        Some(Lists {
+            keys: keys.in_place()?,
+            periods: periods.in_place()?,
+            rhythms: rhythms.in_place()?,
+            payloads: bytemuck::try_cast_slice(payloads).ok()?,
+            steps: steps.in_place()?,
+        })
     }
 
     /// The same with the limits of the edges of another table.

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use posigram::learner::{Learner, Settings};
-//! use posigram::model::{Model, Scorer, SymbolTable};
+//! use posigram::model::{Scorer, SymbolTable};
 //!
 //! let (mut block, mut room) = ([0; 1024], [0; 64]);
 //! let mut learner = Learner::new(&mut block, Settings::default())?;
@@ -13,7 +13,7 @@
 //! for _ in 0..100 {
 //!     learner.feed(&[symbols.intern("open")?, symbols.intern("close")?])?;
 //! }
-//! let model = Model::from(learner.model()?).with_names(&symbols)?;
+//! let model = learner.model()?.with_names(&symbols)?;
 //!
 //! let mut dot = Vec::new();
 //! model.write_dot(|part| Ok(dot.extend(part)))?;
@@ -27,22 +27,29 @@
 
 mod compare;
 mod file;
+mod limits;
 mod live;
 mod mealy;
 mod names;
+mod payload;
 mod prune;
+mod reading;
 mod sample;
 mod score;
 mod symbols;
 mod tree;
+mod verdict;
 mod write;
 
-pub use live::{Period, Step};
+pub use limits::{Pauses, Period, Rhythm, Step};
+pub(crate) use live::Lists;
 pub use mealy::Response;
 pub use names::{Name, Names};
+pub use payload::{Counter, Cycle, Payload};
 pub use sample::Sampler;
 pub use score::{Prediction, Score, Scorer};
 pub use symbols::SymbolTable;
+pub use verdict::Verdict;
 pub use write::{DOT_START, MAX_ARROWS, MAX_MERMAID_BYTES};
 
 use self::live::Live;
@@ -63,7 +70,7 @@ pub enum Mode {
     Sessions = 0,
     /// A trace begins at the start, and may stop anywhere.
     OpenEnded = 1,
-    /// Traffic has no start and no end. State 0 is where the recording began.
+    /// Traffic has no start and no end, and may be joined in any state.
     Stream = 2,
 }
 
@@ -159,6 +166,8 @@ pub struct Model<'a> {
     separator: &'a str,
     trust: Option<Trust>,
     live: Live<'a>,
+    /// How its input was read: names and values in turn, with a NUL after each.
+    reading: &'a str,
 }
 
 impl<'a> Model<'a> {
@@ -166,7 +175,16 @@ impl<'a> Model<'a> {
     pub fn new(dfa: Dfa<'a>) -> Self {
         let (names, counts) = (NameView::Numbers, Counts::default());
         let live = Live::default();
-        Self { dfa, names, counts, mode: Mode::Sessions, separator: "", trust: None, live }
+        Self {
+            dfa,
+            names,
+            counts,
+            mode: Mode::Sessions,
+            separator: "",
+            trust: None,
+            live,
+            reading: "",
+        }
     }
 
     /// The same with counts that are known to match the table.
@@ -207,6 +225,23 @@ impl<'a> Model<'a> {
     /// The estimated chance that it rejects good traffic, if that is known.
     pub fn trust(&self) -> Option<Trust> {
         self.trust
+    }
+
+    /// The chance of [`Self::trust`], or 1 if that is not known. A device can start to watch when it
+    /// is low.
+    pub fn rejection_chance(&self) -> f32 {
+        self.trust.map_or(1.0, Trust::chance)
+    }
+
+    /// Whether that is the chance for the next event, as for a model of one long trace.
+    pub fn is_per_event(&self) -> bool {
+        self.trust.is_some_and(Trust::is_per_event)
+    }
+
+    /// The passages over each edge in the table's order, and then the ends in each state.
+    pub fn counts(&self) -> impl ExactSizeIterator<Item = u32> + use<'a> {
+        let counts = self.counts;
+        (0..counts.words.len()).map(move |index| counts.at(index))
     }
 
     /// Whether it knows how often its edges were taken.

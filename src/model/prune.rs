@@ -19,7 +19,7 @@ impl<'a> Model<'a> {
 
     /// How many limits a table of this model has.
     fn timed_edges(&self, dfa: Dfa) -> usize {
-        self.tick_nanos().map_or(0, |_| dfa.edge_count())
+        if self.has_steps() { dfa.edge_count() } else { 0 }
     }
 
     /// The model with the canonical table of its language. States that become one add up their

@@ -56,7 +56,7 @@ fn a_bad_trace_after_forgetting_keeps_the_counts() {
     traces.retain(|trace| *trace != bad);
     let block = &mut block(8 << 10);
     let mut learner = taught(block, &traces);
-    let total = |learner: &mut Learner| learner.model().unwrap().counts().iter().sum::<u32>();
+    let total = |learner: &mut Learner| learner.model().unwrap().counts().sum::<u32>();
     let before = total(&mut learner);
     assert!(learner.model().unwrap().dfa().accepts(&bad));
 

@@ -111,7 +111,7 @@ fn repetitive_traffic_is_not_forgotten_in_a_small_block() {
         let model = learner.model().unwrap();
         assert!(traces.iter().all(|trace| model.dfa().accepts(trace)));
         let ends = if open_ended { 0 } else { traces.len() };
-        assert_eq!(model.counts().iter().sum::<u32>() as usize, sessions.concat().len() + ends);
+        assert_eq!(model.counts().sum::<u32>() as usize, sessions.concat().len() + ends);
     }
 }
 
@@ -142,6 +142,6 @@ fn any_mixture_of_repeats_is_stored_without_loss() {
         assert_eq!(learner.stats().forgotten, 0);
         let model = learner.model().unwrap();
         assert!(model.dfa().accepts(&stream));
-        assert_eq!(model.counts().iter().sum::<u32>() as usize, stream.len() + 1);
+        assert_eq!(model.counts().sum::<u32>() as usize, stream.len() + 1);
     }
 }

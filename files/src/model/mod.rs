@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use posigram::dfa::Builder;
 use posigram::limits::MAX_STATES;
 use posigram::model::{Mode, Step, Trust};
-use posigram::{Dfa, Error, State, Symbol, learner};
+use posigram::{Dfa, Error, State, Symbol};
 
 pub use self::live::Live;
 pub use self::output::{Format, OutputArgs, Outputs, Style};
@@ -97,8 +97,8 @@ impl Model {
     }
 
     /// A copy of what the default learner has learned, with its traffic.
-    pub fn learned(learned: learner::Model, symbols: Symbols) -> Self {
-        Self::of(learned.into(), symbols)
+    pub fn learned(learned: posigram::Model, symbols: Symbols) -> Self {
+        Self::of(learned, symbols)
     }
 
     /// A copy of a model of the library. A symbol without a name is called by its key, or else by its

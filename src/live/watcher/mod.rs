@@ -156,7 +156,7 @@ impl<'a> Watcher<'a> {
         if self.is_learning() {
             return Err(Error::WrongOrder);
         }
-        let mut model = Model::from(self.learner.model()?);
+        let mut model = self.learner.model()?;
         let keys = self.monitor.keys.as_slice();
         model.mode = self.settings.mode;
         model.set_keys(keys);

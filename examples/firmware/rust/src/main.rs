@@ -9,7 +9,8 @@ mod board;
 mod wire;
 
 use defmt::{error, info, warn};
-use posigram::learner::{Learner, Model, Settings};
+use posigram::Model;
+use posigram::learner::{Learner, Settings};
 use posigram::memory::words;
 use posigram::{Error, Monitor, Result, State};
 
