@@ -73,11 +73,7 @@ def main(train_path: str, test_path: str) -> None:
     train, test = posigram.read(train_path), posigram.read(test_path)
     steps = sum(len(trace) + 1 for trace in test)
     print(f"trigram   {-trigram(train, test) / steps:.4f}")
-    models = {
-        "Posigram": posigram.learn(train),
-        "risk=0.5": posigram.learn(train, risk=0.5),
-        "AALpy": alergia(train),
-    }
+    models = {"AALpy": alergia(train), "Posigram": posigram.learn(train)}
     for name, model in models.items():
         print(f"{name:10}{-sum(model.score_many(test)) / steps:.4f}  {model.states} states")
 

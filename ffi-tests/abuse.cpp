@@ -103,6 +103,8 @@ static void whole_models(const PosigramModel *bare) {
   ABUSE(posigram_scorer_score_many, scorer, WORD, 2, &score, 1, &count);
   ABUSE(posigram_scorer_surprises, scorer, WORD, 2, surprises, 3, &count);
   ABUSE(posigram_scorer_step, scorer, &state, 0, surprises);
+  PosigramCursor cursor = {};
+  ABUSE(posigram_scorer_advance, scorer, &cursor, 0, surprises);
   ABUSE(posigram_scorer_predict, scorer, WORD, 2, next, 2, &count);
 }
 
@@ -219,6 +221,7 @@ static void learners() {
   ABUSE(posigram_learner_memory, 4, 2, 10, 20, &count);
   ABUSE_OPTIONAL(2, posigram_learner_create, block, sizeof block, &settings, &learner);
   ABUSE(posigram_learner_set_noise, learner, 0.01f);
+  ABUSE(posigram_learner_set_contexts, learner, true);
   ABUSE(posigram_learner_set_max_states, learner, 100);
   ABUSE(posigram_learner_set_request, learner, 0, 0);
   ABUSE(posigram_learner_feed_counted, learner, WORD, 2, 0);

@@ -454,6 +454,15 @@ typedef struct {
   bool accepted;
 } PosigramScore;
 
+// How far a trace has come. All zero bits is the start of a trace. All one bits is anywhere, as
+// when a stream is joined.
+typedef struct {
+  // The state.
+  PosigramState state;
+  // Private: the latest symbols.
+  uint16_t history[5];
+} PosigramCursor;
+
 // Something that may come next.
 typedef struct {
   // A symbol, or `POSIGRAM_END_OF_TRACE`.
@@ -1104,7 +1113,13 @@ PosigramStatus posigram_scorer_surprises(const PosigramScorer *scorer,
                                          size_t *count);
 
 // The surprise of one symbol, or of `POSIGRAM_END_OF_TRACE`, for a trace that comes a symbol at a
-// time. `state` starts at zero, moves on with each symbol, and is zero again after an end.
+// time. `cursor` moves on with each symbol, and is at the start again after an end.
+PosigramStatus posigram_scorer_advance(const PosigramScorer *scorer,
+                                       PosigramCursor *cursor,
+                                       PosigramSymbol symbol,
+                                       float *surprise);
+
+// The same by the state alone, without the model's contexts. `state` starts at zero.
 PosigramStatus posigram_scorer_step(const PosigramScorer *scorer,
                                     PosigramState *state,
                                     PosigramSymbol symbol,
@@ -1212,6 +1227,11 @@ PosigramStatus posigram_learner_set_max_states(PosigramLearner *learner, size_t 
 //
 // Firmware without an operating system must call this again after `posigram_learner_restore`.
 PosigramStatus posigram_learner_set_noise(PosigramLearner *learner, float share);
+
+// Whether the models from now on have contexts, which only scores heed. They have by default, except
+// in firmware without an operating system. Pending work gives `POSIGRAM_BUSY`.
+PosigramStatus posigram_learner_set_contexts(PosigramLearner *learner,
+                                             bool are_wanted);
 
 // Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
 PosigramStatus posigram_learner_feed(PosigramLearner *learner,

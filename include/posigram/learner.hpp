@@ -32,6 +32,9 @@ class Learner {
   // all events, that is estimated. `stats().set_aside` counts them.
   Result<> set_noise(float share = 0) { return posigram_learner_set_noise(handle_, share); }
 
+  // Whether models have contexts, which only scores heed. By default they have, except on bare metal.
+  Result<> set_contexts(bool wanted) { return posigram_learner_set_contexts(handle_, wanted); }
+
   // Takes a good trace, or the rest of one.
   Result<> feed(const Trace &trace) {
     return posigram_learner_feed(handle_, trace.data(), trace.size());

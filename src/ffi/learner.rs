@@ -224,6 +224,17 @@ pub unsafe extern "C" fn posigram_learner_set_noise(
     unsafe { change(learner, |learner| Ok(learner.set_noise(share)?)) }
 }
 
+/// Whether the models from now on have contexts, which only scores heed. They have by default, except
+/// in firmware without an operating system. Pending work gives `POSIGRAM_BUSY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_learner_set_contexts(
+    learner: *mut PosigramLearner,
+    are_wanted: bool,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { change(learner, |learner| Ok(learner.set_contexts(are_wanted)?)) }
+}
+
 /// Takes a good trace, or the rest of one. If a symbol is out of range, none is taken.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_learner_feed(

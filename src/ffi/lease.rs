@@ -22,10 +22,15 @@ pub(super) struct Lease {
     /// Unless this is zero, the model is the default learner's: counts follow the table, and the
     /// fields below are set.
     is_learned: u8,
-    is_open_ended: u8,
-    is_per_event: u8,
+    flags: u8,
+    /// The pairs of words in the contexts, which follow the counts.
+    contexts: u16,
     chance: f32,
 }
+
+/// The flags of a learned model.
+const OPEN_ENDED: u8 = 1;
+const PER_EVENT: u8 = 2;
 
 impl Lease {
     /// Goes on from the `earlier` stamp of the block, whose lease it ends.
@@ -75,8 +80,9 @@ impl Lease {
         self.grant(model.dfa());
         // This pointer may reach the counts too.
         (self.table, self.is_learned) = (model.words.as_ptr().cast(), 1);
-        (self.chance, self.is_per_event) = (model.chance, model.is_per_event.into());
-        self.is_open_ended = is_open_ended.into();
+        (self.chance, self.contexts) = (model.chance, (model.contexts / 2) as u16);
+        self.flags =
+            u8::from(is_open_ended) * OPEN_ENDED + u8::from(model.is_per_event) * PER_EVENT;
         self.stir(bytemuck::must_cast_slice(model.words));
     }
 
@@ -100,10 +106,11 @@ impl Lease {
 
     /// What [`Self::grant_learned`] recorded.
     unsafe fn learned<'a>(&self) -> Learned<'a> {
-        let length = Learned::words_for(self.table_size as usize / 4);
+        let contexts = 2 * usize::from(self.contexts);
+        let length = Learned::words_for(self.table_size as usize / 4) + contexts;
         // SAFETY: as for the table. These are the words that it was taken from.
         let words = unsafe { slice::from_raw_parts(self.table.cast(), length) };
-        Learned { words, chance: self.chance, is_per_event: self.is_per_event != 0 }
+        Learned { words, contexts, chance: self.chance, is_per_event: self.flags & PER_EVENT != 0 }
     }
 
     pub(super) unsafe fn model<'a>(&self) -> Model<'a> {
@@ -113,6 +120,6 @@ impl Lease {
             return Model::new(dfa);
         }
         // SAFETY: it was granted by `grant_learned`.
-        unsafe { self.learned() }.model(self.is_open_ended != 0)
+        unsafe { self.learned() }.model(self.flags & OPEN_ENDED != 0)
     }
 }

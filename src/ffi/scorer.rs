@@ -8,7 +8,7 @@ use super::learner::POSIGRAM_END_OF_TRACE;
 use super::model::{PosigramModel, traces};
 use super::{Outcome, Status, status};
 use crate::limits::HANDLE_BYTES;
-use crate::model::{Score, Scorer};
+use crate::model::{Cursor, Score, Scorer};
 use crate::{State, Symbol};
 
 /// Gives probabilities to traces, by a model's counts. Any number of threads can use one.
@@ -45,6 +45,17 @@ pub struct PosigramPrediction {
     pub symbol: Symbol,
     /// Its probability.
     pub probability: f32,
+}
+
+/// How far a trace has come. All zero bits is the start of a trace. All one bits is anywhere, as
+/// when a stream is joined.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct PosigramCursor {
+    /// The state.
+    pub state: State,
+    /// Private: the latest symbols.
+    pub history: [u16; 5],
 }
 
 /// A scorer whose model is still good, and symbols that lie apart from `capacity` results.
@@ -147,7 +158,28 @@ pub unsafe extern "C" fn posigram_scorer_surprises(
 }
 
 /// The surprise of one symbol, or of `POSIGRAM_END_OF_TRACE`, for a trace that comes a symbol at a
-/// time. `state` starts at zero, moves on with each symbol, and is zero again after an end.
+/// time. `cursor` moves on with each symbol, and is at the start again after an end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_scorer_advance(
+    scorer: *const PosigramScorer,
+    cursor: *mut PosigramCursor,
+    symbol: Symbol,
+    surprise: *mut f32,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let (scorer, _) = open(scorer, (&symbol, 1), (surprise, 1))?;
+        let cursor: &mut Cursor = bytemuck::must_cast_mut(output(cursor)?.assume_init_mut());
+        let place = output(surprise)?;
+        place.write(match symbol {
+            POSIGRAM_END_OF_TRACE => scorer.finish(core::mem::take(cursor)),
+            _ => scorer.advance(cursor, symbol),
+        });
+        Ok(())
+    })
+}
+
+/// The same by the state alone, without the model's contexts. `state` starts at zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_scorer_step(
     scorer: *const PosigramScorer,

@@ -93,6 +93,14 @@ impl<'b> Block<'b> {
         (model, back.array(edges))
     }
 
+    /// The room for the model, and the text.
+    pub fn model_and_text<'a>(&'a mut self, known: &'a mut Knowledge) -> (Cutter<'a>, Text<'a>) {
+        let (layout, guard) = (&known.layout, &self.guard);
+        let back = &mut Cutter { rest: self.words, guard };
+        let model = Cutter { rest: back.words(layout.log_start as usize), guard };
+        (model, Text::new(back.words(layout.log() / 4), 0, &mut known.fill, guard))
+    }
+
     /// Moves a few words, and says whether the move is finished.
     #[inline(never)]
     pub fn shift(&mut self, job: &mut Move) -> bool {

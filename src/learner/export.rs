@@ -43,6 +43,8 @@ pub(super) struct Census {
     pub is_forced: bool,
     /// The states and the edges of the table.
     pub size: (usize, usize),
+    /// The words of the contexts, which follow the counts.
+    pub contexts: usize,
 }
 
 #[derive(Clone, Copy, Debug)]

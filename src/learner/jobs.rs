@@ -19,6 +19,7 @@ use super::construction::reroot::Reroot;
 use super::construction::schedule::Construct;
 use super::construction::sweep::{Start, Sweep};
 use super::construction::weights::{Weigh, Weights};
+use super::contexts::{Fit, Sample};
 use super::export::{self, Census, Export};
 use super::knowledge::{Knowledge, Position};
 use super::noise::{self, Sift, Sifted};
@@ -28,7 +29,7 @@ use super::store::index::Index;
 use super::store::text::Fill;
 use super::trust::add_score;
 use super::work::{Meter, raise};
-use crate::{Error, Result};
+use crate::{Dfa, Error, Result};
 
 /// A job begins zeroed, unless it has a constructor.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +50,7 @@ pub(super) enum Job {
     Constrain(Constrain),
     Move(Move),
     Export(Export),
+    Fit(Census, Fit),
 }
 
 pub(super) type Work = fn(&mut Agenda, &mut Block, &mut Knowledge) -> Result<()>;
@@ -63,6 +65,7 @@ pub(super) struct Agenda {
     /// Only [`Self::allow_for_noise`] names this code, so that firmware need not link it.
     sift: Option<Work>,
     pub constrain: Option<Work>,
+    pub fit: Option<Work>,
     pub sifted: Sifted,
     pub job: Job,
     pub index: Index,
@@ -76,6 +79,7 @@ impl Agenda {
         outcome: zeroed(),
         sift: None,
         constrain: None,
+        fit: None,
         sifted: zeroed(),
         job: Job::Idle,
         index: zeroed(),
@@ -128,6 +132,7 @@ impl Agenda {
         match &mut self.job {
             Job::Constrain(_) => return self.constrain.ok_or(Error::Internal)?(self, block, known),
             Job::Sift(_) => return self.sift.ok_or(Error::Internal)?(self, block, known),
+            Job::Fit(..) => return self.fit.ok_or(Error::Internal)?(self, block, known),
             Job::Move(job) => {
                 self.meter.charge(1);
                 if block.shift(job) {
@@ -136,7 +141,10 @@ impl Agenda {
             }
             Job::Export(export) => {
                 if export.run(block, known, &mut self.meter) {
-                    self.job = Job::Ready(export.census());
+                    self.job = match self.fit {
+                        Some(_) => Job::Fit(export.census(), Fit::default()),
+                        None => Job::Ready(export.census()),
+                    };
                 }
             }
             _ => {
@@ -261,6 +269,21 @@ impl Agenda {
             }
         } else {
             self.conclude(known);
+        }
+        Ok(())
+    }
+
+    /// Fits the contexts of the model that has been exported.
+    pub fn fit_contexts(&mut self, block: &mut Block, known: &mut Knowledge) -> Result<()> {
+        let Job::Fit(census, fit) = &mut self.job else { return Err(Error::Internal) };
+        let (traces, open_ended) = (known.totals.traces, known.settings.open_ended);
+        let (mut model, text) = block.model_and_text(known);
+        let table = model.words(census.size.0 + census.size.1 + 1);
+        let dfa = Dfa::trusted(bytemuck::must_cast_slice(table));
+        model.words(census.size.0 + census.size.1);
+        let sample = &Sample { dfa, text, traces, unit: self.brief.weights.unit, open_ended };
+        if let Some(contexts) = fit.run(sample, model.rest, &mut self.meter) {
+            self.job = Job::Ready(Census { contexts, ..*census });
         }
         Ok(())
     }

@@ -39,6 +39,7 @@ mod store;
 mod construction;
 
 mod compaction;
+mod contexts;
 mod merging;
 mod noise;
 
@@ -63,7 +64,7 @@ mod snapshot;
 
 use block::Block;
 use construction::brief::Goal;
-use jobs::{Agenda, Job};
+use jobs::{Agenda, Job, Work};
 use knowledge::{Knowledge, Position, RESERVE};
 pub(crate) use layout::HANDLE;
 use layout::Layout;
@@ -180,6 +181,9 @@ impl<'a> Learner<'a> {
         known.totals.quota = (known.layout.log() / 16) as u32;
         self.block = arena.rest().get_mut(..known.layout.bytes / 4).unwrap_or_default();
         self.agenda.index.places = known.layout.places();
+        if cfg!(not(target_os = "none")) {
+            self.set_contexts(true)?;
+        }
         Ok(())
     }
 
@@ -222,6 +226,20 @@ impl<'a> Learner<'a> {
         Ok(())
     }
 
+    /// Whether the models from now on have [contexts](crate::Model::contexts), which only scores
+    /// heed. They have by default, except in firmware without an operating system, which links that
+    /// code only if it makes this call.
+    ///
+    /// It fails with [`Error::Busy`] while work is pending.
+    pub fn set_contexts(&mut self, are_wanted: bool) -> Result<()> {
+        if self.agenda.is_pending() {
+            return Err(Error::Busy);
+        }
+        (self.agenda.fit, self.agenda.job) =
+            (are_wanted.then_some(Agenda::fit_contexts as Work), Job::Idle);
+        Ok(())
+    }
+
     /// Whether [`Self::set_noise`] is in force.
     pub fn allows_for_noise(&self) -> bool {
         self.known.noise.is_some()
@@ -256,8 +274,11 @@ impl<'a> Learner<'a> {
         if states > usize::from(*most_states) {
             return Err(Error::TooManyStates);
         }
-        let words =
-            self.block.get(..Learned::words_for(states + edges + 1)).ok_or(Error::Internal)?;
+        let contexts = census.contexts;
+        let words = self
+            .block
+            .get(..Learned::words_for(states + edges + 1) + contexts)
+            .ok_or(Error::Internal)?;
 
         let score = add_score(totals.score, outcome.score, totals.compactions);
         let is_per_event =
@@ -276,7 +297,7 @@ impl<'a> Learner<'a> {
             lost: totals.lost.saturating_add(outcome.lost).saturating_add(noise),
             tried,
         };
-        Ok(Learned { words, chance: trust.rejection_chance(), is_per_event })
+        Ok(Learned { words, contexts, chance: trust.rejection_chance(), is_per_event })
     }
 
     /// Asks [`step`](Self::step) to make the model, so that [`model`](Self::model) then returns at

@@ -6,8 +6,9 @@ use crate::{Dfa, Model};
 /// It is smaller than a whole [`Model`], so that a C handle can keep it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Learned<'a> {
-    /// The table, and then the counts.
+    /// The table, the counts, and then so many words of contexts.
     pub words: &'a [u32],
+    pub contexts: usize,
     pub chance: f32,
     pub is_per_event: bool,
 }
@@ -20,7 +21,8 @@ impl<'a> Learned<'a> {
     }
 
     fn parts(&self) -> (&'a [u32], &'a [u32]) {
-        self.words.split_at_checked(self.words.len().div_ceil(2)).unwrap_or_default()
+        let words = self.words.get(..self.words.len() - self.contexts).unwrap_or_default();
+        words.split_at_checked(words.len().div_ceil(2)).unwrap_or_default()
     }
 
     pub fn dfa(&self) -> Dfa<'a> {
@@ -30,6 +32,8 @@ impl<'a> Learned<'a> {
     pub fn model(&self, is_open_ended: bool) -> Model<'a> {
         let mode = if is_open_ended { Mode::OpenEnded } else { Mode::Sessions };
         let trust = Trust::new(self.chance, self.is_per_event);
-        Model::counted(self.dfa(), self.parts().1).with_mode(mode).with_trust(Some(trust))
+        let contexts = self.words.get(self.words.len() - self.contexts..).unwrap_or_default();
+        let model = Model::counted(self.dfa(), self.parts().1).with_fitted_contexts(contexts);
+        model.with_mode(mode).with_trust(Some(trust))
     }
 }

@@ -123,6 +123,13 @@ tuned! {
     /// The estimate of noise starts at one event in so many.
     FIRST_GUESS = 400, without 1_000_000;
 
+    // The contexts of scores.
+
+    /// In KiB. Contexts are fitted to a sample of about so much of the text.
+    CONTEXT_TEXT = 1024, without 1;
+    /// In KiB. That is left out if they do not pay on so much of it.
+    CONTEXT_PILOT = 16, without 1024;
+
     // Bad traces and responses.
 
     /// What a merge loses for each bad trace that it lets through, and the surprise at which such a

@@ -9,6 +9,7 @@ use super::{Counts, Mode, Model, Pauses, Trust};
 use crate::envelope::{Tag, Writer};
 use crate::{Error, ModelFile, Result};
 
+const CONTEXTS: Tag = *b"CTXT";
 const COUNTS: Tag = *b"CNTS";
 const FIELD: Tag = *b"FELD";
 const KEYS: Tag = *b"KEYS";
@@ -32,6 +33,7 @@ impl<'a> Model<'a> {
     pub fn load(bytes: &'a [u8]) -> Result<Self> {
         let model = Self::of_file(ModelFile::load(bytes)?)?;
         model.check_live()?;
+        model.check_contexts()?;
         if let NameView::Saved { index: index @ [_, ..], .. } = model.names {
             let (mut saved, mut is_right) = (index.iter(), true);
             model.index_names(|start| is_right &= saved.next() == Some(&start.to_le_bytes()));
@@ -71,6 +73,7 @@ impl<'a> Model<'a> {
                     model.trust =
                         Some(model.with_trust(Some(trust)).trust.ok_or(Error::Malformed)?);
                 }
+                (CONTEXTS, _, []) => model.contexts = numbers,
                 (KEYS, _, []) => model.live.keys = numbers,
                 (SENDERS, _, []) => model.live.senders = numbers,
                 (STEPS, _, []) => model.live.steps = numbers,
@@ -85,7 +88,7 @@ impl<'a> Model<'a> {
                 (FIELD, ..) => {
                     model.live.field = str::from_utf8(bytes).or(Err(Error::Malformed))?
                 }
-                (COUNTS | MEALY | MODE | NAME_INDEX | TRUST, ..)
+                (CONTEXTS | COUNTS | MEALY | MODE | NAME_INDEX | TRUST, ..)
                 | (KEYS | SENDERS | STEPS | PERIODS | RHYTHMS | PAUSES | TICK, ..) => {
                     return Err(Error::Malformed);
                 }
@@ -126,6 +129,7 @@ impl<'a> Model<'a> {
         }
         write_number(out, TICK, *tick_nanos);
         write_list(out, COUNTS, &self.counts);
+        write_list(out, CONTEXTS, &self.contexts);
         write_list(out, KEYS, keys);
         write_list(out, SENDERS, senders);
         write_list(out, STEPS, steps);

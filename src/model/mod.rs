@@ -26,6 +26,7 @@
 //! ```
 
 mod compare;
+pub(crate) mod contexts;
 mod file;
 mod limits;
 mod live;
@@ -41,6 +42,7 @@ mod tree;
 mod verdict;
 mod write;
 
+pub use contexts::{CONTEXT_DEPTH, Context, Cursor};
 pub use limits::{Pauses, Period, Rhythm, Step};
 pub(crate) use live::Lists;
 pub use mealy::Response;
@@ -161,6 +163,8 @@ pub struct Model<'a> {
     names: NameView<'a>,
     /// The passages over each edge in the table's order, and then the ends in each state.
     counts: Counts<'a>,
+    /// The records of the contexts.
+    contexts: Counts<'a>,
     pub(crate) mode: Mode,
     /// Empty unless it is a Mealy machine.
     separator: &'a str,
@@ -179,6 +183,7 @@ impl<'a> Model<'a> {
             dfa,
             names,
             counts,
+            contexts: Counts::default(),
             mode: Mode::Sessions,
             separator: "",
             trust: None,

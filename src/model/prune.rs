@@ -31,7 +31,8 @@ impl<'a> Model<'a> {
     /// The minimal model without the edges that were taken fewer than `min_count` times, the ends
     /// that were that rare, and what then lies on no accepted trace.
     ///
-    /// If that takes anything away, the estimate of trust no longer holds, and goes too.
+    /// If that takes anything away, the estimate of trust no longer holds, and goes too. The
+    /// contexts stay only if the table does.
     pub fn prune(&self, min_count: u32, block: &'a mut [u32]) -> Result<Self> {
         if min_count > 0 && !self.has_counts() {
             return Err(Error::NoCounts);
@@ -50,7 +51,8 @@ impl<'a> Model<'a> {
         let steps = steps.get_mut(..self.timed_edges(minimal)).unwrap_or_default();
         self.add_up(kept, minimal, (counts, steps), images, queue);
         let trust = self.trust.filter(|_| kept == self.dfa);
-        Self { dfa: minimal, trust, ..*self }.with_steps(steps).with_counts(counts)
+        let contexts = if minimal == self.dfa { self.contexts } else { Default::default() };
+        Self { dfa: minimal, trust, contexts, ..*self }.with_steps(steps).with_counts(counts)
     }
 
     fn busy_part<'b>(&self, min_count: u32, block: &'b mut [u32]) -> Result<Dfa<'b>> {

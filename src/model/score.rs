@@ -2,7 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Mode, Model};
+use super::contexts::Index;
+use super::{CONTEXT_DEPTH, Cursor, Mode, Model};
+use crate::dfa::Edge;
 use crate::memory::{Arena, Cells};
 use crate::{Dfa, Result, State, Symbol};
 
@@ -32,7 +34,8 @@ pub struct Prediction {
 struct Background {
     /// One more than the number of states that allow it.
     weight: u32,
-    /// The count of its busiest edge.
+    /// The counts of all its edges, and that of the busiest.
+    passages: u32,
     busiest: u32,
     /// Where that edge leads.
     target: u32,
@@ -43,7 +46,8 @@ struct Background {
 /// Each state shares its probability among the symbols and the end, as they were counted there.
 /// One more, imagined passage is shared among all outcomes, so that none is impossible, and yet
 /// each that the state forbids is less likely than each that it allows. After a forbidden symbol,
-/// scoring goes on where that symbol most often leads.
+/// scoring goes on where that symbol most often leads. Where the model has
+/// [contexts](Model::contexts), the last few symbols refine what the state predicts.
 ///
 /// A *surprise* is minus the natural logarithm of a probability.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +58,9 @@ pub struct Scorer<'a> {
     /// By state: the logarithm of its passages, with the imagined one.
     scales: &'a [f32],
     symbols: &'a [Background],
+    contexts: Index<'a>,
+    /// The passages over all edges.
+    passages: f64,
     /// The sum of the weights of all outcomes. Symbols that the model lacks are one, of weight 1.
     total_weight: f64,
     /// Whether the end of a trace is an outcome.
@@ -65,6 +72,7 @@ impl<'a> Scorer<'a> {
     pub fn memory_for(model: Model) -> usize {
         Arena::bytes_for::<f32>(model.dfa.edge_count() + 2 * model.dfa.states())
             + Arena::bytes_for::<Background>(model.dfa.alphabet())
+            + Index::memory_for(model)
     }
 
     /// Prepares to score by `model`. An edge or an end without a count is taken as seen once.
@@ -78,10 +86,11 @@ impl<'a> Scorer<'a> {
         let surprises: &mut [f32] = arena.take(dfa.edge_count() + dfa.states())?;
         let (scales, symbols) = (arena.take(dfa.states())?, arena.take(dfa.alphabet())?);
 
-        symbols.fill(Background { weight: 1, busiest: 0, target: u32::MAX });
+        symbols.fill(Background { weight: 1, passages: 0, busiest: 0, target: u32::MAX });
         for edge in model.transitions() {
             let Some(known) = symbols.get_mut(usize::from(edge.symbol)) else { continue };
             known.weight += 1;
+            known.passages = known.passages.saturating_add(edge.count.max(1));
             if known.weight == 2 || edge.count > known.busiest {
                 (known.busiest, known.target) = (edge.count, edge.target.into());
             }
@@ -104,15 +113,39 @@ impl<'a> Scorer<'a> {
             surprises.put(dfa.edge_count() + usize::from(state), end);
             scales.put(state, scale as f32);
         }
-        Ok(Self { dfa, surprises, scales, symbols, total_weight, has_ends })
+        let passages = symbols.iter().map(|known| f64::from(known.passages)).sum();
+        let contexts = Index::new(model, &mut arena)?;
+        Ok(Self { dfa, surprises, scales, symbols, contexts, passages, total_weight, has_ends })
     }
 
-    /// The surprise of `symbol` in `state`, which moves on. A trace begins in state 0.
+    /// The surprise of `symbol` at `cursor`, which moves on.
+    ///
+    /// From [`Cursor::UNKNOWN`], the first symbol is judged by its share of all traffic. The state
+    /// is then a guess, which the next few symbols may correct at no cost.
+    pub fn advance(&self, cursor: &mut Cursor, symbol: Symbol) -> f32 {
+        let is_guess =
+            cursor.depth() < CONTEXT_DEPTH && self.dfa.next(cursor.state, symbol).is_none();
+        if is_guess && cursor.depth() > 0 {
+            cursor.state = self.locate(*cursor, symbol).unwrap_or(cursor.state);
+        }
+        let mut state = cursor.state;
+        let surprise = self.refine(self.step(&mut state, symbol), *cursor, Some(symbol));
+        *cursor = cursor.then(symbol, state);
+        surprise
+    }
+
+    /// The surprise of the end of a trace at `cursor`. It is zero unless traces are sessions.
+    pub fn finish(&self, cursor: Cursor) -> f32 {
+        if self.has_ends { self.refine(self.end(cursor.state), cursor, None) } else { 0. }
+    }
+
+    /// Like [`Self::advance`], by the state alone and without the contexts. A trace begins in
+    /// state 0.
     pub fn step(&self, state: &mut State, symbol: Symbol) -> f32 {
         self.follow(state, symbol).unwrap_or_else(|| self.stray(state, symbol))
     }
 
-    /// The surprise of the end of a trace in `state`. It is zero unless traces are sessions.
+    /// Like [`Self::finish`], by the state alone.
     pub fn end(&self, state: State) -> f32 {
         self.surprise(self.dfa.edge_count() + usize::from(state))
     }
@@ -120,36 +153,47 @@ impl<'a> Scorer<'a> {
     /// The probability of a whole trace. Unless traces are sessions, it is the probability that
     /// the traffic begins so.
     pub fn score(&self, trace: &[Symbol]) -> Score {
-        let (mut state, mut sum, mut accepted) = (0, 0.0, true);
+        let (mut cursor, mut sum, mut accepted) = (Cursor::START, 0.0, true);
         for &symbol in trace {
+            let mut state = cursor.state;
             let known = self.follow(&mut state, symbol);
             accepted &= known.is_some();
-            sum -= f64::from(known.unwrap_or_else(|| self.stray(&mut state, symbol)));
+            let surprise = known.unwrap_or_else(|| self.stray(&mut state, symbol));
+            sum -= f64::from(self.refine(surprise, cursor, Some(symbol)));
+            cursor = cursor.then(symbol, state);
         }
-        let log_probability = sum - f64::from(self.end(state));
-        Score { log_probability, accepted: accepted && self.dfa.is_accepting(state) }
+        let log_probability = sum - f64::from(self.finish(cursor));
+        Score { log_probability, accepted: accepted && self.dfa.is_accepting(cursor.state) }
     }
 
     /// The surprise of each symbol of `trace` and then, if traces are sessions, of its end.
     pub fn surprises(&self, trace: &[Symbol]) -> impl Iterator<Item = f32> {
-        let mut state = 0;
+        let mut cursor = Cursor::START;
         (0..trace.len() + usize::from(self.has_ends)).map(move |at| match trace.get(at) {
-            Some(&symbol) => self.step(&mut state, symbol),
-            None => self.end(state),
+            Some(&symbol) => self.advance(&mut cursor, symbol),
+            None => self.finish(cursor),
         })
     }
 
-    /// What the model allows after `prefix`, the likeliest first. Each item takes one pass over
-    /// the state's edges.
+    /// What the model allows after `prefix`, the likeliest first.
     pub fn predict(&self, prefix: &[Symbol]) -> impl Iterator<Item = Prediction> + use<'a> {
-        let (this, mut state) = (*self, 0);
-        prefix.iter().for_each(|&symbol| _ = self.step(&mut state, symbol));
+        let mut cursor = Cursor::START;
+        prefix.iter().for_each(|&symbol| _ = self.advance(&mut cursor, symbol));
+        self.predict_at(cursor)
+    }
+
+    /// What the model allows at `cursor`, the likeliest first. Each item takes one pass over the
+    /// state's edges. In a state that is unknown there is none.
+    pub fn predict_at(&self, cursor: Cursor) -> impl Iterator<Item = Prediction> + use<'a> {
+        let (this, state) = (*self, cursor.state);
         // A surprise is not negative, so its bits are in its order. The end comes after symbols.
         let key = |surprise: f32, rank: u32| u64::from(surprise.to_bits()) << 32 | u64::from(rank);
         let edges = (this.dfa.edges_before(state)..).zip(this.dfa.edges(state));
-        let end = (this.has_ends && this.dfa.is_accepting(state)).then(|| this.end(state));
+        let end = (this.has_ends && this.dfa.is_accepting(state)).then(|| this.finish(cursor));
         let keys = edges
-            .map(move |(index, edge)| key(this.surprise(index), edge.symbol.into()))
+            .map(move |(index, Edge { symbol, .. })| {
+                key(this.refine(this.surprise(index), cursor, Some(symbol)), symbol.into())
+            })
             .chain(end.map(|surprise| key(surprise, u32::MAX)));
         let mut least = 0;
         core::iter::from_fn(move || {
@@ -158,6 +202,34 @@ impl<'a> Scorer<'a> {
             let probability = libm::expf(-f32::from_bits((best >> 32) as u32));
             Some(Prediction { symbol: Symbol::try_from(best as u32).ok(), probability })
         })
+    }
+
+    /// Turns the state's `surprise` at an outcome into that of the contexts at `cursor`.
+    #[inline]
+    fn refine(&self, surprise: f32, cursor: Cursor, outcome: Option<Symbol>) -> f32 {
+        let mut probability = None;
+        for context in self.contexts.along(cursor) {
+            let (mut own, mut all) = (0u64, u64::from(context.weight));
+            for (counted, count) in context.counts().filter(|it| self.has_ends || it.0.is_some()) {
+                own += if counted == outcome { count.into() } else { 0 };
+                all += u64::from(count);
+            }
+            let shorter = probability.unwrap_or_else(|| libm::exp((-surprise).into()));
+            probability = Some((own as f64 + f64::from(context.weight) * shorter) / all as f64);
+        }
+        probability.map_or(surprise, |probability| libm::log(probability).abs() as f32)
+    }
+
+    /// The state in which the recent symbols most likely end, if `symbol` can follow them.
+    #[cold]
+    fn locate(&self, cursor: Cursor, symbol: Symbol) -> Option<State> {
+        let read = |(first, &scale): (usize, &f32)| {
+            let mut state = first as State;
+            let recent: Option<f32> = cursor.recent().map(|it| self.follow(&mut state, it)).sum();
+            Some((recent? + self.follow(&mut { state }, symbol)? - scale, state))
+        };
+        let paths = self.scales.iter().enumerate().filter_map(read);
+        paths.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, state)| state)
     }
 
     fn surprise(&self, index: usize) -> f32 {
@@ -172,12 +244,17 @@ impl<'a> Scorer<'a> {
         Some(self.surprise(index))
     }
 
-    /// Takes one that it forbids. A symbol that is on no edge leaves the state as it is.
+    /// Takes one that it forbids, or any if it is unknown. A symbol that is on no edge leaves the state as it is.
     fn stray(&self, state: &mut State, symbol: Symbol) -> f32 {
-        let scale = self.scales.get(usize::from(*state)).copied().unwrap_or_default();
+        let scale = self.scales.get(usize::from(*state));
         let known = self.symbols.get(usize::from(symbol));
         *state = known.and_then(|known| known.target.try_into().ok()).unwrap_or(*state);
-        let weight = known.map_or(1, |known| known.weight);
-        scale + libm::log(self.total_weight / f64::from(weight)) as f32
+        let (weight, passages) = known.map_or((1, 0), |known| (known.weight, known.passages));
+        let share = f64::from(weight) / self.total_weight;
+        match scale {
+            Some(scale) => scale - libm::log(share) as f32,
+            // The state is unknown, so all traffic stands in for its counts.
+            None => libm::log((self.passages + 1.) / (f64::from(passages) + share)) as f32,
+        }
     }
 }

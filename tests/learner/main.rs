@@ -1,6 +1,7 @@
 //! The default learner, on machines and traffic that are generated from seeds.
 
 mod bounds;
+mod contexts;
 mod exactness;
 mod labels;
 mod machines;
