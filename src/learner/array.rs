@@ -20,12 +20,10 @@ pub(super) struct Guard(Cell<bool>);
 
 impl Guard {
     #[cold]
-    #[inline(always)]
     pub fn trip(&self) {
         self.0.set(true);
     }
 
-    #[inline(always)]
     pub fn check(&self) -> Result<()> {
         if self.0.get() { Err(Error::Internal) } else { Ok(()) }
     }
@@ -62,22 +60,18 @@ struct Stored<'a, S> {
 
 impl<'a, T: Item> Array<'a, T> {
     /// As many items as `words` have room for.
-    #[inline(always)]
     pub fn new(words: &'a mut [u32], guard: &'a Guard) -> Self {
         Self(Stored::new(words, guard))
     }
 
-    #[inline(always)]
     pub fn len(&self) -> u32 {
         self.0.items.len() as u32
     }
 
-    #[inline(always)]
     pub fn items(&self) -> &[T] {
         bytemuck::must_cast_slice(self.0.items)
     }
 
-    #[inline(always)]
     pub fn into_items(self) -> &'a mut [T] {
         bytemuck::must_cast_slice_mut(self.0.items)
     }
@@ -87,25 +81,21 @@ impl<'a, T: Item> Array<'a, T> {
     }
 
     /// Lends its room for other arrays.
-    #[inline(always)]
     pub fn cutter(&mut self) -> Cutter<'_> {
         Cutter { rest: bytemuck::must_cast_slice_mut(self.0.items), guard: self.0.guard }
     }
 }
 
 impl<'a, S: Pod> Stored<'a, S> {
-    #[inline(always)]
     fn new(words: &'a mut [u32], guard: &'a Guard) -> Self {
         Self { items: bytemuck::pod_align_to_mut(words).1, guard, spare: S::zeroed() }
     }
 
-    #[inline(never)]
     fn cut(cutter: &mut Cutter<'a>, count: usize) -> Self {
         Self::new(cutter.words((count * size_of::<S>()).div_ceil(4)), cutter.guard)
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     fn at(&self, index: u32) -> &S {
         self.items.get(index as usize).unwrap_or_else(|| {
             self.guard.trip();
@@ -113,8 +103,7 @@ impl<'a, S: Pod> Stored<'a, S> {
         })
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     fn at_mut(&mut self, index: u32) -> &mut S {
         self.items.get_mut(index as usize).unwrap_or_else(|| {
             self.guard.trip();
@@ -126,14 +115,14 @@ impl<'a, S: Pod> Stored<'a, S> {
 impl<T: Item, I: Into<u32>> Index<I> for Array<'_, T> {
     type Output = T;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, index: I) -> &T {
         bytemuck::must_cast_ref(self.0.at(index.into()))
     }
 }
 
 impl<T: Item, I: Into<u32>> IndexMut<I> for Array<'_, T> {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, index: I) -> &mut T {
         bytemuck::must_cast_mut(self.0.at_mut(index.into()))
     }
@@ -146,7 +135,6 @@ pub(super) struct Cutter<'a> {
 }
 
 impl<'a> Cutter<'a> {
-    #[inline(never)]
     pub fn words(&mut self, count: usize) -> &'a mut [u32] {
         let rest = core::mem::take(&mut self.rest);
         let (front, rest) = rest.split_at_mut(count.min(rest.len()));
@@ -155,7 +143,6 @@ impl<'a> Cutter<'a> {
     }
 
     /// Room for `count` items, rounded up to whole words.
-    #[inline(always)]
     pub fn array<T: Item>(&mut self, count: usize) -> Array<'a, T> {
         Array(Stored::cut(self, count))
     }

@@ -36,7 +36,6 @@ impl<'b> Block<'b> {
     }
 
     /// The text, with all of the scratch.
-    #[inline(always)]
     pub fn text<'a>(&'a mut self, known: &'a mut Knowledge) -> Text<'a> {
         let layout = &known.layout;
         let words =
@@ -83,7 +82,6 @@ impl<'b> Block<'b> {
     }
 
     /// The room for the model, which is all before the log, and the edges that are in use.
-    #[inline(always)]
     pub fn model_and_edges(&mut self, known: &Knowledge) -> (Cutter<'_>, Array<'_, Edge>) {
         let (layout, guard) = (&known.layout, &self.guard);
         let back = &mut Cutter { rest: self.words, guard };
@@ -102,7 +100,6 @@ impl<'b> Block<'b> {
     }
 
     /// Moves a few words, and says whether the move is finished.
-    #[inline(never)]
     pub fn shift(&mut self, job: &mut Move) -> bool {
         let mut words = Array::<u32>::new(self.words, &self.guard);
         for _ in 0..8 {
@@ -120,7 +117,6 @@ impl<'b> Block<'b> {
 // These are functions of their own so that each part is built in its place, and not on the stack.
 
 /// `taken` passages have given their room away.
-#[cfg_attr(target_os = "none", inline(never))]
 fn cut_passages<'a>(
     cutter: &mut Cutter<'a>,
     layout: &Layout,
@@ -135,7 +131,6 @@ fn cut_passages<'a>(
     }
 }
 
-#[cfg_attr(target_os = "none", inline(never))]
 fn cut_tree<'a>(cutter: &mut Cutter<'a>, layout: &Layout, used: &'a mut u32) -> Tree<'a> {
     Tree {
         cells: cutter.array(layout.cells.into()),
@@ -146,7 +141,6 @@ fn cut_tree<'a>(cutter: &mut Cutter<'a>, layout: &Layout, used: &'a mut u32) -> 
     }
 }
 
-#[cfg_attr(target_os = "none", inline(never))]
 fn cut_row<'a>(cutter: &mut Cutter<'a>, layout: &Layout) -> Row<'a> {
     Row { summary: Summary::zeroed(), pairs: cutter.array(layout.pairs.into()) }
 }

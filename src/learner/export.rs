@@ -48,14 +48,12 @@ pub(super) struct Census {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub(super) struct Export {
     cursor: Cursor,
     progress: Progress,
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 struct Cursor {
     /// It comes first, and so need not move when the job ends.
     census: Census,
@@ -142,7 +140,6 @@ struct Work<'a> {
 
 impl Work<'_> {
     /// Does a little, unless the model is finished.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn step(&mut self) -> bool {
         let Cursor { pass, steps, .. } = *self.cursor;
         self.cursor.steps += 1;
@@ -176,7 +173,6 @@ impl Work<'_> {
     }
 
     /// Puts the edge with this number into a list, if there is such an edge.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn link(&mut self, index: usize) -> bool {
         let Some(edge) = self.minimizer.edges.items().get(index) else { return false };
         if !edge.is_live() || edge.is_entry() {
@@ -194,7 +190,6 @@ impl Work<'_> {
 
     /// Does a little to write the table, unless it is whole. The edges of all the states of a class
     /// come in symbol order, so that those which become one add up their counts.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn write(&mut self) -> bool {
         let index = match self.minimizer.sort() {
             Sorted::Working => return true,

@@ -198,7 +198,6 @@ impl Learner<'_> {
     }
 
     /// Appends a permanent record, which has been counted and has room.
-    #[inline(never)]
     pub(super) fn write_permanent(
         &mut self,
         kind: Kind,
@@ -213,7 +212,6 @@ impl Learner<'_> {
     }
 
     /// Repeats a call until pending work no longer stands in its way.
-    #[inline]
     pub(super) fn insist(&mut self, mut call: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         loop {
             match call(self) {
@@ -224,7 +222,6 @@ impl Learner<'_> {
     }
 
     /// Does all pending work. A model that cannot be made is no reason to refuse a trace.
-    #[inline]
     fn settle(&mut self) -> Result<()> {
         while self.agenda.is_pending() {
             if let Err(Error::Internal) = self.step(u32::MAX) {
@@ -259,15 +256,13 @@ impl Learner<'_> {
     }
 
     /// Appends to the log. If it had no room after all, the next job fails.
-    #[inline(always)]
     pub(super) fn writer(&mut self) -> Writer<'_> {
         let words = self.block.get_mut(self.known.layout.log_start as usize..).unwrap_or_default();
         Writer { bytes: bytemuck::must_cast_slice_mut(words), len: &mut self.known.fill.literals }
     }
 
     /// Appends a token to the record of a trace that occurred `count` times, which it may begin.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     pub(super) fn append(&mut self, token: Token, count: u32) {
         match self.known.position {
             Position::Inside => {}
@@ -277,7 +272,6 @@ impl Learner<'_> {
         self.writer().token(token);
     }
 
-    #[inline]
     pub(super) fn begin_record(&mut self, kind: Kind, count: u32) {
         (self.known.position, self.known.symbols_in_record) = (Position::Inside, 0);
         Header { kind, count, ..Header::default() }.write(&mut self.writer());
@@ -290,20 +284,17 @@ impl Learner<'_> {
     }
 
     /// Ends a trace that occurred `count` times. The log has room.
-    #[inline(always)]
     pub(super) fn finish(&mut self, count: u32) {
         self.known.totals.traces += u64::from(count);
         self.close(self.last_token(), count);
     }
 
     /// Ends the open record with `token`.
-    #[inline]
     pub(super) fn close(&mut self, token: Token, count: u32) {
         self.append(token, count);
         (self.agenda.index.ended, self.known.position) = (self.known.fill.len(), Position::Between);
     }
 
-    #[inline(always)]
     fn last_token(&self) -> Token {
         if self.known.settings.open_ended { Token::Cut } else { Token::END }
     }

@@ -57,7 +57,6 @@ pub(super) type Work = fn(&mut Agenda, &mut Block, &mut Knowledge) -> Result<()>
 
 /// A job, with what the jobs before it have found.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub(super) struct Agenda {
     pub brief: Brief,
     pub meter: Meter,
@@ -85,7 +84,6 @@ impl Agenda {
         index: zeroed(),
     };
 
-    #[inline(always)]
     pub fn is_pending(&self) -> bool {
         !matches!(self.job, Job::Idle | Job::Ready(_))
     }
@@ -97,13 +95,11 @@ impl Agenda {
     }
 
     /// Begins the jobs that lead to `goal`.
-    #[inline(always)]
     pub fn begin(&mut self, goal: Goal) {
         (self.job, self.brief.goal) = (Job::File, goal);
     }
 
     /// Begins to make room for `bytes`, where filing has not.
-    #[inline(never)]
     pub fn free(&mut self, known: &mut Knowledge, bytes: usize) {
         self.brief.goal = Goal::Room;
         self.weigh(known);
@@ -115,7 +111,6 @@ impl Agenda {
     }
 
     /// Begins the jobs that make a graph. They use the scratch.
-    #[inline(never)]
     fn weigh(&mut self, known: &mut Knowledge) {
         known.sizes.is_stream = known.is_stream();
         self.index.discard();
@@ -232,13 +227,11 @@ impl Agenda {
         Ok(())
     }
 
-    #[inline(never)]
     pub fn construct(&mut self) {
         self.job = Job::Construct(Construct::zeroed());
     }
 
     /// Goes on from a finished graph.
-    #[inline(always)]
     fn conclude(&mut self, known: &mut Knowledge) {
         match self.constrain {
             Some(_) if self.brief.goal == Goal::Model => {
@@ -288,7 +281,6 @@ impl Agenda {
         Ok(())
     }
 
-    #[inline(never)]
     fn begin_compaction(&mut self, known: &Knowledge) {
         let (mut next, totals) = (known.layout, &known.totals);
         next.hold(known.sizes.edges as usize, known.sizes.states as usize, 0);
@@ -306,7 +298,6 @@ impl Agenda {
     }
 
     /// Adds up what is forgotten, and begins to move the new text to its place in the new layout.
-    #[inline(never)]
     fn end_compaction(&mut self, known: &mut Knowledge) {
         let Job::Compact(Compact { retain, .. }) = &self.job else { return };
         let Knowledge { layout, sizes, totals, .. } = known;

@@ -44,7 +44,6 @@ pub(super) struct Totals {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub(super) struct Knowledge {
     pub position: Position,
     pub most_states: u16,

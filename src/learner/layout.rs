@@ -29,7 +29,6 @@ pub(super) const QUEUE: usize = 16;
 
 /// The sizes of the parts. They follow from the bytes, and the room for edges and for states.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
-#[repr(C)]
 pub(super) struct Layout {
     /// The cells of a suffix tree, and the slots of their hash table.
     pub cells: u16,
@@ -58,7 +57,6 @@ impl Layout {
     }
 
     /// Becomes that layout.
-    #[inline(never)]
     pub fn divide(&mut self, bytes: usize) {
         let bytes = bytes.min(MAX_LEARNER_BYTES) / 4 * 4;
         let cells = (bytes.saturating_sub(4096) / 128).max(bytes / 256).clamp(6, 2000);
@@ -78,7 +76,6 @@ impl Layout {
     }
 
     /// Makes room for so many edges and states. The log gets the rest.
-    #[inline(never)]
     pub fn resize(&mut self, edges: usize, states: usize) {
         (self.edges, self.states) =
             (edges.min(MAX_LEARNED_EDGES), states.min(usize::from(MAX_SYMBOL) + 1));
@@ -93,7 +90,6 @@ impl Layout {
 
     /// Makes room for a graph of this size, and as much for it to grow as leaves `log` bytes of log.
     /// If the graph and the log do not fit, it stays as it is, and says so.
-    #[inline(never)]
     pub fn hold(&mut self, edges: usize, states: usize, log: usize) -> bool {
         let (before, log) = ((self.edges, self.states), log.max(self.least_log()));
         let spare = (edges / 2 + 8 + self.bytes / 512, states / 2 + 4 + self.bytes / 2048);
@@ -111,7 +107,6 @@ impl Layout {
     }
 
     /// The bytes in the log.
-    #[inline(always)]
     pub fn log(&self) -> usize {
         4 * self.log as usize
     }
@@ -138,7 +133,6 @@ impl Layout {
     }
 
     /// A mask of the bits that a place can have.
-    #[inline]
     pub fn places(&self) -> u32 {
         u32::MAX >> ((self.longest_text() + self.bytes / 4 * 3) as u32).leading_zeros()
     }
@@ -161,23 +155,19 @@ impl Layout {
         (4 * self.scratch as usize - unlisted + graph + logged).min(self.bytes)
     }
 
-    #[inline(always)]
     pub fn is_narrow(&self) -> bool {
         self.bytes <= NARROW
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn link_words(&self, links: usize) -> usize {
         Links::words_for(links, self.is_narrow())
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn buckets(&self) -> usize {
         floor_power(self.edges.min(4096).max(self.edges / 8))
     }
 
     /// Where the edges start, in words.
-    #[inline(always)]
     pub fn edges_start(&self) -> usize {
         (self.log_start + self.log) as usize
     }

@@ -120,7 +120,6 @@ pub struct Stats {
 /// [`request_model`](Self::request_model), and leave the work to [`step`](Self::step). Both ways
 /// give the same models, and taking one does not change those that follow.
 #[derive(Debug)]
-#[repr(C)]
 pub struct Learner<'a> {
     known: Knowledge,
     block: &'a mut [u32],
@@ -167,7 +166,6 @@ impl<'a> Learner<'a> {
     }
 
     /// A learner without a block, which can be put in its place before [`Self::start`] is called.
-    #[inline(always)]
     pub(crate) fn blank() -> Self {
         Self { block: &mut [], known: Knowledge::BLANK, agenda: Agenda::BLANK, latest: (false, 0) }
     }
@@ -249,14 +247,12 @@ impl<'a> Learner<'a> {
     ///
     /// It fails with [`Error::AutomatonDoesNotFit`] if the block has no room for the edges that
     /// the traces need, and see [`Stats::crowded`].
-    #[inline(always)]
     pub fn model(&mut self) -> Result<Model<'_>> {
         self.make_model()?;
         Ok(self.finished_model()?.model(self.known.settings.open_ended))
     }
 
     /// Does all the work of making the model.
-    #[inline(always)]
     pub(crate) fn make_model(&mut self) -> Result<()> {
         self.insist(Self::request_model)?;
         while self.step(u32::MAX)? {}
@@ -264,7 +260,6 @@ impl<'a> Learner<'a> {
     }
 
     /// The model, if it has been made.
-    #[inline(never)]
     pub(crate) fn finished_model(&self) -> Result<Learned<'_>> {
         let Agenda { job: Job::Ready(census), outcome, sifted, brief, .. } = &self.agenda else {
             return Err(Error::Busy);
@@ -315,7 +310,6 @@ impl<'a> Learner<'a> {
     /// tens of thousands of instructions, and zero counts as one.
     ///
     /// It fails only in making a model, as [`model`](Self::model) does. No work is pending then.
-    #[inline(always)]
     pub fn step(&mut self, budget: u32) -> Result<bool> {
         self.work(budget).map(|()| self.is_busy())
     }
@@ -354,7 +348,6 @@ impl<'a> Learner<'a> {
     }
 
     /// What it has been given, and what it has kept.
-    #[inline(always)]
     pub fn stats(&self) -> Stats {
         let Knowledge { totals, layout, sizes, fill, most_states, .. } = &self.known;
         let (is_forced, lost) = self.latest;

@@ -19,7 +19,6 @@ pub struct Tuned {
 
 impl Tuned {
     /// The value.
-    #[inline(always)]
     pub fn get(&self) -> i32 {
         #[cfg(feature = "tuning")]
         return self.value.load(Relaxed);
@@ -33,12 +32,10 @@ impl Tuned {
         self.value.store(value, Relaxed);
     }
 
-    #[inline(always)]
     pub(super) fn count(&self) -> u32 {
         self.get() as u32
     }
 
-    #[inline(always)]
     pub(super) fn nats(&self) -> Nats {
         self.get() * tenths(1)
     }

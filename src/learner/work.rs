@@ -29,13 +29,11 @@ impl Meter {
         self.granted = self.left as u64;
     }
 
-    #[inline(always)]
     pub(super) fn charge(&mut self, work: u32) {
         self.left = self.left.wrapping_sub(work as i32);
     }
 
     /// Charges one unit, unless the meter has run out.
-    #[inline(always)]
     pub(super) fn tick(&mut self) -> bool {
         let is_running = self.is_running();
         if is_running {
@@ -44,13 +42,11 @@ impl Meter {
         is_running
     }
 
-    #[inline(always)]
     pub(super) fn is_running(&self) -> bool {
         self.left > 0
     }
 
     /// Takes the steps of a job until one says that it is done, or the meter runs out.
-    #[inline(always)]
     pub(super) fn repeat(&mut self, mut step: impl FnMut(&mut Self) -> bool) -> bool {
         while self.is_running() {
             if step(self) {
@@ -65,7 +61,6 @@ impl Meter {
     }
 
     /// The same in units of 256.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn clock(&self) -> u32 {
         (self.spent() >> 8) as u32
     }
@@ -73,7 +68,6 @@ impl Meter {
 
 /// Clears some of the first `count` words, as far as there are any, from `next` on, which starts at
 /// zero. Says whether any were left.
-#[inline(never)]
 pub(super) fn clear(words: &mut [u32], next: &mut u32, count: u32) -> bool {
     let (first, end) = (*next as usize, words.len().min(count.min(*next + 32) as usize));
     words.get_mut(first..end).unwrap_or_default().fill(0);
@@ -82,15 +76,11 @@ pub(super) fn clear(words: &mut [u32], next: &mut u32, count: u32) -> bool {
 }
 
 /// Adds to a count, which stops at the highest number.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn raise(count: &mut u32, more: u32) {
     *count = count.saturating_add(more);
 }
 
 /// `part / whole`, or zero if `whole` is.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn quotient(part: u32, whole: u32) -> u32 {
     part.checked_div(whole).unwrap_or(0)
 }
@@ -107,14 +97,11 @@ pub(super) fn proportion(mut count: u32, mut part: u32, mut whole: u32) -> u32 {
 }
 
 /// The greatest power of two that is at most `size`, or else one.
-#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn floor_power(size: usize) -> usize {
     1 << (size | 1).ilog2()
 }
 
 /// Scatters the bits of `seed`. It stands in for random numbers, so that models can be reproduced.
-#[cfg_attr(not(target_os = "none"), inline)]
-#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn scatter(seed: u32) -> u32 {
     let mixed = (seed ^ seed >> 16 ^ 0x5BD1).wrapping_mul(0x9E37_79B1);
     (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B)

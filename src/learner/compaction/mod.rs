@@ -28,7 +28,6 @@ enum Step {
 
 /// The sample is first only measured, with ever lower quotas until it fits, and then written.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(super) struct Compact {
     pub retain: Retain,
     step: Step,
@@ -78,7 +77,6 @@ impl Compact {
 }
 
 /// Makes an edge the next kept one, if it is part of the automaton.
-#[inline(never)]
 fn keep(index: u32, halves: bool, graph: &mut Graph) {
     let edge = graph.edge_mut(index);
     if edge.is_live() && !edge.is_entry() && (edge.target != NOWHERE || edge.symbol == END) {

@@ -23,7 +23,6 @@ use crate::learner::work::{Meter, quotient, scatter};
 use crate::{State, Symbol};
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Terms {
     /// The last record has not ended.
     pub is_open: bool,
@@ -48,7 +47,6 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Retain {
     pub(super) output: Output,
     step: Step,
@@ -83,7 +81,6 @@ impl Retain {
     }
 
     /// Does a little, and says whether the whole log has been read.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> bool {
         let text = &mut work.text;
         // A text with repeats is needed until the end. A plain one is free up to the lead-in.
@@ -177,7 +174,6 @@ impl Retain {
     }
 
     /// Ends the stretch, and begins to walk from here in `state`. From `NOWHERE` it joins first.
-    #[inline(never)]
     fn set_out(&mut self, state: State, text: &mut Text) {
         self.output.close(text);
         (self.checkpoints, self.since) = ([Checkpoint { place: self.place, state }; 2], 0);
@@ -189,7 +185,6 @@ impl Retain {
     }
 
     /// A level of n or more has a chance of one in its power, for each copy of the trace.
-    #[inline(never)]
     fn draw_level(&mut self) {
         if !self.header.is_retained {
             let rarity = 32 * LN_2 - ln(scatter(self.seed ^ self.place)) + ln(self.header.count);
@@ -198,7 +193,6 @@ impl Retain {
     }
 
     /// Takes the edge of the symbol that has just been read.
-    #[inline(never)]
     fn pass(&mut self, symbol: Symbol, work: &mut Workspace, brief: &Brief) {
         self.edge = work.graph.find(self.state, symbol);
         self.offer(work, brief);
@@ -219,7 +213,6 @@ impl Retain {
     }
 
     /// Retains the passage that has just been made if it is owed, wanted or a witness.
-    #[inline(never)]
     fn offer(&mut self, work: &mut Workspace, brief: &Brief) {
         let (edge, text, output) = (work.graph.edge(self.edge), &mut work.text, &mut self.output);
         let (quota, is_owed) = (self.terms.quota, output.owed > 0);

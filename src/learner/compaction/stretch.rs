@@ -29,7 +29,6 @@ pub(super) struct Checkpoint {
 /// The new text. It is written from the front of the scratch, and goes on over the part of the log
 /// that has been read.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(super) struct Output {
     /// A stretch has been begun, and it is paused.
     pub is_begun: bool,
@@ -44,24 +43,20 @@ pub(super) struct Output {
 }
 
 impl Output {
-    #[inline(always)]
     fn writer<'w>(&'w mut self, text: &'w mut Text) -> Writer<'w> {
         let Writer { bytes, len } = text.writer(&mut self.bytes);
         Writer { bytes: bytes.get_mut(..self.writable as usize).unwrap_or_default(), len }
     }
 
-    #[inline(never)]
     pub fn token(&mut self, token: Token, text: &mut Text) {
         self.writer(text).token(token);
     }
 
-    #[inline(never)]
     pub fn header(&mut self, header: &Header, text: &mut Text) {
         header.write(&mut self.writer(text));
     }
 
     /// Begins a stretch, whose header is made to suit where it starts.
-    #[inline(never)]
     pub fn begin(&mut self, from: &Checkpoint, header: &mut Header, text: &mut Text) {
         let is_fragment = from.state != ORIGIN;
         header.kind = if is_fragment { Kind::Fragment } else { Kind::Trace };

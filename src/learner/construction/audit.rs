@@ -12,7 +12,6 @@ use crate::learner::tuning::*;
 use crate::learner::work::scatter;
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Audit {
     pub criterion: Criterion,
     /// An earlier stage has heeded the rates of the busy edges, so that is not done again.
@@ -33,7 +32,6 @@ pub(in crate::learner) struct Audit {
 
 impl Audit {
     /// Whether an edge is to be tested.
-    #[inline(never)]
     pub fn is_due(&self, index: u32, work: &Workspace, brief: &Brief) -> bool {
         let (graph, edge) = (&work.graph, work.graph.edge(index));
         if edge.target == NOWHERE || !edge.is_live() {
@@ -66,7 +64,6 @@ impl Audit {
 
     /// Goes on to select the edges whose passages the next replay lists: the next ones of the audit,
     /// as far as there is room for their samples. It says whether all have been seen.
-    #[inline(never)]
     pub fn select(&mut self, work: &mut Workspace, brief: &Brief) -> bool {
         let (index, edges) = (self.selected, work.graph.sizes.edges);
         if index == edges {

@@ -29,7 +29,6 @@ pub(in crate::learner) enum Audits {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub(in crate::learner) struct Brief {
     pub goal: Goal,
     pub audits: Audits,
@@ -73,7 +72,6 @@ impl Brief {
 
 /// What construction has found, beside the graph.
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Outcome {
     /// There was no room for an edge.
     pub has_overflowed: bool,

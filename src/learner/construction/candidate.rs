@@ -37,7 +37,6 @@ impl Candidate {
 }
 
 /// A logarithm in coarser units, so that those of all rows of a tree can be added up.
-#[inline(always)]
 pub(in crate::learner) fn score(log: Nats) -> i32 {
     log >> 8
 }

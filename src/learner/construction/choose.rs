@@ -34,7 +34,6 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Choose {
     step: Step,
     /// The edge keeps its target, unless another state absorbs that.
@@ -69,7 +68,6 @@ pub(in crate::learner) struct Choose {
 }
 
 impl Choose {
-    #[inline(always)]
     pub fn start(
         &mut self,
         index: u32,
@@ -140,7 +138,6 @@ impl Choose {
     }
 
     /// Takes what is needed from the first row of the tree. `risk` is ln(1/δ).
-    #[inline(never)]
     fn survey(&mut self, work: &Workspace, risk: Nats) {
         let root = &work.tree.cells[ROOT];
         let (mut next, mut rarest) = (root.child, u32::MAX);
@@ -167,8 +164,6 @@ impl Choose {
     }
 
     /// Does the present step for a few states. It stops at a candidate that is worth comparing.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn visit_states(&mut self, work: &mut Workspace) {
         let last = work.graph.sizes.states.min(self.next + BATCH);
         while self.next < last {
@@ -186,7 +181,6 @@ impl Choose {
 
     /// The prior favours where the edge's symbol leads from other states. A state in which it loops
     /// votes for a loop.
-    #[inline(always)]
     fn vote(&mut self, voter: State, graph: &mut Graph) {
         let edge = graph.edge(self.compare.edge);
         let source = edge.source;
@@ -203,7 +197,6 @@ impl Choose {
         }
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn add_votes(&mut self, state: State, votes: u32, graph: &mut Graph) {
         let note = &mut graph.node_mut(state).note;
         let sum = (u32::from(*note) + votes).min(255) as u16;
@@ -213,7 +206,6 @@ impl Choose {
         }
     }
 
-    #[inline(never)]
     fn consider(&mut self, state: State, work: &mut Workspace) {
         let (graph, present) = (&work.graph, self.present);
         let (node, is_by_support) =
@@ -241,7 +233,6 @@ impl Choose {
         }
     }
 
-    #[inline(never)]
     fn begin_comparing(&mut self, work: &mut Workspace) {
         let (candidate, best, compare) = (&self.candidate, &self.best, &mut self.compare);
         (compare.least_score, compare.most_evidence) = (i32::MIN, Nats::MAX);
@@ -278,7 +269,6 @@ impl Choose {
         self.step = if self.candidate.beats(&self.best) { Step::Screen } else { Step::Next };
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn conclude(&mut self) {
         self.step = Step::Next;
         let stands = self.candidate.rank >= Rank::Stands;

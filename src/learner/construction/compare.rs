@@ -34,7 +34,6 @@ pub(in crate::learner) struct Tally {
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Compare {
     pub criterion: Criterion,
     /// The tree holds the states and scores of a reference.
@@ -62,7 +61,6 @@ pub(in crate::learner) struct Compare {
 }
 
 impl Compare {
-    #[inline(always)]
     pub fn start(&mut self, candidate: State, tree: &mut Tree) {
         if core::mem::take(&mut self.has_waiting) {
             (0..*tree.used).for_each(|index| tree.cells[index].waiting = 0);
@@ -73,8 +71,6 @@ impl Compare {
     }
 
     /// Does about one row. At the end it says whether the candidate was not given up.
-    #[cfg_attr(not(target_os = "none"), inline)]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> Option<bool> {
         if self.patience > 0 || self.weight > 0 {
             while (self.patience > 0 || self.weight > 0) && meter.tick() {
@@ -127,8 +123,6 @@ impl Compare {
     }
 
     /// Counts one more symbol of a waiting trace in the tree below the present cell.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn run_down(&mut self, work: &mut Workspace, meter: &mut Meter) {
         if self.weight > 0 {
             work.text.charge(1, meter);
@@ -152,8 +146,6 @@ impl Compare {
     }
 
     /// Sets the children of the present cell beside the edges of its state.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn fill_row(&mut self, work: &mut Workspace) {
         work.row.clear();
         let cell = &work.tree.cells[self.cell];
@@ -179,8 +171,6 @@ impl Compare {
     }
 
     /// Lists a child, queues it if it goes on, and gives its sibling.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn list_ours(&mut self, index: u16, is_own: bool, work: &mut Workspace) -> u16 {
         let Workspace { graph, tree, row, .. } = work;
         let (candidate, cell) = (tree.cells[ROOT].state, &tree.cells[self.cell]);
@@ -224,7 +214,6 @@ impl Compare {
     }
 
     /// Lists the symbols of the state that our side lacks.
-    #[inline(always)]
     fn list_theirs(&self, state: State, is_own: bool, work: &mut Workspace) {
         let Workspace { graph, tree, row, .. } = work;
         let (mut next, mut patience) = (graph.first_edge(state), 2 * row.pairs.len());

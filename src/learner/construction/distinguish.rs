@@ -30,7 +30,6 @@ impl Distinguish {
     }
 
     /// Compares one pair of states. Says whether the first two differ, once that is known.
-    #[inline(never)]
     pub fn step(
         &mut self,
         work: &mut Workspace,
@@ -53,7 +52,6 @@ impl Distinguish {
     }
 
     /// Lists the symbols of one side, and gives its visits. Our side lists those that both have.
-    #[inline(never)]
     fn list(&mut self, state: State, other: State, work: &mut Workspace, is_ours: bool) -> u32 {
         let Workspace { graph, row, queue, .. } = work;
         let (mut next, mut patience) = (graph.first_edge(state), row.pairs.len() / 2);
@@ -80,7 +78,6 @@ impl Distinguish {
         graph.node(state).total()
     }
 
-    #[inline(never)]
     fn add(&mut self, one: State, other: State, queue: &mut Array<u32>) {
         let (low, high) = if one < other { (one, other) } else { (other, one) };
         let pair = u32::from(high) << 16 | u32::from(low);

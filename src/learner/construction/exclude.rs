@@ -47,7 +47,6 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Exclude {
     pass: Pass,
     step: Step,
@@ -64,7 +63,6 @@ pub(in crate::learner) struct Exclude {
 impl Exclude {
     /// Does a little, and says whether the graph is right. At first it has just been swept, with the
     /// weights of the past.
-    #[inline(never)]
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> Result<bool> {
         let text = &work.text;
         text.charge(2, meter);
@@ -116,7 +114,6 @@ impl Exclude {
     }
 
     /// Takes the next token, and says whether the graph is right about that.
-    #[inline(never)]
     fn is_right(&mut self, work: &Workspace) -> bool {
         let is_good = self.pass != Pass::Reject;
         if self.state == NOWHERE {
@@ -138,7 +135,6 @@ impl Exclude {
     }
 
     /// Takes the next token again, once its state is private.
-    #[inline(never)]
     fn follow(&mut self, work: &mut Workspace) -> Result<()> {
         let graph = &mut work.graph;
         let (before, state) = (self.place, graph.edge(self.edge).target);
@@ -164,7 +160,6 @@ impl Exclude {
         Ok(())
     }
 
-    #[inline(never)]
     fn copy_edge(&mut self, graph: &mut Graph) -> Result<()> {
         let (index, mut copy) = (self.next, *graph.next_edge(&mut self.next));
         if copy.has(mark::LIVE | mark::BANNED) {

@@ -24,7 +24,6 @@ pub(in crate::learner) enum Care {
 
 /// The notes of the first states list where the runs have come to.
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Join {
     pub care: Care,
     /// The symbol that the runs are taking, and how many they have been given.
@@ -47,7 +46,6 @@ impl Join {
 
     /// Reads on from `place`, and gives the state once it is known. That is `NOWHERE` if the record
     /// has ended first. It is then ready for another trace.
-    #[inline(never)]
     pub fn run(
         &mut self,
         (text, place): (&Text, &mut u32),
@@ -85,7 +83,6 @@ impl Join {
     }
 
     /// Has one run take the symbol. For the first symbol there is a run in each state.
-    #[inline(always)]
     fn advance(&mut self, graph: &mut Graph) {
         let from = if self.symbols == 1 { self.next as State } else { graph.nodes[self.next].note };
         self.next += 1;

@@ -28,22 +28,18 @@ impl Passage {
         Self { place, load: weight << 8 | u32::from(marks) }
     }
 
-    #[inline(always)]
     pub fn weight(self) -> u32 {
         self.load >> 8
     }
 
-    #[inline(always)]
     pub fn marks(self) -> u8 {
         (self.load & !PAUSED) as u8
     }
 
-    #[inline(always)]
     pub fn is_bad(self) -> bool {
         self.marks() & mark::BAD != 0
     }
 
-    #[inline(always)]
     pub fn is_paused(self) -> bool {
         self.load & PAUSED != 0
     }
@@ -53,7 +49,6 @@ impl Passage {
     }
 
     /// The weight over 2^`shift`, rounded at random. What is zero stays so for any greater shift.
-    #[inline]
     pub fn thinned(self, shift: u32) -> u32 {
         (self.weight() + (scatter(self.place) >> 1 >> (31 - shift))) >> shift
     }
@@ -68,7 +63,6 @@ pub(in crate::learner) fn shift_for(weight: u32, most: u32) -> u32 {
     shift
 }
 
-#[repr(C)]
 pub(in crate::learner) struct Passages<'a> {
     /// For each edge, the latest passage of its list.
     pub heads: Links<'a>,
@@ -101,7 +95,6 @@ impl Passages<'_> {
     }
 
     /// The passage at `cursor`, which moves on to the next, or to `NONE`.
-    #[inline]
     pub fn read(&self, cursor: &mut u32) -> &Passage {
         let entry = *cursor;
         *cursor = self.links.get(entry);

@@ -22,14 +22,12 @@ use crate::{State, Symbol};
 pub(in crate::learner) const ALL: u32 = 1 << 10;
 
 /// So many shares of a number.
-#[cfg_attr(target_os = "none", inline(never))]
 pub(in crate::learner) fn part(whole: u32, share: u32) -> u32 {
     whole / ALL * share + whole % ALL * share / ALL
 }
 
 /// Which traffic is replayed, and how.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Selection {
     /// The traces are few and long.
     pub is_long: bool,
@@ -53,7 +51,6 @@ pub(in crate::learner) struct Score {
 
 /// What replay has come upon.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Findings {
     /// A trace has waited, and one has been joined. The second may have missed edges for that.
     has_waited: bool,
@@ -99,7 +96,6 @@ enum Step {
 /// Replays the whole log after a sweep, or else the traces that have waited at an edge. When it is
 /// zeroed, it counts the passages.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Replay {
     step: Step,
     is_releasing: bool,
@@ -146,7 +142,6 @@ impl Replay {
         meter.repeat(|meter| self.step(work, weights, meter))
     }
 
-    #[inline(always)]
     fn step(&mut self, work: &mut Workspace, weights: &Weights, meter: &mut Meter) -> bool {
         let (text, place) = (&work.text, &mut self.passage.place);
         match self.step {
@@ -213,13 +208,10 @@ impl Replay {
     }
 
     /// The place at which the selected text ends.
-    #[inline(always)]
     fn last_place(&self, length: u32) -> u32 {
         if self.selection.is_long { part(length, self.selection.share) } else { length }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn begin(&mut self, work: &mut Workspace, weights: &Weights) -> Step {
         let luck = scatter(!self.passage.place) >> 22;
         self.header.read(&work.text, &mut self.passage.place);
@@ -268,7 +260,6 @@ impl Replay {
     }
 
     /// Takes the next token.
-    #[inline(always)]
     fn walk(&mut self, work: &mut Workspace) -> Step {
         match work.text.token(&mut self.passage.place) {
             Token::Cut => return Step::Header,
@@ -288,8 +279,7 @@ impl Replay {
         Step::Walk
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     fn take(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
         self.findings.score.events[0] += u32::from(self.passage.place > self.selection.tried_from);
         self.edge = work.graph.find(self.state as State, symbol);
@@ -324,7 +314,6 @@ impl Replay {
 
     /// Passes over the rest of a `stretch`, and one symbol more: if noise has stopped the trace, the
     /// next symbol may be out of place too.
-    #[inline(never)]
     fn leave(&mut self, stretch: u32) -> Step {
         self.until = self.passage.place | stretch;
         if self.passage.is_bad() || stretch == u32::MAX { Step::Skip } else { Step::Leave }
@@ -357,7 +346,6 @@ impl Replay {
     }
 
     /// The edge that the trace has taken has no target.
-    #[inline]
     fn wait(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
         let (passages, findings) = (&mut work.passages, &mut self.findings);
         if self.edge >= self.first_new && self.passage.marks() == mark::FRESH {
@@ -380,8 +368,6 @@ impl Replay {
         self.leave(if self.selection.share == 0 { u32::MAX } else { self.selection.stretch })
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn sample(&self, thinning: u8, work: &mut Workspace) {
         if thinning > 0 && self.passage.thinned(u32::from(thinning) - 1) > 0 {
             work.passages.list(self.edge, &self.passage, NONE, work.passages.room_for_samples());

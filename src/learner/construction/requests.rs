@@ -39,7 +39,6 @@ impl Requests<'_> {
 }
 
 impl Rivalry {
-    #[inline(never)]
     pub fn new(state: State, symbol: Symbol, work: &Workspace) -> Self {
         let (graph, request) = (&work.graph, work.requests.of(symbol));
         let next = if request == 0 || state == ORIGIN { NONE } else { graph.first_edge(state) };
@@ -48,7 +47,6 @@ impl Rivalry {
 
     /// Looks on, and gives such a rival if it comes to one, or else `NONE`. Of two equals, the older
     /// one wins.
-    #[inline(never)]
     pub fn find(&mut self, work: &Workspace, meter: &mut Meter) -> u32 {
         let own = work.graph.edge(self.own);
         for looked in 0..PATIENCE {
@@ -88,7 +86,6 @@ pub(in crate::learner) struct Contest {
 
 impl Contest {
     /// Does a little, and says whether each edge has been seen.
-    #[inline(never)]
     pub fn step(&mut self, work: &mut Workspace, is_noisy: bool, meter: &mut Meter) -> bool {
         meter.charge(1);
         if self.edge == work.graph.sizes.edges {
@@ -125,7 +122,6 @@ pub(in crate::learner) struct Tabulate {
 
 impl Tabulate {
     /// Does a little, and says whether the table is full.
-    #[inline(never)]
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> bool {
         let (text, table, place) = (&work.text, &mut work.requests.0, &mut self.place);
         text.charge(1, meter);

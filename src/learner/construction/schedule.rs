@@ -61,7 +61,6 @@ enum Task {
 
 /// When it is zeroed, it starts from the kept edges.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Construct {
     task: Task,
     /// The audits that are still allowed under this criterion.
@@ -96,7 +95,6 @@ impl Construct {
         }
     }
 
-    #[inline(never)]
     fn start(&mut self, start: Start, work: &mut Workspace, brief: &Brief) {
         let (weights, selection) = (&brief.weights, &mut self.replay.selection);
         let bytes = work.text.len() - weights.first;
@@ -120,7 +118,7 @@ impl Construct {
     }
 
     /// Works on the present task, and says whether construction is over.
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline(never)]
     pub fn step(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) -> bool {
         match self.task {
             Task::Begin => {
@@ -180,7 +178,6 @@ impl Construct {
         quotient(1000 * done, 8 * rounds)
     }
 
-    #[inline(always)]
     fn scale(&self) -> u32 {
         if self.is_rough { ROUGH } else { 1 }
     }
@@ -191,12 +188,10 @@ impl Construct {
         selection.stretch = if selection.is_long { FIRST_STRETCH } else { u32::MAX };
     }
 
-    #[inline(never)]
     fn begin_sweep(&mut self, start: Start, graph: &mut Graph) {
         (self.task, self.sweep) = (Task::Sweep, Sweep::new(start, graph.sizes, self.audit.next));
     }
 
-    #[inline(never)]
     fn begin_replay(&mut self, work: &Workspace) {
         (self.task, self.audit.next, self.audit.is_stale) =
             (Task::Replay, self.sweep.bookmark, false);
@@ -219,7 +214,6 @@ impl Construct {
         }
     }
 
-    #[inline(never)]
     fn grow(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         meter.charge(1);
         let selection = &mut self.replay.selection;
@@ -247,7 +241,6 @@ impl Construct {
         }
     }
 
-    #[inline(never)]
     fn audit(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         meter.charge(3);
         let (index, now) = (self.audit.next, meter.clock());
@@ -302,7 +295,6 @@ impl Construct {
         }
     }
 
-    #[inline(never)]
     fn begin_audits(&mut self, criterion: Criterion, brief: &Brief) {
         (self.audit.criterion, self.audit.next, self.deadline, self.has_thin) =
             (criterion, 0, 0, false);
@@ -310,7 +302,6 @@ impl Construct {
             if brief.weights.are_provisional { 1 } else { (ROUNDS.count() * self.scale()) as u8 };
     }
 
-    #[inline(never)]
     fn begin_choice(&mut self, index: u32, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         self.task = Task::Choose;
         // Each edge has an even share of the budget.
@@ -325,7 +316,6 @@ impl Construct {
     }
 
     /// Turns an edge to the best state, or if every state is refuted, to a new one.
-    #[inline(never)]
     fn apply(&mut self, work: &mut Workspace, meter: &Meter) {
         let (index, best) = (self.choose.compare.edge, self.choose.best);
         let edge = work.graph.edge_mut(index);

@@ -40,7 +40,6 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Screen {
     step: Step,
     cell: u16,
@@ -112,7 +111,6 @@ impl Screen {
     }
 
     /// Takes the bad trace's next token, and says whether the trace is accepted with that.
-    #[inline(never)]
     fn advance(&mut self, turned: u32, candidate: State, work: &Workspace) -> bool {
         let Token::Symbol(symbol) = work.text.token(&mut self.place) else { return true };
         let index = work.graph.find(self.state, symbol);

@@ -24,7 +24,6 @@ pub(in crate::learner) enum Start {
 }
 
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Sweep {
     start: Start,
     /// The buckets that have been cleared, the next edge to read, and all that are to be read.
@@ -43,7 +42,6 @@ impl Sweep {
     }
 
     /// Does a little, and says whether the sweep is done.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, graph: &mut Graph, passages: &mut Passages, meter: &mut Meter) -> bool {
         meter.charge(1);
         if graph.clear_buckets(&mut self.cleared) {
@@ -76,7 +74,6 @@ impl Sweep {
         false
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn put_back(&self, edge: &mut Edge, graph: &mut Graph, passages: &mut Passages) {
         let mut stays_live = mark::PINNED;
         let is_common = core::mem::take(&mut edge.weight) >= THIN_COUNT;

@@ -54,7 +54,6 @@ pub(in crate::learner) struct Suffix {
 
 items!(Cell, Suffix);
 
-#[repr(C)]
 pub(in crate::learner) struct Tree<'a> {
     pub cells: Array<'a, Cell>,
     /// A hash table of the cells by parent and symbol. Its length is a power of two, and greater
@@ -71,7 +70,6 @@ pub(in crate::learner) const ROOT: u16 = 0;
 
 impl Tree<'_> {
     /// The slot of the child of `parent`, or else the free slot for it.
-    #[inline]
     fn slot(&self, parent: u16, symbol: Symbol) -> u32 {
         let mut slot =
             (u32::from(parent) << 16 | u32::from(symbol)).wrapping_mul(0x9E37_79B1) >> 18;
@@ -88,14 +86,13 @@ impl Tree<'_> {
     }
 
     /// The child of `parent`, if some of the sample comes there.
-    #[inline]
     pub fn child(&self, parent: u16, symbol: Symbol) -> Option<u16> {
         let child = self.slots[self.slot(parent, symbol)];
         (child != ROOT && self.cells[child].count > 0).then_some(child)
     }
 
     /// The child of `parent`, which is made if there is room. Otherwise it is `ROOT`.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[inline]
     pub fn reach(&mut self, parent: u16, symbol: Symbol) -> u16 {
         let slot = self.slot(parent, symbol);
         let (slot, is_full) = (&mut self.slots[slot], *self.used == self.cells.len());
@@ -114,7 +111,6 @@ impl Tree<'_> {
 }
 
 /// The next symbol of a fair sample.
-#[inline]
 pub(in crate::learner) fn next_symbol(text: &Text, place: &mut u32) -> Option<Symbol> {
     loop {
         match text.token(place) {
@@ -138,7 +134,6 @@ enum Step {
 
 /// Builds the tree.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Gather {
     step: Step,
     /// The next passage of the list, or the next suffix to read.
@@ -156,7 +151,6 @@ pub(in crate::learner) struct Gather {
 }
 
 impl Gather {
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn start(&mut self, edge: &Edge, list: u32, most_cells: u32, tree: &mut Tree) {
         let shift = shift_for(edge.weight, tree.suffixes.len())
             .max(u32::from(edge.thinning).saturating_sub(1));
@@ -171,7 +165,7 @@ impl Gather {
     }
 
     /// Works until the meter runs out, and says whether the tree is finished.
-    #[cfg_attr(not(target_os = "none"), inline(never))]
+    #[inline(never)]
     pub fn run(
         &mut self,
         (text, graph, passages): (&Text, &Graph, &Passages),
@@ -181,7 +175,6 @@ impl Gather {
         meter.repeat(|meter| self.step((text, graph, passages), tree, meter))
     }
 
-    #[inline(always)]
     fn step(
         &mut self,
         (text, graph, passages): (&Text, &Graph, &Passages),
@@ -224,8 +217,6 @@ impl Gather {
     }
 
     /// Takes the next suffix a level down, and says whether it had to be read.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn read(&mut self, text: &Text, graph: &Graph, tree: &mut Tree) -> bool {
         let Suffix { mut place, weight, cell: parent } = tree.suffixes[self.next];
         self.next += 1;

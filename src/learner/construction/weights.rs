@@ -26,7 +26,6 @@ const SAMPLED: u32 = 1 << 16;
 
 /// What the log holds, and how its records are weighed.
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Weights {
     /// They are only good for a draft of the graph.
     pub are_provisional: bool,
@@ -50,7 +49,6 @@ impl Weights {
         self.singles == 0 && self.records < FEW
     }
 
-    #[inline]
     pub fn of(&self, header: &Header) -> u32 {
         if header.is_retained || header.count == 1 {
             return header.count;
@@ -85,7 +83,6 @@ enum Step {
 
 /// If the weights that it is given are provisional, the graph is their draft, and is the judge.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Weigh {
     pass: Pass,
     step: Step,
@@ -108,7 +105,6 @@ pub(in crate::learner) struct Weigh {
 
 impl Weigh {
     /// Does a little, and says whether the weights are known.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(
         &mut self,
         (text, graph): (&mut Text, &Graph),
@@ -140,7 +136,6 @@ impl Weigh {
         false
     }
 
-    #[inline(always)]
     fn prepare(&mut self, text: &mut Text, weights: &mut Weights) {
         self.slots = floor_power((text.scratch / 4).min(text.len()).min(SAMPLED) as usize) as u32;
         if weights.are_provisional {
@@ -151,7 +146,6 @@ impl Weigh {
     }
 
     /// Begins the next pass, or says that none is needed.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn end_pass(&mut self, weights: &mut Weights) -> bool {
         self.place = 0;
         match self.pass {
@@ -176,8 +170,6 @@ impl Weigh {
         }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn begin(&mut self, text: &Text, graph: &Graph, weights: &mut Weights) {
         (self.record, self.surprise, self.step) = (self.place, 0, Step::Skip);
         self.header.read(text, &mut self.place);
@@ -210,7 +202,6 @@ impl Weigh {
 
     /// The logarithm of the count of `symbol` after the last one, which it then is. `BEGIN` stands for
     /// all symbols. In the pass that counts, it is counted first.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn bigram(&mut self, symbol: Symbol, text: &mut Text) -> Nats {
         let key = u32::from(self.context) << 16 | u32::from(symbol);
         if symbol != BEGIN {

@@ -10,7 +10,6 @@ use crate::learner::store::text::Text;
 
 /// The views of the block that a job is lent. Those that are used most come first, where a small
 /// processor reaches them in fewer instructions.
-#[repr(C)]
 pub(in crate::learner) struct Workspace<'a> {
     pub graph: Graph<'a>,
     pub text: Text<'a>,

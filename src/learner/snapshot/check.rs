@@ -27,7 +27,6 @@ pub(super) fn edges(saved: &[Item], open_ended: bool) -> Option<usize> {
 
 /// What a text holds.
 #[derive(Default)]
-#[repr(C)]
 pub(super) struct Contents {
     pub position: Position,
     /// One more than the highest symbol that has a request.
@@ -44,7 +43,6 @@ fn require(is_so: bool) -> Option<()> {
 
 impl Contents {
     /// Adds the record at `ended`. None if it makes no sense.
-    #[inline(never)]
     pub fn add_record(&mut self, text: &Text, open_ended: bool) -> Option<()> {
         let mut place = self.ended;
         let header = Header::at(text, &mut place);

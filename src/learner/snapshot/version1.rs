@@ -18,7 +18,6 @@ const JUMP: u32 = 3;
 const SYMBOLS: u32 = 4;
 
 /// Takes a number in LEB128 off the front of `log`. If there is none, it gives one that means nothing.
-#[inline(never)]
 fn number(log: &mut &[u8]) -> u32 {
     let (mut number, mut shift) = (0, 0);
     while shift < 21
@@ -38,7 +37,6 @@ fn symbol(number: u32) -> Option<Symbol> {
 }
 
 /// The bytes that the bad trace at the front of `log` will take.
-#[inline(never)]
 fn bad_bytes(mut log: &[u8]) -> Option<usize> {
     let mut bytes = Header::SHORTEST + 1;
     loop {
@@ -50,7 +48,6 @@ fn bad_bytes(mut log: &[u8]) -> Option<usize> {
 }
 
 impl Learner<'_> {
-    #[inline(never)]
     pub(super) fn migrate(&mut self, frame: &Frame, needs: &mut Needs) -> Result<()> {
         let mut log = frame.log;
         while !log.is_empty() {

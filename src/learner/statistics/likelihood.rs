@@ -41,8 +41,6 @@ pub(in crate::learner) fn fit(row: &Row, criterion: Criterion, alphabet: Nats) -
 }
 
 /// The log probability of drawing our side from the urn, which counts as no less than -2^30.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-#[cfg_attr(target_os = "none", inline(never))]
 fn draw(row: &Row, urn: Urn) -> Nats {
     let summary = &row.summary;
     let symbols = (summary.listed + summary.unlisted).min(4096);

@@ -37,14 +37,12 @@ pub(super) struct Pair {
 items!(Pair);
 
 /// The symbols that follow one word.
-#[repr(C)]
 pub(super) struct Row<'a> {
     pub summary: Summary,
     pub pairs: Array<'a, Pair>,
 }
 
 #[derive(Clone, Copy, Zeroable)]
-#[repr(C)]
 pub(super) struct Summary {
     /// Some state of the graph has so many symbols that each is seen rarely.
     pub is_sparse: bool,
@@ -68,7 +66,6 @@ impl Row<'_> {
     }
 
     /// Lists a symbol that some side has seen.
-    #[inline]
     pub fn push(&mut self, ours: u32, theirs: u32) {
         let summary = &mut self.summary;
         self.pairs[summary.listed] = Pair { ours, theirs };
@@ -94,8 +91,6 @@ impl Row<'_> {
         *listed != 1 || alone.ours > 0 || *unlisted > 0
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn pairs(&self) -> &[Pair] {
         self.pairs.items().get(..self.summary.listed as usize).unwrap_or_default()
     }

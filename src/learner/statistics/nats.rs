@@ -51,7 +51,6 @@ const DECAYS: [u16; 17] = {
 };
 
 /// Reads a table between two entries. The low 16 bits of `place` are the fraction.
-#[inline(always)]
 fn interpolate(table: &[u16], place: u32) -> i32 {
     let entry = |index: usize| table.get(index).copied().map_or(0, i32::from);
     let (low, high) = (entry((place >> 16) as usize), entry((place >> 16) as usize + 1));
@@ -89,7 +88,6 @@ pub(in crate::learner) fn rising(weight: u32, n: u32) -> Nats {
 }
 
 /// The same in full.
-#[inline(always)]
 pub(in crate::learner) fn exact_rising(weight: u32, n: u32) -> i64 {
     match n {
         0 => 0,

@@ -22,7 +22,6 @@ pub(in crate::learner) struct EValues {
 
 impl EValues {
     /// The evidence that the continuations differ.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn evidence(&self) -> Nats {
         self.logs[0].max(self.logs[1]).max(self.logs[2])
     }
@@ -68,8 +67,6 @@ impl EValues {
     }
 
     /// Multiplies each e-value by one plus its odds times exp(`surprise`), to the power `times`.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn bet(&mut self, depth: u8, surprise: Nats, times: Nats) {
         let near = surprise - ODDS_PER_DEPTH.nats() * Nats::from(depth);
         let odds = [surprise, near + SIMILAR_ODDS.nats(), near + TWIN_ODDS.nats()];
@@ -81,8 +78,6 @@ impl EValues {
 
 /// The logarithm of the prior that a one-sided symbol is on our side, or on theirs. Without it, two
 /// sparse samples of one state would seem to differ in every symbol that was seen once.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-#[cfg_attr(target_os = "none", inline(never))]
 fn side(summary: &Summary, is_ours: bool) -> Nats {
     let Pair { ours, mut theirs } = summary.alone;
     let mut free = FREE_SIDES.count().saturating_sub(ours + theirs);

@@ -29,7 +29,6 @@ enum Step {
 
 /// The job runs twice. The first time it changes nothing, and only finds whether it is worth while.
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Compress {
     step: Step,
     is_in_earnest: bool,
@@ -59,7 +58,6 @@ pub(in crate::learner) struct Compress {
 
 impl Compress {
     /// Does a little, and says whether the job is done.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, text: &mut Text, meter: &mut Meter) -> bool {
         text.charge(3, meter);
         let log = size_of_val(text.words) as u32 - text.scratch;
@@ -78,7 +76,6 @@ impl Compress {
         false
     }
 
-    #[inline(never)]
     fn begin(&mut self, text: &mut Text) {
         let repeats = text.fill.repeats;
         let latest = text.repeat(repeats);
@@ -97,7 +94,6 @@ impl Compress {
     }
 
     /// The byte at `place`. Past the end it is a control byte.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn byte(&self, text: &Text, mut place: u32) -> u8 {
         if place < self.floor {
             return text.byte(&mut place);
@@ -108,13 +104,11 @@ impl Compress {
     }
 
     /// The slot for the first place of the window, or for the latest repeat that began with it.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn slot<'t>(&self, text: &'t mut Text, is_latest: bool) -> &'t mut u32 {
         text.slot(scatter(self.hash) >> 4 & (self.slots - 2) | u32::from(is_latest))
     }
 
     /// Hashes one more byte, and once the window is whole, looks it up.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn look_up(&mut self, text: &mut Text) {
         let byte = self.byte(text, self.hashed);
         self.hash = (self.hash << (32 / WINDOW)).wrapping_add(scatter(byte.into()));
@@ -157,7 +151,6 @@ impl Compress {
     }
 
     /// Enters the repeat that begins with the window, and moves on to its last window.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn pass_repeat(&mut self, end: u32, text: &mut Text) {
         *self.slot(text, true) = self.place + 1;
         self.place = end.saturating_sub(WINDOW).max(self.place + 1);
@@ -165,7 +158,6 @@ impl Compress {
     }
 
     /// Makes the repeat one byte longer, if it can be. Otherwise it tries the other source, or ends.
-    #[inline(never)]
     fn extend(&mut self, text: &mut Text) {
         let (byte, earlier) =
             (self.byte(text, self.place + self.length), self.source + self.length);

@@ -88,7 +88,6 @@ impl Edge {
         }
     }
 
-    #[inline(always)]
     pub fn has(&self, marks: u8) -> bool {
         self.marks & marks != 0
     }
@@ -98,13 +97,11 @@ impl Edge {
     }
 
     /// All the evidence of it. A live edge has some.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn total(&self) -> u32 {
         self.weight.saturating_add(self.past).max((self.marks & mark::LIVE).into())
     }
 
     /// Whether it leads to where fragments begin. Such an edge is no part of the automaton.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn is_entry(&self) -> bool {
         self.source == ORIGIN && self.symbol != BEGIN
     }
@@ -126,7 +123,6 @@ pub(in crate::learner) struct Node {
 }
 
 /// One bit that stands for a symbol. A state whose symbols lack it has no edge for that symbol.
-#[inline(always)]
 pub(in crate::learner) fn signature(symbol: Symbol) -> u32 {
     1 << (symbol % 32)
 }
@@ -136,14 +132,12 @@ impl Node {
         self.newest > 0
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn total(&self) -> u32 {
         self.weight.saturating_add(self.past)
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Sizes {
     /// Some edge may have been set aside as noise.
     pub is_sifted: bool,
@@ -162,7 +156,6 @@ pub(in crate::learner) struct Sizes {
 
 items!(Edge, Node);
 
-#[repr(C)]
 pub(in crate::learner) struct Graph<'a> {
     /// Edge 0 is the last, so that the kept edges stay where they are when the room changes.
     pub edges: Array<'a, Edge>,
@@ -178,36 +171,29 @@ pub(in crate::learner) struct Graph<'a> {
 
 impl Graph<'_> {
     /// The edge with this number. `NONE` gives one that is not live, and leads nowhere.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     pub fn edge(&self, index: u32) -> &Edge {
         if index == NONE { &NO_EDGE } else { &self.edges[self.edges.len().wrapping_add(!index)] }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     pub fn edge_mut(&mut self, index: u32) -> &mut Edge {
         let index = self.edges.len().wrapping_add(!index);
         &mut self.edges[index]
     }
 
     /// What is known of a state. `NOWHERE` has no edges.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     pub fn node(&self, state: State) -> &Node {
         const NO_NODE: &Node =
             &Node { past: 0, weight: 0, newest: 1, symbols: 0, degree: 0, note: 0 };
         if state == NOWHERE { NO_NODE } else { &self.nodes[state] }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn node_mut(&mut self, state: State) -> &mut Node {
         &mut self.nodes[state]
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn bucket(&self, source: State, symbol: Symbol) -> u32 {
         let mixed = (u32::from(source) << 16 | u32::from(symbol)).wrapping_mul(0x9E37_79B1);
         (mixed ^ mixed >> 15) & self.bucket_count.wrapping_sub(1)
@@ -219,7 +205,7 @@ impl Graph<'_> {
     }
 
     /// The number of an edge, whether it is live or not, or else `NONE`.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[inline]
     pub fn find(&self, source: State, symbol: Symbol) -> u32 {
         let mut index = self.buckets.get(self.bucket(source, symbol));
         while index != NONE {
@@ -233,14 +219,12 @@ impl Graph<'_> {
     }
 
     /// A live edge. Without one it is as the edge `NONE`.
-    #[inline]
     pub fn live(&self, source: State, symbol: Symbol) -> &Edge {
         let edge = self.edge(self.find(source, symbol));
         if edge.is_live() { edge } else { &NO_EDGE }
     }
 
     /// Where a live edge leads. Without one it is `NOWHERE`.
-    #[inline(always)]
     pub fn target(&self, source: State, symbol: Symbol) -> State {
         self.live(source, symbol).target
     }
@@ -252,19 +236,16 @@ impl Graph<'_> {
     }
 
     /// Whether an edge has been set aside as noise.
-    #[inline]
     pub fn is_noise(&self, source: State, symbol: Symbol) -> bool {
         self.sizes.is_sifted && self.edge(self.find(source, symbol)).has(mark::NOISE)
     }
 
     /// The first of a state's edges, which come newest first, or else `NONE`.
-    #[inline(always)]
     pub fn first_edge(&self, state: State) -> u32 {
         self.node(state).newest.max(1).wrapping_sub(2)
     }
 
     /// The edge at `cursor`, which moves on to the next of the same state.
-    #[inline]
     pub fn next_edge(&self, cursor: &mut u32) -> &Edge {
         let index = *cursor;
         *cursor = self.links.get(index.wrapping_mul(2) | 1);
@@ -272,7 +253,6 @@ impl Graph<'_> {
     }
 
     /// Adds an edge that is not live yet, and gives its number. Without room that is `NONE`.
-    #[inline(never)]
     pub fn add(&mut self, edge: &Edge) -> u32 {
         let index = self.sizes.edges;
         if index == self.edges.len() {
@@ -289,7 +269,6 @@ impl Graph<'_> {
     }
 
     /// Makes an edge live, which it is not yet.
-    #[inline(never)]
     pub fn enliven(&mut self, index: u32) {
         let edge = self.edge_mut(index);
         edge.marks |= mark::LIVE;
@@ -306,7 +285,6 @@ impl Graph<'_> {
 
     /// Takes a state's number, unless it is taken or `NOWHERE`. If that is too high, it only adds one
     /// more number, and says so.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn take_state(&mut self, state: State) -> bool {
         if u32::from(state.wrapping_add(1)) > self.sizes.states {
             self.add_number();
@@ -319,7 +297,6 @@ impl Graph<'_> {
     }
 
     /// Makes one more number a state's, though not a taken one.
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn add_number(&mut self) {
         self.nodes[self.sizes.states] = Node::zeroed();
         self.sizes.states += 1;

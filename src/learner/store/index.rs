@@ -32,7 +32,6 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Index {
     step: Step,
     /// The header of the record that is being filed.
@@ -58,7 +57,6 @@ pub(in crate::learner) struct Index {
 
 impl Index {
     /// Whether each record that has ended is filed.
-    #[inline(always)]
     pub fn is_complete(&self) -> bool {
         self.step == Step::Header && self.record == self.ended
     }
@@ -69,8 +67,6 @@ impl Index {
     }
 
     /// Does a little, and says whether it is complete. A copy of a record becomes a count there.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, text: &mut Text, meter: &mut Meter) -> bool {
         text.charge(4, meter);
         let is_crowded = 2 * self.records >= self.slots && 8 * self.slots <= text.scratch;
@@ -108,8 +104,6 @@ impl Index {
         (self.step, self.records, self.record, self.place) = (Step::Clear, 0, 0, 0);
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn hash(&mut self, text: &Text) {
         let run = text.run(self.place);
         for &byte in run.get(..BATCH).unwrap_or(run) {
@@ -122,8 +116,6 @@ impl Index {
         }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn probe(&mut self, text: &mut Text) {
         if self.header.is_retained || self.probe == MOST_PROBES {
             self.step = Step::Move;
@@ -143,8 +135,6 @@ impl Index {
     }
 
     /// Compares some more of the record with the earlier one.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     fn compare(&mut self, text: &mut Text) {
         let (theirs, ours) =
             (text.run(self.compared.wrapping_sub(self.distance)), text.run(self.compared));
@@ -167,7 +157,6 @@ impl Index {
         }
     }
 
-    #[inline(always)]
     fn close_up(&mut self, text: &mut Text) {
         if self.gap == 0 || self.record == self.place {
             (self.step, self.record) = (Step::Header, self.place);

@@ -15,7 +15,6 @@ impl<'a> Links<'a> {
         (count + usize::from(is_narrow)) >> usize::from(is_narrow)
     }
 
-    #[inline(never)]
     pub fn cut(cutter: &mut Cutter<'a>, count: usize, is_narrow: bool) -> Self {
         Self {
             words: cutter.words(Self::words_for(count, is_narrow)),
@@ -24,7 +23,7 @@ impl<'a> Links<'a> {
         }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[inline]
     pub fn get(&self, at: u32) -> u32 {
         let link = match self.is_narrow {
             true => {
@@ -38,7 +37,6 @@ impl<'a> Links<'a> {
         })
     }
 
-    #[inline]
     pub fn set(&mut self, at: u32, to: u32) {
         let (at, link) = (at as usize, to.wrapping_add(1));
         let is_set = match self.is_narrow {

@@ -30,7 +30,6 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
-#[repr(C)]
 pub(in crate::learner) struct Header {
     pub kind: Kind,
     /// The record begins as after a [`Pause`](super::token::Token::Pause).
@@ -57,7 +56,6 @@ impl Header {
     pub const MOST_COUNT: u32 = (1 << 21) - 1;
 
     /// A retained record of weight one needs no count.
-    #[inline]
     pub fn write(&self, writer: &mut Writer) {
         let is_counted = !self.is_retained || self.count > 1;
         let flags = u8::from(self.is_paused) * PAUSED
@@ -73,7 +71,7 @@ impl Header {
     }
 
     /// Becomes the header at `place`.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[inline]
     pub fn read(&mut self, text: &Text, place: &mut u32) {
         let flags = text.byte(place);
         self.kind = match flags & 7 {
@@ -93,7 +91,6 @@ impl Header {
         }
     }
 
-    #[inline(always)]
     pub fn at(text: &Text, place: &mut u32) -> Self {
         let mut header = Self::default();
         header.read(text, place);
@@ -101,7 +98,6 @@ impl Header {
     }
 
     /// Takes the place of the header at `place`, which is as long.
-    #[inline]
     pub fn amend(&self, text: &mut Text, place: u32) {
         let offset = &mut text.offset(place);
         self.write(&mut text.writer(offset));

@@ -42,7 +42,6 @@ impl Fill {
     }
 
     /// The place after the last byte.
-    #[inline(always)]
     pub fn len(&self) -> u32 {
         self.literals + self.saved
     }
@@ -72,26 +71,20 @@ pub(in crate::learner) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    #[inline(always)]
     pub fn new(words: &'a mut [u32], scratch: u32, fill: &'a mut Fill, guard: &'a Guard) -> Self {
         Self { run: Cell::default(), words, scratch, fill, guard, spare: 0 }
     }
 
-    #[inline(always)]
     pub fn len(&self) -> u32 {
         self.fill.len()
     }
 
     /// Charges for a step that reads the text. Among repeats that takes more than the `work` given.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn charge(&self, work: u32, meter: &mut Meter) {
         meter.charge(if self.fill.repeats == 0 { work } else { work + 3 });
     }
 
     /// The repeats are numbered from 1, the oldest first. Any other number gives an empty one.
-    #[cfg_attr(not(target_os = "none"), inline)]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn repeat(&self, number: u32) -> &Repeat {
         let front = self.words.len().wrapping_sub(number.wrapping_mul(3) as usize);
         let words = self.words.get(front..).and_then(<[_]>::first_chunk::<3>);
@@ -139,8 +132,7 @@ impl<'a> Text<'a> {
     }
 
     /// The bytes from `place` on, as far as they lie together.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     pub fn run(&self, place: u32) -> &[u8] {
         let Run { first, len, .. } = self.run.get();
         if place.wrapping_sub(first) >= len && !self.locate(place) {
@@ -160,7 +152,6 @@ impl<'a> Text<'a> {
     }
 
     /// Where the byte at `place` lies among the words.
-    #[inline(never)]
     pub fn offset(&self, place: u32) -> u32 {
         self.run(place);
         let Run { first, offset, .. } = self.run.get();
@@ -168,21 +159,19 @@ impl<'a> Text<'a> {
     }
 
     /// Reads a byte. At the end of the text, where the last record may be open, that is a cut.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     pub fn byte(&self, place: &mut u32) -> u8 {
         let Some(&byte) = self.run(*place).first() else { return CUT };
         *place += 1;
         byte
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[inline]
     pub fn token(&self, place: &mut u32) -> Token {
         Token::read(|| self.byte(place))
     }
 
     /// Passes over some of a record's tokens, and says whether that was the last.
-    #[inline]
     pub fn skip(&self, place: &mut u32) -> bool {
         *place +=
             self.run(*place).iter().take(16).take_while(|&&byte| byte < CONTROL).count() as u32;
@@ -190,14 +179,11 @@ impl<'a> Text<'a> {
     }
 
     /// Clears some of the first `slots` words of the scratch, from `next` on. Says whether any were left.
-    #[inline(never)]
     pub fn clear_slots(&mut self, next: &mut u32, slots: u32) -> bool {
         clear(self.words, next, slots)
     }
 
     /// Word `index` of the scratch.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn slot(&mut self, index: u32) -> &mut u32 {
         match self.words.get_mut(index as usize) {
             Some(slot) if index < self.scratch / 4 => slot,
@@ -209,7 +195,6 @@ impl<'a> Text<'a> {
     }
 
     /// Writes among the words, from the byte at `offset` on.
-    #[inline(always)]
     pub fn writer<'w>(&'w mut self, offset: &'w mut u32) -> Writer<'w> {
         Writer { bytes: bytemuck::must_cast_slice_mut(self.words), len: offset }
     }

@@ -29,7 +29,6 @@ const PAUSE: u8 = CONTROL + 2;
 const RESUME: u8 = CONTROL + 3;
 
 /// Whether a byte of a token is the last of its record.
-#[inline(always)]
 pub(super) fn is_last(byte: u8) -> bool {
     matches!(byte, ENDED | CUT)
 }
@@ -49,12 +48,11 @@ impl Token {
     }
 
     /// Whether it is the last of its record.
-    #[inline(always)]
     pub fn is_last(self) -> bool {
         matches!(self, Self::END | Self::Cut)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn read(mut byte: impl FnMut() -> u8) -> Self {
         let mut high = 0u32;
         loop {
@@ -82,8 +80,6 @@ pub(in crate::learner) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn byte(&mut self, byte: u8) {
         if let Some(place) = self.bytes.get_mut(*self.len as usize) {
             *place = byte;
@@ -91,7 +87,6 @@ impl Writer<'_> {
         *self.len += 1;
     }
 
-    #[inline]
     pub fn token(&mut self, token: Token) {
         let last = match token {
             Token::Symbol(symbol @ ..96) => symbol as u8,
