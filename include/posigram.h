@@ -862,7 +862,7 @@ PosigramStatus posigram_model_edges(const PosigramModel *model,
                                     size_t capacity,
                                     size_t *count);
 
-// Runs a whole trace. `POSIGRAM_OK` if the model accepts it, `POSIGRAM_REJECTED` if not.
+// Runs a whole trace, as the model's mode and senders say. `POSIGRAM_OK` if the model accepts it, `POSIGRAM_REJECTED` if not.
 PosigramStatus posigram_model_accepts(const PosigramModel *model,
                                       const PosigramSymbol *trace,
                                       size_t length);
