@@ -241,6 +241,27 @@ fn each_state_shares_out_all_its_probability_and_what_it_forbids_gets_least() {
 }
 
 #[test]
+fn a_score_has_the_verdict_of_the_model_and_is_the_sum_of_its_surprises() {
+    let mut rng = Pcg32::seed_from_u64(4);
+    for (round, mode) in Mode::ALL.into_iter().cycle().take(300).enumerate() {
+        let dfa = random_table(&mut rng);
+        let senders = Vec::from_iter((0..50).map(|_| rng.next_u32() % 3 * 20));
+        let model = Model::new(dfa).with_mode(mode);
+        let model = if round % 2 == 0 { model } else { model.with_senders(&senders, "").unwrap() };
+        let scorer = Scorer::new(model, block(Scorer::memory_for(model))).unwrap();
+        for length in (0..8).cycle().take(40) {
+            let symbols = dfa.alphabet() as u32 + 1;
+            let trace = Vec::from_iter((0..length).map(|_| (rng.next_u32() % symbols) as Symbol));
+            let (score, mut written) = (scorer.score(&trace), vec![9.; scorer.steps_in(&trace)]);
+            scorer.write_surprises(&trace, &mut written);
+            assert_eq!(score.accepted, model.accepts(&trace));
+            assert_eq!(Vec::from_iter(scorer.surprises(&trace)), written);
+            assert!((score.log_probability + f64::from(written.iter().sum::<f32>())).abs() < 1e-3);
+        }
+    }
+}
+
+#[test]
 fn scores_follow_the_counts_and_rank_faults_by_their_number() {
     let scorer = Scorer::new(files(), block(Scorer::memory_for(files()))).unwrap();
     let good = scorer.score(&[0, 1, 2]);

@@ -153,7 +153,13 @@ pub unsafe extern "C" fn posigram_scorer_surprises(
     // SAFETY: the caller vouches for the pointers.
     status(|| unsafe {
         let (scorer, trace) = open(scorer, (trace, length), (surprises, capacity))?;
-        deliver(scorer.surprises(trace), surprises, capacity, count)
+        let steps = scorer.steps_in(trace);
+        deliver(core::iter::repeat_n(0., steps), surprises, capacity, count)?;
+        if steps > 0 {
+            // They have just been filled, so they are there, and hold numbers.
+            scorer.write_surprises(trace, core::slice::from_raw_parts_mut(surprises, steps));
+        }
+        Ok(())
     })
 }
 

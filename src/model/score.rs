@@ -6,7 +6,10 @@ use super::contexts::Index;
 use super::{CONTEXT_DEPTH, Cursor, Mode, Model};
 use crate::dfa::Edge;
 use crate::memory::{Arena, Cells};
-use crate::{Dfa, Result, State, Symbol};
+use crate::{Result, State, Symbol};
+
+/// The senders whose cursors lie on the stack at a time.
+const SENDERS: usize = 32;
 
 /// What a model makes of a trace.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +55,7 @@ struct Background {
 /// A *surprise* is minus the natural logarithm of a probability.
 #[derive(Clone, Copy, Debug)]
 pub struct Scorer<'a> {
-    dfa: Dfa<'a>,
+    model: Model<'a>,
     /// The surprise of each edge, and then that of the end in each state.
     surprises: &'a [f32],
     /// By state: the logarithm of its passages, with the imagined one.
@@ -115,7 +118,7 @@ impl<'a> Scorer<'a> {
         }
         let passages = symbols.iter().map(|known| f64::from(known.passages)).sum();
         let contexts = Index::new(model, &mut arena)?;
-        Ok(Self { dfa, surprises, scales, symbols, contexts, passages, total_weight, has_ends })
+        Ok(Self { model, surprises, scales, symbols, contexts, passages, total_weight, has_ends })
     }
 
     /// The surprise of `symbol` at `cursor`, which moves on.
@@ -123,15 +126,7 @@ impl<'a> Scorer<'a> {
     /// From [`Cursor::UNKNOWN`], the first symbol is judged by its share of all traffic. The state
     /// is then a guess, which the next few symbols may correct at no cost.
     pub fn advance(&self, cursor: &mut Cursor, symbol: Symbol) -> f32 {
-        let is_guess =
-            cursor.depth() < CONTEXT_DEPTH && self.dfa.next(cursor.state, symbol).is_none();
-        if is_guess && cursor.depth() > 0 {
-            cursor.state = self.locate(*cursor, symbol).unwrap_or(cursor.state);
-        }
-        let mut state = cursor.state;
-        let surprise = self.refine(self.step(&mut state, symbol), *cursor, Some(symbol));
-        *cursor = cursor.then(symbol, state);
-        surprise
+        self.take(cursor, symbol).0
     }
 
     /// The surprise of the end of a trace at `cursor`. It is zero unless traces are sessions.
@@ -147,39 +142,61 @@ impl<'a> Scorer<'a> {
 
     /// Like [`Self::finish`], by the state alone.
     pub fn end(&self, state: State) -> f32 {
-        self.surprise(self.dfa.edge_count() + usize::from(state))
+        self.surprise(self.model.dfa.edge_count() + usize::from(state))
+    }
+
+    /// Where a trace begins: at the start, or in a stream anywhere.
+    pub fn start(&self) -> Cursor {
+        if self.model.mode == Mode::Stream { Cursor::UNKNOWN } else { Cursor::START }
     }
 
     /// The probability of a whole trace. Unless traces are sessions, it is the probability that
-    /// the traffic begins so.
+    /// the traffic begins so. Each sender is judged by itself, and one that is silent costs nothing.
     pub fn score(&self, trace: &[Symbol]) -> Score {
-        let (mut cursor, mut sum, mut accepted) = (Cursor::START, 0.0, true);
-        for &symbol in trace {
-            let mut state = cursor.state;
-            let known = self.follow(&mut state, symbol);
-            accepted &= known.is_some();
-            let surprise = known.unwrap_or_else(|| self.stray(&mut state, symbol));
-            sum -= f64::from(self.refine(surprise, cursor, Some(symbol)));
-            cursor = cursor.then(symbol, state);
-        }
-        let log_probability = sum - f64::from(self.finish(cursor));
-        Score { log_probability, accepted: accepted && self.dfa.is_accepting(cursor.state) }
+        let mut log_probability = 0.;
+        let has_path = self.walk(trace, |_, surprise| log_probability -= f64::from(surprise));
+        let accepted = has_path && !self.model.has_steps() || self.model.accepts(trace);
+        Score { log_probability, accepted }
     }
 
-    /// The surprise of each symbol of `trace` and then, if traces are sessions, of its end.
+    /// How many surprises a trace has: one for each symbol and then, if traces are sessions, one
+    /// for its end.
+    pub fn steps_in(&self, trace: &[Symbol]) -> usize {
+        trace.len() + usize::from(self.has_ends)
+    }
+
+    /// Writes the [surprises](Self::steps_in) of `trace`, as far as there is room.
+    pub fn write_surprises(&self, trace: &[Symbol], surprises: &mut [f32]) {
+        surprises.iter_mut().take(self.steps_in(trace)).for_each(|surprise| *surprise = 0.);
+        self.walk(trace, |position, surprise| {
+            let place = surprises.get_mut(position).filter(|_| position < self.steps_in(trace));
+            place.into_iter().for_each(|sum| *sum += surprise);
+        });
+    }
+
+    /// The same one at a time. Each change of sender takes a pass over the trace up to there.
     pub fn surprises(&self, trace: &[Symbol]) -> impl Iterator<Item = f32> {
-        let mut cursor = Cursor::START;
-        (0..trace.len() + usize::from(self.has_ends)).map(move |at| match trace.get(at) {
-            Some(&symbol) => self.advance(&mut cursor, symbol),
-            None => self.finish(cursor),
+        let (mut cursor, mut last) = (self.start(), 0);
+        (0..self.steps_in(trace)).map(move |at| match (trace.get(..at), trace.get(at)) {
+            (Some(prefix), Some(&symbol)) => {
+                let sender = self.model.sender(symbol);
+                if core::mem::replace(&mut last, sender) != sender {
+                    cursor = self.after(prefix, sender);
+                }
+                self.advance(&mut cursor, symbol)
+            }
+            _ if self.model.has_senders() => {
+                self.model.senders_in(trace).map(|it| self.finish(self.after(trace, it))).sum()
+            }
+            _ => self.finish(cursor),
         })
     }
 
-    /// What the model allows after `prefix`, the likeliest first.
+    /// What the model allows after `prefix`, the likeliest first. If it has senders, that is for
+    /// the sender of the last symbol.
     pub fn predict(&self, prefix: &[Symbol]) -> impl Iterator<Item = Prediction> + use<'a> {
-        let mut cursor = Cursor::START;
-        prefix.iter().for_each(|&symbol| _ = self.advance(&mut cursor, symbol));
-        self.predict_at(cursor)
+        let last = prefix.last().map(|&symbol| self.after(prefix, self.model.sender(symbol)));
+        self.predict_at(last.unwrap_or(Cursor::START))
     }
 
     /// What the model allows at `cursor`, the likeliest first. Each item takes one pass over the
@@ -188,8 +205,9 @@ impl<'a> Scorer<'a> {
         let (this, state) = (*self, cursor.state);
         // A surprise is not negative, so its bits are in its order. The end comes after symbols.
         let key = |surprise: f32, rank: u32| u64::from(surprise.to_bits()) << 32 | u64::from(rank);
-        let edges = (this.dfa.edges_before(state)..).zip(this.dfa.edges(state));
-        let end = (this.has_ends && this.dfa.is_accepting(state)).then(|| this.finish(cursor));
+        let edges = (this.model.dfa.edges_before(state)..).zip(this.model.dfa.edges(state));
+        let end =
+            (this.has_ends && this.model.dfa.is_accepting(state)).then(|| this.finish(cursor));
         let keys = edges
             .map(move |(index, Edge { symbol, .. })| {
                 key(this.refine(this.surprise(index), cursor, Some(symbol)), symbol.into())
@@ -202,6 +220,78 @@ impl<'a> Scorer<'a> {
             let probability = libm::expf(-f32::from_bits((best >> 32) as u32));
             Some(Prediction { symbol: Symbol::try_from(best as u32).ok(), probability })
         })
+    }
+
+    /// The cursor of a sender after `trace`.
+    fn after(&self, trace: &[Symbol], sender: u32) -> Cursor {
+        let mut cursor = self.start();
+        let own = trace.iter().filter(|&&symbol| self.model.sender(symbol) == sender);
+        own.for_each(|&symbol| _ = self.advance(&mut cursor, symbol));
+        cursor
+    }
+
+    /// Tells each surprise with its position, and says whether the table allows the trace. Each pass
+    /// over the trace follows [`SENDERS`] senders.
+    fn walk(&self, trace: &[Symbol], mut tell: impl FnMut(usize, f32)) -> bool {
+        if self.model.has_senders() {
+            let (mut first, mut is_allowed) = (Some(0), true);
+            while let Some(sender) = first.take() {
+                is_allowed &=
+                    self.pass(trace, &mut [None; SENDERS], (sender, &mut first), &mut tell);
+            }
+            return is_allowed;
+        }
+        self.pass(trace, &mut [Some(self.start())], (0, &mut None), &mut tell)
+    }
+
+    /// One such pass, with a cursor for each sender from `first` on. It finds the `next` sender
+    /// that has none.
+    fn pass(
+        &self,
+        trace: &[Symbol],
+        cursors: &mut [Option<Cursor>],
+        (first, next): (u32, &mut Option<u32>),
+        tell: &mut impl FnMut(usize, f32),
+    ) -> bool {
+        let mut is_allowed = true;
+        for (position, &symbol) in trace.iter().enumerate() {
+            let sender = self.model.sender(symbol);
+            let Some(rank) = sender.checked_sub(first) else { continue };
+            let Some(cursor) = cursors.get_mut(rank as usize) else {
+                *next = Some(next.unwrap_or(sender).min(sender));
+                continue;
+            };
+            let (surprise, is_known) = self.take(cursor.get_or_insert(self.start()), symbol);
+            is_allowed &= is_known;
+            tell(position, surprise);
+        }
+        for &cursor in cursors.iter().flatten() {
+            is_allowed &= self.model.dfa.is_accepting(cursor.state);
+            tell(trace.len(), self.finish(cursor));
+        }
+        is_allowed
+    }
+
+    /// [`Self::advance`], and whether an edge had the symbol.
+    #[inline]
+    fn take(&self, cursor: &mut Cursor, symbol: Symbol) -> (f32, bool) {
+        let mut state = cursor.state;
+        let mut known = self.follow(&mut state, symbol);
+        let is_first = cursor.state().is_none();
+        if known.is_none()
+            && !is_first
+            && cursor.depth() < CONTEXT_DEPTH
+            && let Some(found) = self.locate(*cursor, symbol)
+        {
+            (cursor.state, state) = (found, found);
+            known = self.follow(&mut state, symbol);
+        }
+        let surprise = known.unwrap_or_else(|| self.stray(&mut state, symbol));
+        let surprise = self.refine(surprise, *cursor, Some(symbol));
+        // In an unknown state any edge will do.
+        let is_known = known.is_some() || is_first && state != cursor.state;
+        *cursor = cursor.then(symbol, state);
+        (surprise, is_known)
     }
 
     /// Turns the state's `surprise` at an outcome into that of the contexts at `cursor`.
@@ -239,7 +329,7 @@ impl<'a> Scorer<'a> {
     /// Takes a symbol that the state allows.
     #[inline(always)]
     fn follow(&self, state: &mut State, symbol: Symbol) -> Option<f32> {
-        let (index, target) = self.dfa.edge(*state, symbol)?;
+        let (index, target) = self.model.dfa.edge(*state, symbol)?;
         *state = target;
         Some(self.surprise(index))
     }

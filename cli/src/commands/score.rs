@@ -78,6 +78,12 @@ pub fn run(mut args: Args) -> Result<()> {
     Ok(())
 }
 
+fn surprises(scorer: &Scorer, trace: &Trace) -> Vec<f32> {
+    let mut surprises = vec![0.; scorer.steps_in(trace.symbols)];
+    scorer.write_surprises(trace.symbols, &mut surprises);
+    surprises
+}
+
 fn write_line(
     args: &Args,
     scorer: &Scorer,
@@ -91,7 +97,7 @@ fn write_line(
         format!("{}={value:.3}", symbol.map_or(END.into(), |symbol| trace.names.word(symbol)))
     };
     if args.steps {
-        let steps = scorer.surprises(trace.symbols).enumerate();
+        let steps = surprises(scorer, trace).into_iter().enumerate();
         let steps: Vec<_> =
             steps.map(|(at, surprise)| item(trace.symbols.get(at).copied(), surprise)).collect();
         write!(out, "\t{}", steps.join(" "))?;
@@ -114,7 +120,7 @@ fn as_json(args: &Args, scorer: &Scorer, trace: &Trace, score: Score) -> Value {
         "case": trace.place.case,
     });
     if args.steps {
-        line["surprises"] = scorer.surprises(trace.symbols).collect();
+        line["surprises"] = surprises(scorer, trace).into();
     }
     if let Some(most) = args.next {
         let pair = |next: Prediction| {
