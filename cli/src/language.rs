@@ -39,7 +39,7 @@ pub struct Rejection {
 
 /// Lends the automaton or the grammar at `path` to `work`.
 pub fn with<T>(path: &Path, work: impl FnOnce(&mut dyn Language) -> Result<T>) -> Result<T> {
-    lend(Document::load(path)?, path, work)
+    lend(crate::models::open(path)?, path, work)
 }
 
 /// The same for a `document` that was read from `path`.
@@ -52,11 +52,12 @@ pub fn lend<T>(
         Document::Grammar(document) => {
             work(&mut *grammar::load(&document).with_context(|| files::input_name(path))?)
         }
-        Document::Automaton(model) => model.with_dfa(|dfa| {
+        Document::Automaton(model) => {
+            let dfa = model.view().dfa();
             let mut block = memory::block(Generator::memory_for(dfa))?;
             let generator = Generator::new(dfa, &mut block);
             work(&mut Automaton { symbols: &model.symbols, dfa, generator })
-        }),
+        }
     }
 }
 

@@ -6,6 +6,8 @@
 #![forbid(unsafe_code)]
 
 pub mod commands;
+pub mod console;
 pub mod denis;
 pub mod grammar;
 pub mod language;
+pub mod models;

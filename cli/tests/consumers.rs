@@ -84,8 +84,8 @@ fn a_mealy_machine_comes_back_from_each_format_and_answers() {
         assert_eq!(answers.says("t.txt:2: `knock`").out, "stuck a/b opens\na/b\n");
     }
     let plain = Model::parse(br#"digraph { p -> p [label="in / out"]; __start0 -> p }"#).unwrap();
-    assert_eq!(plain.separator.as_deref(), Some("/"));
-    assert!(plain.symbols.names().eq(["in/out"]) && plain.rows[0].accepting);
+    assert_eq!(plain.view().separator(), Some("/"));
+    assert!(plain.symbols.names().eq(["in/out"]) && plain.view().accepts(&[]));
     folder.write("g.json", GREETING);
     folder.run("respond g.json t.txt").fails("no Mealy machine");
 }

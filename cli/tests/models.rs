@@ -214,12 +214,9 @@ fn the_c_header_agrees_with_the_library() {
             let words = line.split(' ').filter(|_| line != "ε");
             let trace: Vec<Symbol> = words.map(|word| model.symbols.get(word).unwrap()).collect();
             input.extend(trace.iter().map(|symbol| format!(" {symbol}")).chain(["\n".into()]));
-            let verdict = model.with_dfa(|dfa| {
-                let mut monitor = Monitor::new(dfa);
-                let good = trace.iter().filter(|&&symbol| monitor.push(symbol)).count();
-                Ok(format!("{good} {}\n", u8::from(monitor.end())))
-            });
-            expected += &verdict.unwrap();
+            let mut monitor = Monitor::new(model.view().dfa());
+            let good = trace.iter().filter(|&&symbol| monitor.push(symbol)).count();
+            expected += &format!("{good} {}\n", u8::from(monitor.end()));
         }
         folder.write("input", input);
         let input = File::open(folder.path("input")).unwrap();
@@ -282,7 +279,7 @@ fn models_of_other_tools_load() {
     ];
     for text in others {
         let model = Model::parse(text.as_bytes()).unwrap();
-        assert_eq!(model.rows, expected.rows, "{text}");
+        assert_eq!(model.as_bytes(), expected.as_bytes(), "{text}");
         assert!(model.symbols.names().eq(["a", "7"]));
     }
 }

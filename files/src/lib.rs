@@ -2,7 +2,6 @@
 
 #![forbid(unsafe_code)]
 
-pub mod console;
 pub mod files;
 pub mod live;
 pub mod memory;

@@ -14,12 +14,12 @@ use posigram::{Dfa, Error};
 use crate::files::{Lock, OutputFile};
 use crate::live::keys_of;
 use crate::memory::advise;
-use crate::model::{Format, Model, Style};
+use crate::model::Model;
 use crate::symbols::Symbols;
 
 /// Waits for other runs on this file. Hold the lock from before [`read`] until after [`write`].
-pub fn lock(path: &Path) -> Result<Lock> {
-    OutputFile::new(path, &[])?.lock(crate::console::note)
+pub fn lock(path: &Path, tell: impl FnOnce(String)) -> Result<Lock> {
+    OutputFile::new(path, &[])?.lock(tell)
 }
 
 /// The bytes of the file, or `None` if there is none yet.
@@ -57,10 +57,9 @@ pub fn write(path: &Path, learner: &Learner, names: Option<&Symbols>) -> Result<
         if let Some(names) = names {
             // A binary model that accepts nothing gives the names a version and a checksum. With
             // keys, a device's watcher can resume from it too.
-            let mut model = Model::new(Dfa::EMPTY, names.clone());
-            model.live.keys = keys_of(names).unwrap_or_default();
-            let style = Style { stem: "", min_count: 0 };
-            out.write_all(&model.with_view(|view| Format::Dfa.render(view, style))?)?;
+            let keys = keys_of(names).unwrap_or_default();
+            let model = posigram::Model::new(Dfa::EMPTY).with_keys(&keys)?;
+            out.write_all(Model::of(model, names.clone())?.as_bytes())?;
         }
         out.flush()?;
         Ok(file.sync_all()?)

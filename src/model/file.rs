@@ -49,6 +49,12 @@ impl<'a> Model<'a> {
         Self::load(bytes.get(..ModelFile::length(bytes)).ok_or(Error::Truncated)?)
     }
 
+    /// The model in bytes that [`Self::load`] has accepted or [`Self::save`] has written, in a time
+    /// that does not depend on their number. Other bytes give wrong answers, but safely.
+    pub fn reload(bytes: &'a [u8]) -> Result<Self> {
+        Self::of_file(ModelFile::divide(bytes)?)
+    }
+
     /// The model in `file`, in a time that does not depend on its size.
     pub(crate) fn of_file(file: ModelFile<'a>) -> Result<Self> {
         let mut model = Self::new(file.dfa());
@@ -117,7 +123,7 @@ impl<'a> Model<'a> {
     fn write_sections(&self, out: &mut Writer) {
         let Live { keys, senders, field, steps, periods, rhythms, pauses, payloads, tick_nanos } =
             &self.live;
-        if self.version() > 2 {
+        if self.is_live() {
             // So a monitor can read the lists where they lie, if the file is aligned.
             let names = self.names.iter().fold(0usize, |size, it| size.wrapping_add(2 + it.len()));
             write_bytes(out, PADDING, [0; 3].get(..names.wrapping_neg() % 4).unwrap_or_default());

@@ -9,6 +9,14 @@ use crate::{Dfa, Error, Result, State};
 const NOWHERE: State = State::MAX;
 
 impl<'a> Model<'a> {
+    /// The same with another automaton over its symbols. The lists are as [`Self::with_counts`] and
+    /// [`Self::with_timing`] take them. The contexts of scores go.
+    pub fn with_table(self, dfa: Dfa<'a>, counts: &'a [u32], steps: &'a [Step]) -> Result<Self> {
+        let model = Self { dfa, contexts: Default::default(), ..self }.with_steps(steps);
+        model.check_live()?;
+        model.with_counts(counts)
+    }
+
     /// The bytes that [`Self::prune`] and [`Self::minimize`] need.
     pub fn memory_to_prune(&self) -> usize {
         let table = Builder::memory_for(self.dfa.states(), self.dfa.edge_count());

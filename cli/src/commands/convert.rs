@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use posigram_files::console;
-use posigram_files::model::{Document, Model, OutputArgs};
+use posigram_files::model::{Document, Model};
 
+use crate::console;
 use crate::grammar;
+use crate::models::OutputArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let mut model = match Document::load(&args.model)? {
+    let mut model = match crate::models::open(&args.model)? {
         Document::Automaton(model) => model,
         Document::Grammar(document) => {
             ensure!(
@@ -68,7 +69,7 @@ pub fn run(args: &Args) -> Result<()> {
         model = model.into_mealy(separator)?;
     }
     if args.bare {
-        model = model.with_dfa(|dfa| Ok(Model::new(dfa, model.symbols.clone())))?;
+        model = Model::new(model.view().dfa(), model.symbols.clone())?;
     }
     outputs.write(&if args.complete { model.completed()? } else { model })
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use posigram::{Error, Symbol};
 use posigram_files::model::Document;
-use posigram_files::{console, files, memory};
+use posigram_files::{files, memory};
 
+use crate::console;
 use crate::{grammar, language};
 
 const EXAMPLES: &str = "\
@@ -35,7 +36,7 @@ pub struct Args {
 /// Says whether the languages are the same.
 pub fn run(args: &Args) -> Result<bool> {
     files::read_standard_once([&args.first, &args.second])?;
-    let models = match [Document::load(&args.first)?, Document::load(&args.second)?] {
+    let models = match [crate::models::open(&args.first)?, crate::models::open(&args.second)?] {
         [Document::Automaton(first), Document::Automaton(second)] => [first, second],
         [first, second] => {
             return language::lend(first, &args.first, |first| {

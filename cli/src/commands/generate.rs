@@ -8,9 +8,9 @@ use posigram::Symbol;
 use posigram::model::Sampler;
 use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg32;
-use posigram_files::model::Model;
-use posigram_files::{console, memory};
+use posigram_files::memory;
 
+use crate::console;
 use crate::denis;
 use crate::language::{self, Language};
 
@@ -57,12 +57,11 @@ pub fn run(args: &Args) -> Result<()> {
             !args.rejected && !args.by_counts,
             "--rejected and --by-counts work only with the plain walk"
         );
-        let model = Model::load(&args.model)?;
+        let model = crate::models::load(&args.model)?;
         let mut emit = |trace: &[Symbol]| Ok(writeln!(out, "{}", model.symbols.line(trace))?);
-        model
-            .with_dfa(|dfa| denis::generate(&args.source, dfa, &mut rng, args.count, &mut emit))?;
+        denis::generate(&args.source, model.view().dfa(), &mut rng, args.count, &mut emit)?;
     } else if args.by_counts {
-        let model = Model::load(&args.model)?;
+        let model = crate::models::load(&args.model)?;
         model.with_view(|view| {
             let mut block = memory::block(Sampler::memory_for(view))?;
             let sampler = Sampler::new(view, &mut block).context("cannot draw by counts")?;

@@ -14,8 +14,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use posigram_files::console;
 
+use crate::console;
 use crate::grammar;
 
 const AFTER_HELP: &str = "\

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use posigram_files::model::Model;
+use posigram_files::files;
 use posigram_files::symbols::{Symbols, excerpt};
 use posigram_files::traces::Traces;
-use posigram_files::{console, files};
+
+use crate::console;
 
 const EXAMPLES: &str = "\
 Example:
@@ -33,9 +34,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<bool> {
     files::read_standard_once(args.traces.paths.iter().chain([&args.model]))?;
     let is_live = args.traces.paths.iter().any(|path| !path.is_file());
-    let model = Model::load(&args.model)?;
+    let model = crate::models::load(&args.model)?;
     ensure!(
-        model.separator.is_some(),
+        model.view().separator().is_some(),
         "{} is no Mealy machine; learn or convert it with --mealy",
         files::input_name(&args.model)
     );

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use posigram::Symbol;
 use posigram::model::{Mode, Prediction, Score, Scorer};
-use posigram_files::console::{self, count};
-use posigram_files::model::Model;
 use posigram_files::traces::{Trace, Traces};
 use posigram_files::{files, memory};
 use serde_json::{Value, json};
+
+use crate::console::{self, count};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,7 +49,7 @@ pub fn run(mut args: Args) -> Result<()> {
     files::read_standard_once(args.traces.paths.iter().chain([&args.model]))?;
     args.traces.progress = (!std::io::stdout().is_terminal()).then_some(console::progress);
     let is_live = args.traces.paths.iter().any(|path| !path.is_file());
-    let model = Model::load(&args.model)?;
+    let model = crate::models::load(&args.model)?;
     let mut out = console::stdout();
     let (mut traces, mut rejected, mut steps, mut loss) = (0u64, 0u64, 0, 0.0);
     model.with_view(|view| {

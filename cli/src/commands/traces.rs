@@ -3,9 +3,10 @@
 use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
-use posigram_files::console::{self, count};
 use posigram_files::symbols::Symbols;
 use posigram_files::traces::{Label, Traces};
+
+use crate::console::{self, count};
 
 const EXAMPLES: &str = "\
 Examples:

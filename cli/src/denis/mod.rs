@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use posigram::denis::{BadSetting, Learner, PairSet, Plan, Refusal, Settings, Word};
 use posigram::{Error, Symbol};
-use posigram_files::console::{self, count};
 use posigram_files::files::OutputFile;
 use posigram_files::memory::{self, show_size};
 use posigram_files::model::Model;
@@ -19,6 +18,8 @@ use posigram_files::traces::{Label, Traces};
 use self::forecast::Forecast;
 pub use self::generate::{SourceArgs, generate};
 pub use self::sample::Sample;
+
+use crate::console::{self, count};
 
 /// The flags of `learn --method denis`.
 #[derive(clap::Args, Debug)]
@@ -81,7 +82,7 @@ pub fn learn(args: &LearnArgs, traces: &Traces, memory: Option<usize>) -> Result
 
     let outcome = match learner.model() {
         Ok(dfa) => match sample.distinct().find(|trace| !dfa.accepts(trace)) {
-            None => Ok(Model::new(dfa, symbols.clone())),
+            None => Ok(Model::new(dfa, symbols.clone())?),
             Some(trace) => Err(rejection(trace, traces, &mut symbols)?),
         },
         Err(Refusal::Flaw(flaw)) => {

@@ -10,10 +10,10 @@ use anyhow::Result;
 use posigram::rand_core::SeedableRng;
 use posigram::rand_pcg::Pcg32;
 use posigram::{Error, Symbol};
-use posigram_files::console::{self, count};
 use posigram_files::files;
 use posigram_files::symbols::Symbols;
 
+use crate::console::{self, count};
 use crate::language::Language;
 
 /// How many starts of traces are tried in order of length, and the longest of them.

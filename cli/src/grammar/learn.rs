@@ -7,7 +7,6 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, ValueEnum};
 use posigram::Error;
 use posigram::grammar::{Accuracy, Budget, Grammar, Learner, Mode, Report, Settings};
-use posigram_files::console::{self, count};
 use posigram_files::memory;
 use posigram_files::symbols::{Symbols, excerpt};
 use posigram_files::traces::{Label, Traces};
@@ -18,6 +17,7 @@ use super::model::Model;
 use super::oracle::{OnePerTrace, Oracle, Resident};
 use super::output::Outputs;
 use super::teacher::{Example, Teacher};
+use crate::console::{self, count};
 use crate::denis::two_digits;
 use crate::language::Language;
 

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use posigram_files::console;
 use posigram_files::files::{self, OutputFile};
 
 use super::ebnf::{self, Dialect};
 use super::file;
 use super::model::Model;
+use crate::console;
 
 /// The name of an ANTLR grammar that has no file.
 const NAMELESS: &str = "Learned";

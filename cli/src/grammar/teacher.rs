@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use posigram::{Error, Symbol, grammar};
-use posigram_files::console::{self, count};
 use posigram_files::symbols::{Symbols, excerpt};
 
 use super::model;
 use super::oracle::Oracle;
+use crate::console::{self, count};
 
 /// How often a line of progress is written where there is no terminal for a spinner.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);

@@ -22,7 +22,7 @@ pub fn is_installed(tool: &mut Command) -> bool {
     assert!(works || std::env::var_os("CI").is_none(), "CI needs {tool:?}");
     if !works {
         // Not through `eprintln!`, whose output the test runner hides.
-        posigram_files::console::note(format_args!("skipped a test, since {tool:?} fails"));
+        posigram_cli::console::note(format_args!("skipped a test, since {tool:?} fails"));
     }
     works
 }

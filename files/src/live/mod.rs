@@ -29,9 +29,8 @@ pub struct Events<'a> {
 /// Asks `traces` for the fields that `model` needs.
 pub fn prepare(traces: &mut Traces, model: &Model) {
     traces.options.extras.times = true;
-    traces.options.extras.times_are_optional = model.live.tick_nanos == 0;
-    traces.options.extras.sender =
-        Some(model.live.sender_field.clone()).filter(|it| !it.is_empty());
+    traces.options.extras.times_are_optional = model.view().tick_nanos().is_none();
+    traces.options.extras.sender = model.view().sender_field().map(String::from);
 }
 
 /// Passes each piece of `traces`, which have been [prepared](prepare), to `sink`. With `at_once`,

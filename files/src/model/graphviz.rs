@@ -8,8 +8,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use wait_timeout::ChildExt;
 
-use crate::console;
-
 /// How long Graphviz may take. A few dense graphs would keep it busy for many minutes.
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -33,7 +31,6 @@ pub fn draw(source: &[u8], format: &str) -> Result<Vec<u8>> {
     let (mut input, picture, complaint) = (file()?, file()?, file()?);
     input.write_all(source)?;
     input.rewind()?;
-    let _progress = console::spinner("Graphviz is drawing");
     let mut dot = Command::new("dot");
     dot.arg(format!("-T{format}"))
         .stdin(input)

@@ -1,6 +1,6 @@
 //! An automaton as a table for people.
 
-use super::Model;
+use super::owned::Model;
 
 /// Longer names push their own line out of step, and no other.
 const WIDEST: usize = 48;
@@ -15,14 +15,15 @@ pub fn is_start(text: &str) -> bool {
 
 /// One line for each edge, and one for each state in which a trace may end.
 pub fn write(model: &Model) -> String {
-    let number = |count: Option<u64>| count.map_or(String::new(), |count| count.to_string());
-    let mut lines = Vec::new();
-    for (state, row) in model.rows.iter().enumerate() {
-        let edges = row.edges.iter().map(|edge| {
+    let number = |count: u32| if count > 0 { count.to_string() } else { String::new() };
+    let (view, mut lines) = (model.view(), Vec::new());
+    for state in view.states() {
+        let edges = view.row(state).map(|edge| {
             let name = model.symbols.label(edge.symbol);
-            (name, edge.target.to_string(), number(edge.count), edge.thin)
+            (name, edge.target.to_string(), number(edge.count), edge.is_thin())
         });
-        let end = row.accepting.then(|| ("(end)".into(), String::new(), number(row.ends), false));
+        let end = ("(end)".into(), String::new(), number(view.end_count(state)), false);
+        let end = view.dfa().is_accepting(state).then_some(end);
         let mut first = Some(state.to_string());
         for (name, target, count, thin) in edges.chain(end) {
             let mark = if thin { "thin" } else { "" };

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use super::Model;
-use crate::console::count;
+use super::owned::Model;
 use crate::symbols::EMPTY_TRACE;
+use crate::text::count;
 
 /// The longest expression. Its length can grow exponentially with the states.
 const MAX_BYTES: usize = 10_000;
@@ -51,17 +51,18 @@ struct Graph {
 
 pub fn write(model: &Model) -> Result<String> {
     // A first symbol has no blank before it, so the start is a state of its own.
-    let (start, end) = (model.rows.len(), model.rows.len() + 1);
+    let view = model.view();
+    let (start, end) = (view.dfa().states(), view.dfa().states() + 1);
     let mut graph = Graph::default();
-    for (state, edge) in model.edges() {
+    for edge in view.transitions() {
         let word = escape(&model.symbols.word(edge.symbol));
-        graph.add(state, edge.target.into(), format!(" {word}"))?;
-        if state == 0 {
+        graph.add(edge.source.into(), edge.target.into(), format!(" {word}"))?;
+        if edge.source == 0 {
             graph.add(start, edge.target.into(), word)?;
         }
     }
-    for (state, _) in model.rows.iter().enumerate().filter(|(_, row)| row.accepting) {
-        graph.add(state, end, String::new())?;
+    for state in view.states().filter(|&state| view.dfa().is_accepting(state)) {
+        graph.add(state.into(), end, String::new())?;
         if state == 0 {
             graph.add(start, end, EMPTY_TRACE.into())?;
         }

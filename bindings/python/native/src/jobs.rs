@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use posigram::ffi::learner::POSIGRAM_END_OF_TRACE;
 use posigram_cli::commands;
-use posigram_files::console::count;
 use posigram_files::model::{Document, Format, Style};
 use posigram_files::symbols::Symbols;
+use posigram_files::text::count;
 use posigram_files::traces::{Label, Options, Traces};
 use serde_json::json;
 
@@ -68,7 +68,7 @@ fn read(traces: &Traces) -> Result<Vec<Vec<u8>>> {
 /// A model of any format as a `.dfa` file.
 fn load(path: &Path, bytes: &[u8]) -> Result<Vec<u8>> {
     let model = Document::parse_with(bytes, path, Symbols::verbatim())?.automaton()?;
-    model.with_view(|view| Format::Dfa.render(view, Style { stem: "", min_count: 0 }))
+    Ok(model.as_bytes().to_vec())
 }
 
 /// What the command would write to `path` for a `.dfa` file.

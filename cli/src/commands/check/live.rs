@@ -8,8 +8,7 @@ use foldhash::HashMap;
 use indicatif::HumanCount;
 use posigram::Symbol;
 use posigram::live::{Alarm, Kind, Monitor};
-use posigram::model::{Mode, Period, Step};
-use posigram_files::console::count;
+use posigram::model::{Mode, Step};
 use posigram_files::live::{self, Clock, Events, duration, seconds};
 use posigram_files::memory;
 use posigram_files::model::Model;
@@ -19,6 +18,7 @@ use serde_json::{Value, json};
 
 use super::silence::{self, Pace};
 use super::{Findings, Tally, about, options};
+use crate::console::count;
 
 /// The most cases that a pipe can have open, if their tables fit in [`memory::CEILING`].
 const OPEN_CASES: usize = 4096;
@@ -26,10 +26,11 @@ const OPEN_CASES: usize = 4096;
 /// Says whether nothing was found amiss.
 pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Result<bool> {
     if traces.options.no_time {
-        forget_times(&mut model);
+        model = forget_times(&model)?;
     }
-    let needs_times = model.edges().any(|(_, edge)| edge.step.least > 0)
-        || model.live.periods.iter().any(|period| period.least > 0 || period.bursts > 0);
+    let view = model.view();
+    let needs_times = view.transitions().any(|edge| view.step(edge.source, edge.symbol).least > 0)
+        || view.symbols().map(|it| view.period(it)).any(|it| it.least > 0 || it.bursts > 0);
     live::prepare(&mut traces, &model);
     let at_once = findings.is_live;
     let mut judge = Judge {
@@ -45,7 +46,7 @@ pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Resu
         let cases = if at_once { room.clamp(1, OPEN_CASES) } else { 1 };
         let mut block = memory::block(Monitor::memory_for(&view, cases))?;
         let mut monitor = Monitor::new(&view, cases, &mut block)?;
-        let clock = &mut Clock::new(model.live.tick_nanos);
+        let clock = &mut Clock::new(view.tick_nanos().unwrap_or(0));
         let mut replay = |take: &mut dyn FnMut(Events) -> Result<()>| {
             live::replay(&traces, &model, (clock, at_once), |events| {
                 ensure!(
@@ -56,7 +57,7 @@ pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Resu
                 take(events)
             })
         };
-        let readings = if at_once && model.live.tick_nanos > 0 {
+        let readings = if at_once && view.tick_nanos().unwrap_or(0) > 0 {
             let shared = Mutex::new((&mut judge, &mut monitor, Latest::default()));
             let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
             let look = |now| {
@@ -93,7 +94,7 @@ pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Resu
     let mut totals = tally.as_json();
     (totals["events"], totals["alarms"]) = (json!(events), json!(total));
     let mut summary = tally.as_text();
-    if model.mode == Mode::Stream {
+    if view.mode() == Mode::Stream {
         let share = 1000.0 * total as f64 / events.max(1) as f64;
         let (events, alarms) = (count(events, "event"), count(total, "alarm"));
         summary = format!("A stream of {events}: {alarms} ({share:.2} in 1,000).");
@@ -110,11 +111,11 @@ pub fn run(mut model: Model, mut traces: Traces, mut findings: Findings) -> Resu
 }
 
 /// Keeps only the limits on loops.
-fn forget_times(model: &mut Model) {
-    model.live.periods.fill(Period::FREE);
-    for edge in model.rows.iter_mut().flat_map(|row| &mut row.edges) {
-        edge.step = Step { loops: edge.step.loops, ..Step::FREE };
-    }
+fn forget_times(model: &Model) -> Result<Model> {
+    let view = model.view();
+    let loops = view.transitions().map(|edge| view.step(edge.source, edge.symbol).loops);
+    let steps = Vec::from_iter(loops.map(|loops| Step { loops, ..Step::FREE }));
+    model.with(view.tick_nanos().map_or(Ok(view), |nanos| view.with_timing(nanos, &steps, &[]))?)
 }
 
 /// A trace that is under way.
@@ -212,7 +213,8 @@ impl Judge<'_> {
         let Latest { line, is_cut, time, ticks, .. } = *latest;
         let place = Place { file: &latest.file, line, trace: 0, case: None, is_cut };
         let (time, names) = (Some(time + silence), &self.model.symbols);
-        let ticks = Clock::after(ticks, silence / Nanos::from(self.model.live.tick_nanos));
+        let ticks =
+            Clock::after(ticks, silence / Nanos::from(self.model.view().tick_nanos().unwrap_or(0)));
         self.tick(monitor, ticks, &Moment { place, label: Label::Good, time, names })
     }
 
@@ -262,14 +264,16 @@ impl Told<'_> {
     /// The symbols that may come instead, and whether the end may.
     fn expected(&self) -> (Vec<Symbol>, bool) {
         let Alarm { kind, state, symbol, .. } = self.alarm;
-        let Some(row) = state.map(|state| &self.model.rows[usize::from(state)]) else {
+        let Some(state) = state else {
             return (symbol.into_iter().filter(|_| kind == Kind::Overdue).collect(), false);
         };
-        let sender = |symbol: Symbol| self.model.live.senders.get(usize::from(symbol));
+        let view = self.model.view();
+        let sender =
+            |symbol: Symbol| (usize::from(symbol) < view.alphabet()).then(|| view.sender(symbol));
         let own = symbol.and_then(sender);
-        let symbols = row.edges.iter().map(|edge| edge.symbol);
+        let symbols = view.row(state).map(|edge| edge.symbol);
         let symbols = symbols.filter(|&other| own.is_none() || sender(other) == own);
-        (symbols.collect(), row.accepting && self.model.mode == Mode::Sessions)
+        (symbols.collect(), view.dfa().is_accepting(state) && view.mode() == Mode::Sessions)
     }
 
     fn as_text(&self) -> String {
@@ -278,7 +282,8 @@ impl Told<'_> {
         let name = symbol.map_or("the end".to_owned(), |it| format!("`{}`", names.label(it)));
         let (expected, may_end) = self.expected();
         let expected = options(&expected, may_end, names);
-        let [time, bound] = [found, limit].map(|ticks| duration(ticks, self.model.live.tick_nanos));
+        let [time, bound] = [found, limit]
+            .map(|ticks| duration(ticks, self.model.view().tick_nanos().unwrap_or(0)));
         let since = if state.is_some() { "the event before" } else { "the last one" };
         match (kind, state) {
             (Kind::Unknown, None) => format!("found {name}, which the model has never seen"),
@@ -318,7 +323,8 @@ impl Told<'_> {
         finding["found"] = json!(symbol.as_ref().filter(|_| kind != Kind::Overdue).map(name));
         finding["expected"] = expected.iter().map(name).collect();
         finding["may_end"] = json!(may_end);
-        let seconds = |ticks| f64::from(ticks) * f64::from(self.model.live.tick_nanos) / 1e9;
+        let seconds =
+            |ticks| f64::from(ticks) * f64::from(self.model.view().tick_nanos().unwrap_or(0)) / 1e9;
         (finding["value"], finding["limit"]) = match kind {
             Kind::TooEarly | Kind::TooLate | Kind::Overdue => {
                 (json!(seconds(found)), json!(seconds(limit)))

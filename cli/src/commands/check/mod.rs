@@ -10,13 +10,13 @@ use anyhow::{Context, Result, ensure};
 use indicatif::HumanCount;
 use posigram::Symbol;
 use posigram::model::Mode;
-use posigram_files::console::{self, count};
 use posigram_files::files;
-use posigram_files::model::{Document, Model};
+use posigram_files::model::Document;
 use posigram_files::symbols::Symbols;
 use posigram_files::traces::{Label, Place, Reading, Trace, Traces};
 use serde_json::{Value, json};
 
+use crate::console::{self, count};
 use crate::language::{self, Rejection};
 
 const EXAMPLES: &str = "\
@@ -56,13 +56,13 @@ pub fn run(Args { model: path, json, stream, mut traces }: Args) -> Result<bool>
     traces.progress = (!std::io::stdout().is_terminal()).then_some(console::progress);
     let is_live = traces.paths.iter().any(|path| !path.is_file());
     let mut findings = Findings { out: Box::new(console::stdout()), json, is_live, count: 0 };
-    let document = match Document::load(&path)? {
-        Document::Automaton(model) if model.is_live() && !stream => {
+    let document = match crate::models::open(&path)? {
+        Document::Automaton(model) if model.view().is_live() && !stream => {
             return live::run(model, traces, findings);
         }
         document if stream => {
             let model = document.automaton().with_context(|| files::input_name(&path))?;
-            return live::run(Model { mode: Mode::Stream, ..model }, traces, findings);
+            return live::run(model.with(model.view().with_mode(Mode::Stream))?, traces, findings);
         }
         document => document,
     };

@@ -8,11 +8,11 @@ use std::hash::{DefaultHasher, Hasher};
 use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 use posigram::Symbol;
-use posigram_files::console::{self, count};
 use posigram_files::symbols::Symbols;
 use posigram_files::traces::{Label, Place, Traces};
 
 use super::noise::LISTED;
+use crate::console::{self, count};
 
 /// Under `--noise`, one label in so many may be contradicted, and always one.
 const FEW: usize = 10;

@@ -8,9 +8,8 @@ use indicatif::HumanCount;
 use posigram::Symbol;
 use posigram::learner::{Learner, Settings, Stats};
 use posigram::model::Mode;
-use posigram_files::console::{self, count};
 use posigram_files::memory::{self, advise, show_size};
-use posigram_files::model::{Model, Outputs};
+use posigram_files::model::Model;
 use posigram_files::state;
 use posigram_files::symbols::{Symbols, excerpt};
 use posigram_files::traces::{Label, Piece, Traces};
@@ -18,6 +17,8 @@ use posigram_files::traces::{Label, Piece, Traces};
 use super::contradictions::BadTraces;
 use super::mealy::Requests;
 use super::{live, noise, per, timing, values};
+use crate::console::{self, count};
+use crate::models::Outputs;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -125,7 +126,7 @@ pub fn run(
     memory: Option<usize>,
     outputs: &Outputs,
 ) -> Result<()> {
-    let _turn = args.state.as_deref().map(state::lock).transpose()?;
+    let _turn = args.state.as_deref().map(|path| state::lock(path, console::note)).transpose()?;
     let mut block =
         memory::block(memory.unwrap_or(memory::CEILING)).context("pass a smaller --memory")?;
     let is_stream = args.live.is_stream(traces);
@@ -179,10 +180,10 @@ pub fn run(
             while learner.step(1 << 12).map_err(advise)? {
                 progress.set_position(learner.progress().into());
             }
-            Model::learned(learner.model().map_err(advise)?, symbols)
+            let model = learner.model().map_err(advise)?;
+            if has_names { Model::of(model, symbols)? } else { Model::copy(model)? }
         }
     };
-    let model = if has_names { model } else { model.named_by_number()? };
     drop(progress);
     let model = complete(args, model, (learner.stats(), unknown), (is_stream, is_noisy), traces)?;
 
@@ -206,9 +207,9 @@ fn complete(
     traces: &mut Traces,
 ) -> Result<Model> {
     if args.open_ended {
-        model.mode = Mode::OpenEnded;
+        model = model.with(model.view().with_mode(Mode::OpenEnded))?;
     }
-    args.live.complete(&mut model, is_stream, traces);
+    args.live.complete(&mut model, is_stream, traces)?;
     report(&model, stats, unknown);
     values::warn(&model);
     if is_noisy {
@@ -293,7 +294,7 @@ fn for_learner<'a>(
 fn report(model: &Model, stats: Stats, unknown: u64) {
     let mut given =
         format!("{} of {}", count(stats.traces, "good trace"), count(stats.symbols, "event"));
-    if model.mode == Mode::Stream {
+    if model.view().mode() == Mode::Stream {
         given = format!("a stream of {}", count(stats.symbols, "event"));
     }
     if stats.bad_traces > 0 {
@@ -320,13 +321,13 @@ fn report(model: &Model, stats: Stats, unknown: u64) {
     };
     console::note(format_args!("Memory: {} used; {forgotten}.", show_size(stats.memory_used)));
 
-    let thin = count(model.edges().filter(|(_, edge)| edge.thin).count(), "thin edge");
-    let chance = model.rejection_estimate.unwrap_or(1.0);
+    let thin = count(model.view().thin_edges(), "thin edge");
+    let chance = model.view().rejection_chance();
     let odds = match chance {
         0.001.. => format!("{:.1}%", 100.0 * chance),
         _ => format!("1 in {}", HumanCount(chance.recip() as u64)),
     };
-    let next = if model.is_per_event { "event" } else { "good trace" };
+    let next = if model.view().is_per_event() { "event" } else { "good trace" };
     console::note(format_args!(
         "Trust: {thin}; the chance that the next {next} is rejected is about {odds}."
     ));

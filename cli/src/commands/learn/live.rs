@@ -4,12 +4,13 @@ use anyhow::{Result, anyhow, ensure};
 use posigram::Symbol;
 use posigram::learner::Learner;
 use posigram::model::Mode;
-use posigram_files::console;
 use posigram_files::live::keys_of;
 use posigram_files::memory::advise;
 use posigram_files::model::Model;
 use posigram_files::symbols::Symbols;
 use posigram_files::traces::{Label, Piece, Reading, Traces};
+
+use crate::console;
 
 /// A lone trace with so many events is a stream.
 const LONG: usize = 100;
@@ -55,15 +56,17 @@ impl Args {
     }
 
     /// Tells `model` what it was learned from, and the user too.
-    pub fn complete(&self, model: &mut Model, is_stream: bool, traces: &Traces) {
+    pub fn complete(&self, model: &mut Model, is_stream: bool, traces: &Traces) -> Result<()> {
         if is_stream {
-            model.mode = Mode::Stream;
+            *model = model.with(model.view().with_mode(Mode::Stream))?;
             let guess = if self.stream { "" } else { "; --no-stream takes it as whole sessions" };
             console::note(format_args!("This is a stream, with no start and no end{guess}."));
         }
         if (is_stream || self.any_given()) && traces.are_frames() {
-            model.live.keys = keys_of(&model.symbols).unwrap_or_default();
+            let keys = keys_of(&model.symbols).unwrap_or_default();
+            *model = model.with(model.view().with_keys(&keys)?)?;
         }
+        Ok(())
     }
 }
 

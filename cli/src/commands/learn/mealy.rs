@@ -80,7 +80,7 @@ impl<'a> Requests<'a> {
         if (has_failed || learner.stats().lost > 0) && !learner.allows_for_noise() {
             self.check(traces, &mut symbols)?;
         }
-        Model::learned(learner.model().map_err(advise)?, symbols).into_mealy(self.separator)
+        Model::of(learner.model().map_err(advise)?, symbols)?.into_mealy(self.separator)
     }
 
     /// Refuses two good traces that have the same requests and different responses. That takes a

@@ -12,11 +12,12 @@ mod values;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use posigram_files::files::OutputFile;
-use posigram_files::model::OutputArgs;
+use posigram_files::memory;
 use posigram_files::traces::Traces;
-use posigram_files::{console, memory};
 
+use crate::console;
 use crate::denis;
+use crate::models::OutputArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +66,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Result<()> {
-    args.traces.progress = Some(posigram_files::console::progress);
+    args.traces.progress = Some(crate::console::progress);
     let outputs = args.output.prepare(&args.traces.paths)?;
     for path in args.default.state.iter().chain(&args.denis.teaching_set) {
         outputs.keep_apart_from(&OutputFile::new(path, &args.traces.paths)?)?;

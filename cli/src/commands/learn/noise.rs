@@ -4,13 +4,14 @@ use anyhow::Result;
 use foldhash::HashSet;
 use indicatif::HumanCount;
 use posigram::learner::{Learner, Stats};
-use posigram::model::Mode;
+use posigram::model::{Mode, Transition};
 use posigram::{State, Symbol};
-use posigram_files::console::{self, count};
 use posigram_files::live::Senders;
-use posigram_files::model::{Model, Row};
+use posigram_files::model::Model;
 use posigram_files::symbols::excerpt;
 use posigram_files::traces::{Label, Traces};
+
+use crate::console::{self, count};
 
 /// The most places that are listed.
 pub const LISTED: usize = 20;
@@ -34,12 +35,12 @@ pub fn report(model: &Model, stats: Stats, traces: &Traces) -> Result<()> {
         console::note("Noise: nothing was set aside.");
         return Ok(());
     }
-    let ends = if model.mode == Mode::Sessions { stats.traces } else { 0 };
+    let ends = if model.view().mode() == Mode::Sessions { stats.traces } else { 0 };
     let odds = HumanCount((stats.symbols + ends) / u64::from(stats.set_aside));
     let events = count(stats.set_aside, "event");
     console::note(format_args!("Noise: set aside {events}, about 1 in {odds}."));
 
-    let mut senders = (!model.live.senders.is_empty()).then(|| Senders::over(&model.symbols));
+    let mut senders = model.view().has_senders().then(|| Senders::over(&model.symbols));
     let (mut walks, mut position, mut places) = (Vec::<Walk>::new(), 0, 0);
     traces.for_each_piece(&mut model.symbols.clone(), |piece| {
         if piece.label != Label::Good {
@@ -87,22 +88,18 @@ enum Walk {
 
 impl Walk {
     fn new(model: &Model) -> Self {
-        if model.mode == Mode::Stream { Self::Lost } else { Self::In(vec![0]) }
+        if model.view().mode() == Mode::Stream { Self::Lost } else { Self::In(vec![0]) }
     }
 
     /// Says whether `symbol` is in its place.
     fn take(&mut self, symbol: Symbol, model: &Model) -> bool {
-        let next = |row: &Row| {
-            let index = row.edges.binary_search_by_key(&symbol, |edge| edge.symbol).ok()?;
-            Some(row.edges[index].target)
-        };
+        let view = model.view();
+        let next = |state| view.dfa().next(state, symbol);
         match self {
             Self::Spoiled => *self = Self::Lost,
-            Self::Lost => *self = Self::In(model.rows.iter().filter_map(next).collect()),
+            Self::Lost => *self = Self::In(view.states().filter_map(next).collect()),
             Self::In(states) => {
-                states.retain_mut(|at| {
-                    next(&model.rows[usize::from(*at)]).map(|to| *at = to).is_some()
-                });
+                states.retain_mut(|at| next(*at).map(|to| *at = to).is_some());
                 states.sort_unstable();
                 states.dedup();
             }
@@ -116,36 +113,35 @@ impl Walk {
 
     fn may_end(&self, model: &Model) -> bool {
         let Self::In(states) = self else { return true };
-        states.iter().any(|&state| model.rows[usize::from(state)].accepting)
+        states.iter().any(|&state| model.view().dfa().is_accepting(state))
     }
 }
 
 /// Names the flag if many edges are rare, and are where a dropped or repeated event would put them.
 pub fn hint(model: &Model) {
-    let passages = |row: &Row| row.edges.iter().filter_map(|edge| edge.count).sum::<u64>();
-    let visits = Vec::from_iter(model.rows.iter().map(|row| passages(row) + row.ends.unwrap_or(0)));
-    let is_rare =
-        |state: usize, count: Option<u64>| count.is_some_and(|n| n * RARE <= visits[state]);
-    let usual = |state: usize| {
-        model.rows[state].edges.iter().filter(move |edge| !is_rare(state, edge.count))
+    let view = model.view();
+    let passages = |state| view.row(state).map(|edge| u64::from(edge.count)).sum::<u64>();
+    let visits =
+        Vec::from_iter(view.states().map(|it| passages(it) + u64::from(view.end_count(it))));
+    let is_rare = |edge: &Transition| {
+        edge.count > 0 && u64::from(edge.count) * RARE <= visits[usize::from(edge.source)]
     };
-    let mut repeats = HashSet::default();
-    for state in 0..model.rows.len() {
-        repeats.extend(usual(state).map(|edge| (usize::from(edge.target), edge.symbol)));
-    }
+    let usual = |state| view.row(state).filter(|edge| !is_rare(edge));
+    let repeats =
+        HashSet::from_iter(view.states().flat_map(usual).map(|it| (it.target, it.symbol)));
     let mut odd = Vec::new();
-    for (state, row) in model.rows.iter().enumerate() {
-        let mut rare = row.edges.iter().filter(|edge| edge.thin && is_rare(state, edge.count));
+    for state in view.states() {
+        let mut rare = view.row(state).filter(|edge| edge.is_thin() && is_rare(edge));
         if let Some(first) = rare.next() {
-            let later = usual(state).flat_map(|edge| usual(edge.target.into()));
+            let later = usual(state).flat_map(|edge| usual(edge.target));
             let drops = HashSet::from_iter(later.map(|edge| edge.symbol));
             let explained = [first].into_iter().chain(rare).filter(|edge| {
                 drops.contains(&edge.symbol) || repeats.contains(&(state, edge.symbol))
             });
-            odd.extend(explained.filter_map(|edge| edge.count));
+            odd.extend(explained.map(|edge| u64::from(edge.count)));
         }
     }
-    if odd.len() >= 3.max(model.edges().count() / 10) {
+    if odd.len() >= 3.max(view.dfa().edge_count() / 10) {
         let (events, edges) = (count(odd.iter().sum::<u64>(), "event"), count(odd.len(), "edge"));
         console::note(format_args!(
             "hint: {events} look like noise, and alone account for {edges}; \

@@ -6,15 +6,16 @@
 use anyhow::{Context, Result, ensure};
 use posigram::learner::{Learner, Stats};
 use posigram::limits::MAX_STATES;
+use posigram::model::Trust;
 use posigram::{Error, State, Symbol};
-use posigram_files::console::{self, count};
 use posigram_files::live::{Senders, senders_of};
 use posigram_files::memory::advise;
-use posigram_files::model::{Edge, Model, Row};
+use posigram_files::model::{Edge, Model, Row, Table};
 use posigram_files::symbols::Symbols;
 use posigram_files::traces::{Label, Traces};
 
 use super::default::feed_counted;
+use crate::console::{self, count};
 
 /// The traces of one sender, end to end.
 #[derive(Default)]
@@ -53,15 +54,16 @@ pub fn learn(
     traces.options.extras.sender = Some(field.to_owned());
     let (symbols, senders) = read(traces)?;
     let progress = console::spinner("learning");
-    let mut whole = Model { rows: vec![Row::default()], ..Model::default() };
+    let mut whole = Table { rows: vec![Row::default()], has_steps: false };
     let (mut totals, mut rejected, mut tried) = (None, 0.0, 0.0);
     for traffic in &senders {
         let mut learner = start(block)?;
         traffic.feed(&mut learner, is_stream).map_err(advise)?;
-        let part = Model::learned(learner.model().map_err(advise)?, Symbols::default());
+        let part = learner.model().map_err(advise)?;
+        let (chance, part) = (part.rejection_chance(), Table::of(part));
         let stats = learner.stats();
         let weight = if is_stream { stats.symbols } else { stats.traces } as f64;
-        rejected += weight * f64::from(part.rejection_estimate.unwrap_or(1.0));
+        rejected += weight * f64::from(chance);
         tried += weight;
         totals = Some(totals.map_or(stats, |totals| add(totals, stats)));
         adjoin(&mut whole, part)?;
@@ -70,10 +72,11 @@ pub fn learn(
     let totals = totals.context("there is no good trace to learn from")?;
     console::note(format_args!("There are {}, by `{field}`.", count(senders.len(), "sender")));
     whole.rows[0].edges.sort_by_key(|edge| edge.symbol);
-    (whole.live.senders, whole.live.sender_field) = (senders_of(&symbols), field.to_owned());
-    let whole = Model { symbols, ..whole }.pruned(0)?;
-    let rejection_estimate = Some((rejected / tried) as f32);
-    Ok((Model { rejection_estimate, is_per_event: is_stream, ..whole }, totals))
+    let senders = senders_of(&symbols);
+    let whole = whole.model(symbols)?.pruned(0)?;
+    let unit = if is_stream { Trust::PerEvent } else { Trust::PerTrace };
+    let view = whole.view().with_trust(Some(unit((rejected / tried) as f32)));
+    Ok((whole.with(view.with_senders(&senders, field)?)?, totals))
 }
 
 fn read(traces: &Traces) -> Result<(Symbols, Vec<Traffic>)> {
@@ -98,10 +101,11 @@ fn read(traces: &Traces) -> Result<(Symbols, Vec<Traffic>)> {
 }
 
 /// Adds the states of `part`, and its first edges to the start state.
-fn adjoin(whole: &mut Model, part: Model) -> Result<()> {
+fn adjoin(whole: &mut Table, part: Table) -> Result<()> {
     let offset = whole.rows.len();
     ensure!(offset + part.rows.len() <= MAX_STATES, Error::TooManyStates);
-    let is_start_revisited = part.edges().any(|(_, edge)| edge.target == 0);
+    let is_start_revisited =
+        part.rows.iter().flat_map(|row| &row.edges).any(|edge| edge.target == 0);
     whole.rows.extend(part.rows);
     for edge in whole.rows[offset..].iter_mut().flat_map(|row| &mut row.edges) {
         edge.target += offset as State;

@@ -4,12 +4,12 @@ use anyhow::Result;
 use foldhash::HashMap;
 use posigram::live::Monitor;
 use posigram::model::{Mode, Period, Step};
-use posigram_files::console::{self, count};
 use posigram_files::live::{self, Clock, duration};
 use posigram_files::memory;
 use posigram_files::model::Model;
-use posigram_files::symbols::Symbols;
 use posigram_files::traces::{Label, Nanos, Traces};
+
+use crate::console::{self, count};
 
 /// The tick that devices are likeliest to have, and so the one to keep if it will do.
 const MICROSECOND: u32 = 1000;
@@ -18,20 +18,19 @@ const MICROSECOND: u32 = 1000;
 const MOST_TICKS: Nanos = 1 << 29;
 
 pub fn fit(mut model: Model, traces: &mut Traces) -> Result<Model> {
-    model.live.tick_nanos = MICROSECOND;
+    model = model.with(model.view().with_timing(MICROSECOND, &[], &[])?)?;
     live::prepare(traces, &model);
     let (mut timed, gaps) = pass(&model, traces)?;
     if gaps.tick_nanos() != MICROSECOND {
-        model.live.tick_nanos = gaps.tick_nanos();
+        model = model.with(model.view().with_timing(gaps.tick_nanos(), &[], &[])?)?;
         timed = pass(&model, traces)?.0;
     }
-    timed.symbols = model.symbols;
     report(&timed, gaps.longest > 0);
     Ok(timed)
 }
 
 fn pass(model: &Model, traces: &Traces) -> Result<(Model, Gaps)> {
-    let (tick_nanos, mut gaps) = (model.live.tick_nanos, Gaps::default());
+    let (tick_nanos, mut gaps) = (model.view().tick_nanos().unwrap_or(0), Gaps::default());
     let timed = model.with_view(|view| {
         let mut block = memory::block(Monitor::memory_to_fit(&view, 1))?;
         let mut monitor = Monitor::fitting(&view, 1, tick_nanos, &mut block)?;
@@ -44,7 +43,7 @@ fn pass(model: &Model, traces: &Traces) -> Result<(Model, Gaps)> {
                 monitor.push_symbol(symbol, events.ticks, 0);
                 if let Some(time) = events.piece.time {
                     gaps.note(u32::MAX - view.sender(symbol), time);
-                    if model.mode == Mode::Stream {
+                    if view.mode() == Mode::Stream {
                         gaps.note(symbol.into(), time);
                     }
                 }
@@ -52,7 +51,7 @@ fn pass(model: &Model, traces: &Traces) -> Result<(Model, Gaps)> {
             Ok(())
         })?;
         monitor.end_fitting();
-        Ok(Model::of(monitor.with_limits(view)?, Symbols::default()))
+        model.with(monitor.with_limits(view)?)
     })?;
     Ok((timed, gaps))
 }
@@ -82,17 +81,19 @@ impl Gaps {
 }
 
 fn report(model: &Model, has_times: bool) {
-    let steps =
-        |is_limited: fn(&Step) -> bool| model.edges().filter(|it| is_limited(&it.1.step)).count();
+    let view = model.view();
+    let steps = |is_limited: fn(&Step) -> bool| {
+        view.transitions().filter(|it| is_limited(&view.step(it.source, it.symbol))).count()
+    };
     let loops = count(steps(|step| step.loops < u32::MAX), "loop");
     if !has_times {
         return console::note(format_args!("Timing: limits on {loops}. The traces have no times."));
     }
-    let periods = model.live.periods.iter().filter(|&&period| period != Period::FREE).count();
+    let periods = view.symbols().filter(|&it| view.period(it) != Period::FREE).count();
     console::note(format_args!(
         "Timing: limits on {}, {loops} and {}, in ticks of {}.",
         count(steps(|step| step.most < u32::MAX), "step"),
         count(periods, "period"),
-        duration(1, model.live.tick_nanos)
+        duration(1, model.view().tick_nanos().unwrap_or(0))
     ));
 }

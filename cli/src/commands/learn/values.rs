@@ -1,9 +1,10 @@
 //! Noticing that a value, such as an identifier, has been left in the symbols.
 
 use foldhash::HashMap;
-use posigram_files::console::{self, count};
 use posigram_files::model::Model;
 use posigram_files::symbols::excerpt;
+
+use crate::console::{self, count};
 
 /// So many symbols of one shape are suspect if most are rare.
 const MANY: usize = 50;
@@ -13,8 +14,8 @@ const TOO_MANY: usize = 256;
 /// Warns if many symbols differ only in a number.
 pub fn warn(model: &Model) {
     let mut is_common = vec![false; model.symbols.len()];
-    for (_, edge) in model.edges() {
-        is_common[usize::from(edge.symbol)] |= !edge.thin;
+    for edge in model.view().transitions() {
+        is_common[usize::from(edge.symbol)] |= !edge.is_thin();
     }
     let mut shapes = HashMap::<String, Vec<(&str, bool)>>::default();
     for (name, is_common) in model.symbols.names().zip(is_common) {

@@ -9,9 +9,9 @@ use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::Input;
 use posigram_board::report::Report;
-use posigram_files::console::{count, note};
+use posigram_cli::console::{count, note};
 use posigram_files::live::{Clock, key_name, keys_of};
-use posigram_files::model::{Format, Model, Style};
+use posigram_files::model::Model;
 use posigram_files::symbols::{Symbols, excerpt};
 use posigram_files::traces::Traces;
 
@@ -163,8 +163,7 @@ pub fn learn(mut args: crate::Args) -> Result<usize> {
 
     let view = posigram::Model::load(&report.live.model)?;
     let names = Symbols::from_names(view.keys().map(|key| recording.name(&keys, key)))?;
-    let mut model = Model::of(view, names);
-    model.live.keys.retain(|_| raw.is_some());
+    let model = Model::of(if raw.is_some() { view } else { view.with_keys(&[])? }, names)?;
     let (learned, skipped) = (count(report.live.learned, "event"), report.live.skipped);
     note(format_args!(
         "Learned {} from {learned}, of which the learner skipped {skipped}.",
@@ -175,14 +174,14 @@ pub fn learn(mut args: crate::Args) -> Result<usize> {
 }
 
 /// Watches with a model in flash, and gives the number of alarms.
-pub fn watch(mut args: crate::Args, mut model: Model) -> Result<usize> {
+pub fn watch(mut args: crate::Args, model: Model) -> Result<usize> {
     ensure!(
-        [0, MICROSECOND].contains(&model.live.tick_nanos),
+        model.view().tick_nanos().is_none_or(|nanos| nanos == MICROSECOND),
         "the board counts microseconds, and this model does not"
     );
-    let has_keys = !model.live.keys.is_empty();
+    let has_keys = model.view().keys().len() > 0;
     ensure!(
-        has_keys || model.live.sender_field.is_empty(),
+        has_keys || model.view().sender_field().is_none(),
         "on a board, senders need CAN identifiers as events"
     );
     let symbols = if has_keys { Symbols::default() } else { model.symbols.clone() };
@@ -191,12 +190,11 @@ pub fn watch(mut args: crate::Args, mut model: Model) -> Result<usize> {
     let keys = if has_keys { keys_of(&recording.symbols) } else { Some(recording.numbers()) };
     let keys = keys.context("the model is of CAN identifiers, and these events are not")?;
 
-    model.mode = posigram::model::Mode::Stream;
-    let style = Style { stem: "", min_count: 0 };
-    let stored = model.with_view(|view| Format::Dfa.render(view, style))?;
+    let model = model.with(model.view().with_mode(posigram::model::Mode::Stream))?;
+    let stored = model.as_bytes();
     let firmware = Firmware::build(Program::LiveMonitor, args.board)?;
     let input = Input::sized(stored.len()).bus(args.board, &recording.with(&keys));
-    conclude(&args, &firmware, &firmware.run(&input, &stored)?, &recording, &keys)
+    conclude(&args, &firmware, &firmware.run(&input, stored)?, &recording, &keys)
 }
 
 fn conclude(

@@ -9,16 +9,17 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, ValueEnum};
 use posigram::learner::Learner;
-use posigram::model::Mode;
+use posigram::model::{Mode, Trust};
 use posigram_board::board::Board;
 use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::{Input, WATCHDOG_MICROSECONDS};
 use posigram_board::report::{Learned, Report};
+use posigram_cli::console::{count, note};
 use posigram_cli::denis;
-use posigram_files::console::{count, note};
+use posigram_cli::models::OutputArgs;
 use posigram_files::files::OutputFile;
-use posigram_files::model::{Model, OutputArgs};
+use posigram_files::model::{Model, Table};
 use posigram_files::symbols::Symbols;
 use posigram_files::traces::Traces;
 use posigram_files::{memory, state};
@@ -138,8 +139,8 @@ fn run(mut args: Args) -> Result<usize> {
         "a live bus has no --method, --rust, --open-ended or --state"
     );
     match args.model.as_deref().map(Model::load).transpose()? {
-        Some(model) if is_live || model.mode == Mode::Stream => live::watch(args, model),
-        Some(model) if model.is_live() => {
+        Some(model) if is_live || model.view().mode() == Mode::Stream => live::watch(args, model),
+        Some(model) if model.view().is_live() => {
             bail!("the boards check timing and senders in streams only")
         }
         Some(model) => watch(&args, model),
@@ -149,7 +150,7 @@ fn run(mut args: Args) -> Result<usize> {
 }
 
 fn watch(args: &Args, model: Model) -> Result<usize> {
-    let stored = model.with_dfa(|dfa| Symbols::default().to_file(dfa))?;
+    let stored = Symbols::default().to_file(model.view().dfa())?;
     let mut traffic = Traffic::over(model.symbols);
     traffic.read_any(&args.traces)?;
     let firmware = Firmware::build(Program::Monitor, args.board)?;
@@ -194,10 +195,11 @@ fn learn(mut args: Args) -> Result<usize> {
     let firmware = Firmware::build(program, args.board)?;
     let mut report = firmware.run(&settings.traffic(learned, watched), &snapshot)?;
 
-    let rejection_estimate = report.learned.map(|learned| learned.rejection_chance);
+    let trust = report.learned.map(|learned| Trust::PerTrace(learned.rejection_chance));
     let rows = std::mem::take(&mut report.rows);
     let mode = if args.open_ended { Mode::OpenEnded } else { Mode::Sessions };
-    let model = Model { symbols, rows, rejection_estimate, mode, ..Model::default() };
+    let model = Table { rows, has_steps: false }.model(symbols)?;
+    let model = model.with(model.view().with_mode(mode).with_trust(trust))?;
     describe(&model, good, report.learned);
     outputs.write_files(&model)?;
     if let Some(path) = &args.state {

@@ -6,7 +6,6 @@ use std::ffi::CStr;
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::Contiguous;
 use posigram::ffi::{Status, posigram_status_message};
-use posigram::learner::THIN_COUNT;
 use posigram::live::Kind;
 use posigram_files::model::{Edge, Row};
 
@@ -124,7 +123,6 @@ impl Report {
             return Ok(());
         }
         let (word, numbers) = split(line)?;
-        let count = |count: u32| Some(count.into()).filter(|&count| count > 0);
         match (word, &*numbers) {
             ("snapshot", bytes) => self.snapshot.extend(bytes.iter().map(|&byte| byte as u8)),
             ("learned", &[traces, chance, forgotten, crowded]) => {
@@ -136,14 +134,12 @@ impl Report {
                 });
             }
             ("state", &[accepting, ends]) => {
-                self.rows.push(Row { accepting: accepting != 0, ends: count(ends), edges: vec![] });
+                self.rows.push(Row { accepting: accepting != 0, ends, edges: vec![] });
             }
             ("edge", &[symbol, target, passages]) => {
-                let count = self.learned.map(|_| passages.into());
-                let thin = count.is_some() && passages < THIN_COUNT;
                 let (symbol, target) = (symbol.try_into()?, target.try_into()?);
                 let row = self.rows.last_mut().context("there is no state yet")?;
-                row.edges.push(Edge { count, thin, ..Edge::new(symbol, target) });
+                row.edges.push(Edge { count: passages, ..Edge::new(symbol, target) });
             }
             ("model", bytes) => self.live.model.extend(bytes.iter().map(|&byte| byte as u8)),
             ("blocks", &[all, learner]) => {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use posigram::model::Mode;
 
 use super::draft::{Draft, SEPARATOR};
-use crate::model::Model;
+use crate::model::owned::Model;
 use crate::symbols::excerpt;
 
 /// The empty label, in OpenFst and in foma and HFST.
@@ -31,13 +31,14 @@ pub fn read(text: &str) -> Result<Model> {
     for (line, fields) in &lines {
         add(&mut draft, fields, has_outputs).with_context(|| format!("line {line}"))?;
     }
-    let model = draft.finish(lines.first().context("the file is empty")?.1[0])?;
+    let model = draft.finish(lines.first().context("the file is empty")?.1[0], Mode::Sessions)?;
     if !has_outputs {
         return Ok(model);
     }
-    let mode =
-        if model.rows.iter().all(|row| row.accepting) { Mode::OpenEnded } else { Mode::Sessions };
-    Model { mode, ..model }.into_mealy(SEPARATOR)
+    let view = model.view();
+    let is_open = view.states().all(|state| view.dfa().is_accepting(state));
+    let mode = if is_open { Mode::OpenEnded } else { Mode::Sessions };
+    model.with(view.with_mode(mode))?.into_mealy(SEPARATOR)
 }
 
 /// Whether the field after an edge's label is an output that differs from it, and not a weight.

@@ -6,8 +6,7 @@ use posigram::model::{DOT_START, Mode};
 
 use super::dot_syntax::{self, Attributes, Graph, Id, Kind, Link};
 use super::draft::{Draft, SEPARATOR, mode};
-use crate::console;
-use crate::model::Model;
+use crate::model::owned::Model;
 use crate::symbols::excerpt;
 
 /// The shapes of a node in which a trace may end.
@@ -68,17 +67,16 @@ pub fn read(text: &str) -> Result<Model> {
         "no state has shape=doublecircle and not every label is `request/response`, \
          so this is neither a DFA nor a Mealy machine"
     );
-    if has_lists {
-        console::note("note: a label with commas is read as a list of symbols");
-    }
 
     let unmarked = if is_unmarked_mealy { Mode::OpenEnded } else { Mode::Sessions };
     let mode = graph.attributes.get("traces").map(mode).transpose()?.unwrap_or(unmarked);
-    let model = Model { mode, ..draft.finish(graph.nodes[start].0)? };
-    match dialect.separator {
-        Some(separator) => model.into_mealy(&separator),
-        None => Ok(model),
+    let mut model = draft.finish(graph.nodes[start].0, mode)?;
+    if let Some(separator) = dialect.separator {
+        model = model.into_mealy(&separator)?;
     }
+    let note = "note: a label with commas is read as a list of symbols";
+    model.notes.extend(has_lists.then(|| note.into()));
+    Ok(model)
 }
 
 fn marks_start(graph: &Graph, link: &Link) -> bool {

@@ -6,9 +6,10 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 use posigram::limits::MAX_STATES;
 use posigram::model::Mode;
-use posigram::{State, Symbol};
+use posigram::{Dfa, State, Symbol};
 
-use crate::model::{Edge, Model, Row};
+use crate::model::owned::Model;
+use crate::model::table::{Edge, Row, Table};
 use crate::symbols::{Symbols, excerpt};
 
 /// What other tools put between request and response.
@@ -21,9 +22,15 @@ pub fn mode(name: &str) -> Result<Mode> {
     })
 }
 
+/// The library counts in 32 bits, and takes zero for a count that is not known.
+pub fn counted(count: Option<u64>) -> u32 {
+    count.unwrap_or(0).try_into().unwrap_or(u32::MAX)
+}
+
 #[derive(Default)]
 pub struct Draft {
     pub symbols: Symbols,
+    pub has_steps: bool,
     numbers: HashMap<String, State>,
     /// Their edges are kept apart, until all are known.
     rows: Vec<Row>,
@@ -56,8 +63,14 @@ impl Draft {
         self.edges.get_mut(&(*self.numbers.get(from)?, self.symbols.get(name)?))
     }
 
+    /// The model of the states that `start` leads to.
+    pub fn finish(mut self, start: &str, mode: Mode) -> Result<Model> {
+        let like = posigram::Model::new(Dfa::EMPTY).with_mode(mode);
+        self.table(start)?.model_like(like, self.symbols)
+    }
+
     /// The states that `start` leads to, numbered breadth-first.
-    pub fn finish(mut self, start: &str) -> Result<Model> {
+    pub fn table(&mut self, start: &str) -> Result<Table> {
         let mut order = vec![self.state(start)?];
         let mut numbers = HashMap::from_iter([(order[0], 0)]);
         let mut rows = Vec::new();
@@ -72,7 +85,7 @@ impl Draft {
             let edges = self.edges.range((state, 0)..=(state, Symbol::MAX)).map(renumber).collect();
             rows.push(Row { edges, ..self.rows[usize::from(state)] });
         }
-        Ok(Model { symbols: self.symbols, rows, ..Model::default() })
+        Ok(Table { rows, has_steps: self.has_steps })
     }
 
     fn state(&mut self, name: &str) -> Result<State> {

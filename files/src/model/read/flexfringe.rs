@@ -2,13 +2,14 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
+use posigram::model::Mode;
 use serde_json::Value;
 
-use super::draft::Draft;
-use super::json::{list, name};
-use crate::console::{self, count};
-use crate::model::Model;
+use super::draft::{Draft, counted};
+use super::value::{list, name};
+use crate::model::owned::Model;
 use crate::symbols::excerpt;
+use crate::text::count;
 
 /// The labels that mean a good trace, in the formats that FlexFringe reads.
 const GOOD: [&str; 2] = ["1", "+"];
@@ -35,7 +36,7 @@ pub fn read(document: &Value) -> Result<Model> {
             good.map(|good| number(&known["final_counts"][good.to_string()]).unwrap_or(0));
         let row = draft.row(&id)?;
         row.accepting = good_ends.unwrap_or(ends) > ends / 2;
-        row.ends = good.is_none().then_some(ends);
+        row.ends = counted(good.is_none().then_some(ends));
         data.insert(id, known);
     }
 
@@ -47,19 +48,20 @@ pub fn read(document: &Value) -> Result<Model> {
             // The counts of edges mix good and bad traces.
             Some(known) => {
                 let passages = number(&known["trans_counts"][&symbol]).filter(|_| good.is_none());
-                draft.edge(&source, &symbol, &target)?.count = passages;
+                draft.edge(&source, &symbol, &target)?.count = counted(passages);
             }
             None => lost += 1,
         }
     }
+    ensure!(!nodes.is_empty(), "there is no node");
+    let mut model = draft.finish(&name(&nodes[0]["id"])?, Mode::Sessions)?;
     if lost > 0 {
-        console::note(format_args!(
+        model.notes.push(format!(
             "warning: left out {} to states that FlexFringe did not print; run it with --printblue=1 --printwhite=1 to keep them",
             count(lost, "edge")
         ));
     }
-    ensure!(!nodes.is_empty(), "there is no node");
-    draft.finish(&name(&nodes[0]["id"])?)
+    Ok(model)
 }
 
 /// The rank of the good label, if there are several.

@@ -6,6 +6,8 @@ mod dot_syntax;
 mod draft;
 mod flexfringe;
 mod json;
+mod limits;
+mod value;
 
 use std::path::Path;
 
@@ -13,7 +15,7 @@ use anyhow::{Context, Result, bail};
 use posigram::Error;
 use serde_json::Value;
 
-use super::Model;
+use super::owned::Model;
 use crate::symbols::Symbols;
 use crate::{files, text};
 
@@ -23,6 +25,18 @@ pub enum Document {
     Automaton(Model),
     /// The JSON of a grammar.
     Grammar(Value),
+}
+
+impl Model {
+    /// Reads the automaton at `path`, and minimises it.
+    pub fn load(path: &Path) -> Result<Self> {
+        Document::load(path)?.automaton().with_context(|| files::input_name(path))
+    }
+
+    /// Like [`Self::load`], from the bytes of a file.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Document::parse(bytes, Path::new(""))?.automaton()
+    }
 }
 
 impl Document {
@@ -65,7 +79,9 @@ impl Document {
         } else {
             bail!("{not_a_model}; the model comes first, then the traces")
         };
-        Ok(Self::Automaton(model.pruned(0)?))
+        let mut minimal = model.pruned(0)?;
+        minimal.notes = model.notes;
+        Ok(Self::Automaton(minimal))
     }
 
     /// Refuses a grammar.

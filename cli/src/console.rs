@@ -9,8 +9,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use posigram::text::{is_hidden, visible};
 
-use crate::text::Bytes;
-pub use crate::text::count;
+use posigram_files::text::Bytes;
+pub use posigram_files::text::count;
 
 thread_local! {
     static IS_QUIET: Cell<bool> = const { Cell::new(false) };
