@@ -66,6 +66,8 @@ fn a_file_cut_lengthened_or_damaged_anywhere_is_refused() {
             let error = ModelFile::load(&damaged).unwrap_err();
             match at {
                 0..4 => assert_eq!(error, Error::BadMagic),
+                // One bit turns version 1 into version 3, which has sections.
+                4 if bit == 1 => assert_eq!(error, Error::Truncated),
                 4..8 => assert_eq!(error, Error::UnsupportedVersion),
                 8..16 => assert!(matches!(error, Error::Truncated | Error::Malformed)),
                 _ => assert_eq!(error, Error::BadChecksum),

@@ -11,7 +11,10 @@ use super::piece::{Frame, Nanos, Payload};
 /// As in CAN FD.
 const MAX_BYTES: usize = 64;
 
-/// The mark on the key of a frame with 29 bits.
+/// The highest identifier that has 11 bits.
+const HIGHEST_SHORT: u32 = 0x7ff;
+
+/// The mark on the key of a frame with 29 bits whose identifier would fit in 11.
 const EXTENDED: u32 = 1 << 31;
 
 const FIELDS: [&str; 9] =
@@ -78,14 +81,14 @@ pub fn frame_key(name: &str) -> Option<u32> {
 }
 
 fn append_name(key: u32, out: &mut String) {
-    hexadecimal(key & !EXTENDED, if key & EXTENDED == 0 { 3 } else { 8 }, out);
+    hexadecimal(key & !EXTENDED, if key <= HIGHEST_SHORT { 3 } else { 8 }, out);
 }
 
 impl Logged<'_> {
     /// A frame with no data so far, if `id` has at most 29 bits.
     #[inline]
     pub fn new(id: u32, is_extended: bool) -> Option<Self> {
-        let key = if is_extended || id >= 1 << 11 { id | EXTENDED } else { id };
+        let key = if is_extended && id <= HIGHEST_SHORT { id | EXTENDED } else { id };
         let payload = Payload { key, length: 0, bytes: [0; MAX_BYTES] };
         (id < 1 << 29).then_some(Self { time: Time::Text(""), bus: "", is_remote: false, payload })
     }
@@ -147,7 +150,7 @@ impl Row for Logged<'_> {
             LENGTH => write!(out, "{}", data.len())?,
             REMOTE => out.push(if self.is_remote { '1' } else { '0' }),
             ID => append_name(key, out),
-            PGN | SOURCE | DESTINATION if key & EXTENDED == 0 => {}
+            PGN | SOURCE | DESTINATION if key <= HIGHEST_SHORT => {}
             PGN => write!(out, "{}", self.group().0)?,
             SOURCE => hexadecimal(key, 2, out),
             DESTINATION => hexadecimal(self.group().1, 2, out),

@@ -63,7 +63,7 @@ pub struct Source {
 /// A CAN frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame<'a> {
-    /// Its identifier. As in SocketCAN, bit 31 is set in one of 29 bits.
+    /// Its identifier. Bit 31 is set in one of 29 bits that would fit in 11.
     pub key: u32,
     /// Its bytes, of which there are at most 64.
     pub payload: &'a [u8],

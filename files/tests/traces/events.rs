@@ -64,7 +64,7 @@ fn frames_that_wait_in_a_temporary_file_stay_with_their_events() {
 
 #[test]
 fn keys_and_names_stand_for_each_other() {
-    for (key, name) in [(0x180, "180"), (0x8000_0180, "00000180"), (0x9fff_ffff, "1FFFFFFF")] {
+    for (key, name) in [(0x180, "180"), (0x8000_0180, "00000180"), (0x1fff_ffff, "1FFFFFFF")] {
         assert_eq!((frame_name(key), frame_key(name)), (name.into(), Some(key)));
     }
     assert_eq!(["800", "0180", "20000000", "abc", "+12"].map(frame_key), [None; 5]);
