@@ -38,18 +38,32 @@ if(NOT rust_target)
   set(rust_target ${CMAKE_MATCH_1})
 endif()
 
-cmake_path(APPEND PROJECT_BINARY_DIR cargo ${rust_target} ${profile}
-  OUTPUT_VARIABLE posigram_libraries)
+set(built ${PROJECT_BINARY_DIR}/cargo/${rust_target}/${profile})
+set(posigram_libraries ${PROJECT_BINARY_DIR}/lib)
 set(posigram_headers ${PROJECT_SOURCE_DIR}/include)
 set(libraries ${static_file} ${shared_file})
 list(TRANSFORM libraries PREPEND ${posigram_libraries}/)
+list(TRANSFORM libraries REPLACE ".*/" "${built}/" OUTPUT_VARIABLE raw_libraries)
 
-add_custom_target(posigram_cargo ALL
+# Cargo's static library exports names of the C library, which seal.cmake hides in an ELF file.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR rust_target MATCHES "-none")
+  set(seal COMMAND ${CMAKE_COMMAND} -DRAW=${built}/${static_file}
+    -DSEALED=${posigram_libraries}/${static_file} -DRUST_TARGET=${rust_target} -DLD=${CMAKE_LINKER}
+    -DOBJCOPY=${CMAKE_OBJCOPY} -DAR=${CMAKE_AR} -P ${PROJECT_SOURCE_DIR}/bindings/cmake/seal.cmake)
+endif()
+file(MAKE_DIRECTORY ${posigram_libraries})
+
+# Only Cargo knows what is up to date, so it always runs.
+add_custom_target(posigram_rustc
   COMMAND ${POSIGRAM_CARGO} rustc --locked --package posigram-c --crate-type ${crate_types}
     --profile ${profile} --target ${rust_target} --target-dir ${PROJECT_BINARY_DIR}/cargo
-  BYPRODUCTS ${libraries}
+  BYPRODUCTS ${raw_libraries}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)
+add_custom_command(OUTPUT ${libraries} DEPENDS posigram_rustc ${raw_libraries}
+  COMMAND ${CMAKE_COMMAND} -E copy ${raw_libraries} ${posigram_libraries} ${seal}
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(posigram_cargo ALL DEPENDS ${libraries})
 
 configure_file(bindings/cmake/posigramTargets.cmake.in posigramTargets.cmake @ONLY)
 include(${PROJECT_BINARY_DIR}/posigramTargets.cmake)

@@ -31,6 +31,13 @@ def command():
 
 
 @pytest.fixture(scope="session")
+def declared():
+    """The functions of the header, in order."""
+    header = (ROOT / "include/posigram.h").read_text(encoding="utf-8")
+    return sorted(re.findall(r"^\w[\w *]*\b(posigram_\w+)\(", header, re.MULTILINE))
+
+
+@pytest.fixture(scope="session")
 def cross():
     """The environment that builds for other targets."""
     return {

@@ -1,7 +1,6 @@
 """Each ecosystem's usual way of getting Posigram, with the code of its page in the docs."""
 
 import os
-import re
 
 import pytest
 from conftest import ROOT, blocks, shell
@@ -13,6 +12,13 @@ project(demo LANGUAGES C)
 add_executable(main main.c)
 target_link_libraries(main PRIVATE posigram::{library})
 """
+
+# These tests are of how the library is found. Others run what the profiles really build.
+UNOPTIMISED = {
+    f"CARGO_PROFILE_{profile}_{key}": value
+    for profile in ["HOSTED", "EMBEDDED"]
+    for key, value in [("OPT_LEVEL", 0), ("LTO", "off"), ("CODEGEN_UNITS", 16)]
+}
 
 
 @pytest.fixture
@@ -39,14 +45,12 @@ def test_find_package(prefix, c_program, library):
     assert [shell("build/main", c_program)] == blocks("c.md", "text")
 
 
-def test_the_shared_library_exports_the_header_and_nothing_else(prefix):
-    header = (prefix / "include/posigram.h").read_text(encoding="utf-8")
-    declared = re.findall(r"^\w[\w *]*\b(posigram_\w+)\(", header, re.MULTILINE)
-    exported = shell("nm -Dj --defined-only lib/libposigram.so", prefix).split()
-    assert sorted(exported) == sorted(declared)
+@pytest.mark.parametrize("library", ["-D lib/libposigram.so", "-g lib/libposigram.a"])
+def test_a_library_exports_the_header_and_nothing_else(prefix, declared, library):
+    assert sorted(shell(f"nm -j --defined-only {library}", prefix).split()) == declared
 
 
-def test_add_subdirectory_for_a_cortex_m0(repository, cross, c_program):
+def test_add_subdirectory_for_a_cortex_m0(repository, cross, declared, c_program):
     find = f'add_subdirectory("{repository}" posigram)'
     (c_program / "CMakeLists.txt").write_text(CMAKE_PROJECT.format(find=find, library="posigram"))
     shell(
@@ -55,18 +59,21 @@ def test_add_subdirectory_for_a_cortex_m0(repository, cross, c_program):
         c_program,
         CC="arm-none-eabi-gcc",
         CFLAGS="-mcpu=cortex-m0 -mthumb --specs=nosys.specs",
-        LDFLAGS="-Wl,--gc-sections,-z,noexecstack",
+        LDFLAGS="-Wl,--gc-sections",
         **cross,
+        **UNOPTIMISED,
     )
     linked = shell("arm-none-eabi-nm -j build/main", c_program).split()
     assert "posigram_learner_model" in linked and "posigram_denis_create" not in linked
+    exported = shell("arm-none-eabi-nm -gj --defined-only build/posigram/lib/*.a", c_program)
+    assert sorted(exported.split()) == declared
 
 
 def test_fetch_content_from_cpp(repository, tmp_path):
     (tmp_path / "main.cpp").write_text(blocks("cpp.md", "cpp")[0], encoding="utf-8")
     project = blocks("cpp.md", "cmake")[0].replace("URL", repository.as_uri())
     (tmp_path / "CMakeLists.txt").write_text(project)
-    shell("cmake -B build; cmake --build build", tmp_path)
+    shell("cmake -B build; cmake --build build", tmp_path, **UNOPTIMISED)
     assert [shell("build/demo", tmp_path)] == blocks("cpp.md", "text")
 
 

@@ -8,7 +8,7 @@ OUT = $(ROOT)/target/firmware/$(BOARD)
 
 include boards/$(BOARD)/board.mk
 
-LIBRARY = $(ROOT)/target/$(TARGET)/embedded/libposigram.a
+LIBRARY = $(ROOT)/target/archives/$(TARGET)/libposigram.a
 SHARED = c/start.c c/wire.c c/ram.c c/model.c c/meter.c c/bus.c boards/$(BOARD)/board.c
 
 CARGO = toolchain=$$($(ROOT)/scripts/targets $(TARGET)) && RUSTUP_TOOLCHAIN=$$toolchain cargo
@@ -18,26 +18,19 @@ CFLAGS = -std=c11 -Os -g -Wall -Wextra -Wpedantic -Wconversion -Werror -ffreesta
 	-ffunction-sections -fdata-sections -Ic -I$(ROOT)/include -include $(OUT)/metered.h
 LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexecstack
 
-# Rust's library can copy and divide too, but these routines are smaller, and so come first.
-NEWLIB = -u __aeabi_memcpy -u __aeabi_memclr -u __aeabi_uidiv -u __aeabi_llsr -u __clzsi2 \
-	-lc_nano -lgcc
-
 export DEFMT_LOG = info
 
 PROGRAMS = learn blocking monitor denis live live_monitor essentials
 $(PROGRAMS): %: $(OUT)/%.elf
 
-# The monitor copies nothing.
-$(OUT)/monitor.elf: LIBC =
-
 $(OUT)/%.elf: c/%.c $(LIBRARY) $(OUT)/metered.h $(wildcard c/* boards/*.h boards/$(BOARD)/*)
-	$(CC) $(CFLAGS) $(LDFLAGS) -e start $< $(SHARED) $(LIBC) $(LIBRARY) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -e start $< $(SHARED) $(LIBRARY) $(LIBC) -o $@
 
 # No program: just the calls that it takes to learn and to monitor, linked to be measured.
 ESSENTIALS = $(addprefix posigram_learner_,create try_push try_end request_model step model) \
 	$(addprefix posigram_monitor_,init push end)
 $(OUT)/essentials.elf: $(LIBRARY) c/firmware.ld Makefile
-	$(CC) $(LDFLAGS) -e 0 $(ESSENTIALS:%=-Wl,--require-defined=%) $(LIBC) $(LIBRARY) -o $@
+	$(CC) $(LDFLAGS) -e 0 $(ESSENTIALS:%=-Wl,--require-defined=%) $(LIBRARY) -o $@
 
 # Cargo knows what is up to date.
 rust:
@@ -49,8 +42,7 @@ lint:
 	$(CARGO) clippy $(RUST_FIRMWARE) -- -D warnings
 
 $(LIBRARY): FORCE
-	$(CARGO) rustc $(CARGO_FLAGS) --manifest-path $(ROOT)/bindings/c/Cargo.toml \
-		--crate-type staticlib --profile embedded
+	$(ROOT)/scripts/archive $(TARGET) >/dev/null
 
 # For each function that gives a status, a macro that puts its calls under a meter.
 $(OUT)/metered.h: $(ROOT)/include/posigram.h Makefile

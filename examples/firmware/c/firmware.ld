@@ -4,11 +4,7 @@ SECTIONS {
     .boot : { KEEP(*(.boot)) } > FLASH
 
     /* Apart, so that its size can be read off. It includes memcpy and the arithmetic helpers. */
-    .posigram : {
-        *libposigram.a:*(.text* .rodata* .srodata*)
-        *libc_nano.a:*(.text*)
-        *libgcc.a:*(.text*)
-    } > FLASH
+    .posigram : { *libposigram.a:*(.text* .rodata* .srodata*) } > FLASH
 
     .text : { *(.text* .rodata* .srodata*) . = ALIGN(4); } > FLASH
 

@@ -1,3 +1,3 @@
 TARGET = thumbv6m-none-eabi
 CC = arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb
-LIBC = $(NEWLIB)
+LIBC = -lc_nano -lgcc
