@@ -92,6 +92,15 @@ static void whole_models(const PosigramModel *bare) {
   ABUSE(posigram_generator_by_counts_memory, model, &count);
   ABUSE(posigram_generator_create_by_counts, block, count, model, 1, &generator);
 
+  PosigramSuite *suite;
+  PosigramSuiteSize extent = {sizeof extent, 0, 0, 0};
+  PosigramTest test;
+  bool found;
+  ABUSE(posigram_suite_memory, model, 1, &count);
+  ABUSE(posigram_suite_create, block, count, model, 1, &suite);
+  ABUSE(posigram_suite_size, suite, &extent);
+  ABUSE(posigram_suite_next, suite, &test, &found);
+
   PosigramScorer *scorer;
   PosigramScore score;
   PosigramPrediction next[2];

@@ -44,6 +44,9 @@
 // The longest name of a symbol in a saved model, in bytes of UTF-8.
 #define POSIGRAM_MAX_NAME_BYTES 65535
 
+// The most symbols in all the tests of a conformance suite.
+#define POSIGRAM_MAX_SUITE_SYMBOLS 100000000
+
 // The bytes at the head of a learner's block that are set aside for its C handle.
 //
 // Rust sets them aside too, so that one block size gives one model in every language and on
@@ -229,6 +232,10 @@ enum PosigramStatus
   POSIGRAM_STALE_MODEL = 44,
   // The table of raw identifiers, or of senders, is full.
   POSIGRAM_TOO_MANY_KEYS = 45,
+  // The test suite would have too many symbols.
+  POSIGRAM_SUITE_TOO_LARGE = 46,
+  // The model is of a stream or by sender, so its traces have no common start to test from.
+  POSIGRAM_NO_COMMON_START = 47,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -299,6 +306,9 @@ typedef struct PosigramLiveMonitor PosigramLiveMonitor;
 
 // Gives probabilities to traces, by a model's counts. Any number of threads can use one.
 typedef struct PosigramScorer PosigramScorer;
+
+// The tests that tell a model from every other machine of up to so many more states.
+typedef struct PosigramSuite PosigramSuite;
 
 // Numbers names from 0, in the order of their first appearance, and keeps a copy of each.
 typedef struct PosigramSymbols PosigramSymbols;
@@ -470,6 +480,30 @@ typedef struct {
   // Its probability.
   float probability;
 } PosigramPrediction;
+
+// How large a suite is. For one that is too large, the tests and symbols may be more than this.
+typedef struct {
+  // Set it to the size of this struct.
+  uint32_t size;
+  // The most states that an implementation may have, for the suite to find all its faults.
+  uint32_t states;
+  // The tests.
+  uint64_t tests;
+  // The symbols in all of them.
+  uint64_t symbols;
+} PosigramSuiteSize;
+
+// A trace to try on an implementation, from its start.
+typedef struct {
+  // They lie in the suite's block until its next test. For a Mealy machine, each is a request with
+  // the response to expect.
+  const PosigramSymbol *symbols;
+  // How many there are.
+  size_t length;
+  // Whether it must be accepted. A bad test of a Mealy machine ends in a request that must get no
+  // response, and that last symbol stands only for its request.
+  bool is_good;
+} PosigramTest;
 
 // Takes the next piece of a file. It returns zero, or anything else to stop.
 typedef int (*PosigramWrite)(void *context, const uint8_t *bytes, size_t size);
@@ -1133,6 +1167,26 @@ PosigramStatus posigram_scorer_predict(const PosigramScorer *scorer,
                                        PosigramPrediction *predictions,
                                        size_t capacity,
                                        size_t *count);
+
+// The bytes that `posigram_suite_create` needs, however large the suite is.
+PosigramStatus posigram_suite_memory(const PosigramModel *model,
+                                     uint8_t extra_states,
+                                     size_t *size);
+
+// Makes in `memory` the suite for implementations with up to `extra_states` more states than the
+// model needs. What the model views must outlive it. One of a stream or by sender has none.
+PosigramStatus posigram_suite_create(void *memory,
+                                     size_t size,
+                                     const PosigramModel *model,
+                                     uint8_t extra_states,
+                                     PosigramSuite **suite);
+
+// How large it is, which is known before any test is made.
+PosigramStatus posigram_suite_size(const PosigramSuite *suite, PosigramSuiteSize *report);
+
+// Gives the next test, and sets `found` unless all have been given. A suite of more than
+// `POSIGRAM_MAX_SUITE_SYMBOLS` gives `POSIGRAM_SUITE_TOO_LARGE` instead.
+PosigramStatus posigram_suite_next(PosigramSuite *suite, PosigramTest *test, bool *found);
 
 // Hands all of a model to `write` as a `.dfa` file, in pieces. `details` may be null.
 //

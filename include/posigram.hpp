@@ -9,6 +9,7 @@
 #include "posigram/live.hpp"
 #include "posigram/model.hpp"
 #include "posigram/scorer.hpp"
+#include "posigram/suite.hpp"
 #include "posigram/symbols.hpp"
 
 #endif

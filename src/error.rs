@@ -90,6 +90,10 @@ pub enum Error {
     PictureTooLarge = 43,
     /// The table of raw identifiers, or of senders, is full.
     TooManyKeys = 45,
+    /// The test suite would have too many symbols.
+    SuiteTooLarge = 46,
+    /// The model is of a stream or by sender, so its traces have no common start to test from.
+    NoCommonStart = 47,
 }
 
 impl Error {
@@ -137,6 +141,10 @@ impl Error {
             Self::NotMealy => c"the model has no separator, or a symbol's name lacks it",
             Self::PictureTooLarge => c"the picture would have too many arrows, or too much text",
             Self::TooManyKeys => c"the table of raw identifiers, or of senders, is full",
+            Self::SuiteTooLarge => c"the test suite would have too many symbols",
+            Self::NoCommonStart => {
+                c"the model is of a stream or by sender, so its traces have no common start to test from"
+            }
             Self::Internal => {
                 c"an internal index is out of range: this is a bug, or the block was overwritten"
             }

@@ -19,6 +19,7 @@ pub mod model;
 pub mod owned;
 mod random;
 mod sort;
+pub mod suite;
 pub mod text;
 
 pub use dfa::{Dfa, ModelFile, Monitor};

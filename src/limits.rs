@@ -26,6 +26,9 @@ pub const MAX_LEARNER_BYTES: usize = 2_000_000_000;
 /// The longest name of a symbol in a saved model, in bytes of UTF-8.
 pub const MAX_NAME_BYTES: usize = 65535;
 
+/// The most symbols in all the tests of a conformance suite.
+pub const MAX_SUITE_SYMBOLS: u64 = 100_000_000;
+
 /// The bytes at the head of a learner's block that are set aside for its C handle.
 ///
 /// Rust sets them aside too, so that one block size gives one model in every language and on

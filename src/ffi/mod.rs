@@ -31,6 +31,7 @@ pub mod file;
 pub mod generator;
 pub mod monitor;
 pub mod scorer;
+pub mod suite;
 pub mod write;
 
 pub mod learner;

@@ -102,6 +102,10 @@ pub enum Status {
     StaleModel = 44,
     /// The table of raw identifiers, or of senders, is full.
     TooManyKeys = 45,
+    /// The test suite would have too many symbols.
+    SuiteTooLarge = 46,
+    /// The model is of a stream or by sender, so its traces have no common start to test from.
+    NoCommonStart = 47,
 }
 
 /// Pairs each [`Error`] with the status of the same name, and gives the other statuses a message.
@@ -145,7 +149,7 @@ statuses! {
         BadChecksum, Truncated, Malformed, NoTeachingSet, RejectsDrawnWords, BudgetSpent,
         IncompleteSample, TeacherFailed, TeacherContradicts, NoGrammarInPartition,
         TablesDoNotFit, NotSimple, RulesOutOfOrder, ConflictingResponses, Internal, BadName,
-        NoCounts, NotMealy, PictureTooLarge, TooManyKeys,
+        NoCounts, NotMealy, PictureTooLarge, TooManyKeys, SuiteTooLarge, NoCommonStart,
     ]
 }
 

@@ -16,6 +16,7 @@ from ._live import Alarm, LiveMonitor
 from ._model import Model, load
 from ._monitor import Monitor, Verdict
 from ._reading import Traces, read
+from ._suite import Test
 from ._watcher import Progress, Watcher
 
 __version__ = version("posigram")
@@ -32,6 +33,7 @@ __all__ = [
     "Progress",
     "Rule",
     "Stats",
+    "Test",
     "Traces",
     "UnfinishedGrammarError",
     "Verdict",

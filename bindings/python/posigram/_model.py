@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Generic
 
-from . import _aalpy
+from . import _aalpy, _suite
 from ._alphabet import Alphabet, S
 from ._batches import Batcher
 from ._command import FileError, call
@@ -310,6 +310,10 @@ class Model(Generic[S]):
         return [
             self._alphabet.decode(fetch("PosigramSymbol", draw, generator)) for _ in range(count)
         ]
+
+    def cover(self, extra_states: int = 0) -> Iterator[_suite.Test]:
+        """Tests that tell it from every other machine with up to so many more states."""
+        return _suite.tests(self.to_bytes(), self.symbols, self.separator, extra_states)
 
     def difference(self, other: Model[S]) -> tuple[S, ...] | None:
         """A shortest trace that exactly one of the two accepts, or None if there is none."""

@@ -10,6 +10,7 @@ use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg32;
 use posigram_files::memory;
 
+use super::cover;
 use crate::console;
 use crate::denis;
 use crate::language::{self, Language};
@@ -18,7 +19,8 @@ const EXAMPLES: &str = "\
 Examples:
   posigram generate model.json -n 100 --seed 7
   posigram generate model.json -n 100 --by-counts  traffic like that which it was learned from
-  posigram generate model.json -n 100 --rejected   near misses, to test an implementation";
+  posigram generate model.json -n 100 --rejected   near misses, to test an implementation
+  posigram generate model.json --cover             a suite that finds every fault of one";
 
 /// How many edited traces may turn out to be accepted before the search for a near miss ends.
 const ATTEMPTS: usize = 100_000;
@@ -45,6 +47,12 @@ pub struct Args {
     #[arg(long, conflicts_with = "rejected")]
     by_counts: bool,
 
+    /// Print a conformance suite: an implementation with at most K more states that passes it has the
+    /// model's language [default K: 0]
+    #[arg(long, value_name = "K", num_args = 0..=1, require_equals = true, default_missing_value = "0",
+        conflicts_with_all = ["count", "seed", "rejected", "by_counts", "source"])]
+    cover: Option<u8>,
+
     #[command(flatten)]
     source: denis::SourceArgs,
 }
@@ -52,7 +60,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let mut rng = Pcg32::seed_from_u64(args.seed);
     let mut out = console::stdout();
-    if args.source.is_chosen() {
+    if let Some(extra_states) = args.cover {
+        cover::print(&crate::models::load(&args.model)?.view(), extra_states, &mut out)?;
+    } else if args.source.is_chosen() {
         ensure!(
             !args.rejected && !args.by_counts,
             "--rejected and --by-counts work only with the plain walk"

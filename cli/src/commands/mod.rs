@@ -2,6 +2,7 @@
 
 mod check;
 mod convert;
+mod cover;
 mod diff;
 mod generate;
 mod learn;
