@@ -10,6 +10,17 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
+# The cores of the firmware kit.
+ROWS = [
+    [cell.strip() for cell in row.split("|")]
+    for row in (ROOT / "bindings/kit/cores.txt").read_text().splitlines()
+    if not row.startswith("#")
+]
+# The boards share these builds. Each other target takes a minute more.
+if "POSIGRAM_SLOW" not in os.environ:
+    ROWS = [row for row in ROWS if row[0].startswith(("thumbv6m", "thumbv7em", "riscv32imc"))]
+TARGETS = sorted({row[0] for row in ROWS})
+
 
 def shell(script, folder=ROOT, **variables):
     """The standard output of a script that must succeed."""
@@ -87,3 +98,20 @@ def python(repository, tmp_path_factory):
     quick = {"MATURIN_PEP517_ARGS": "--profile=dev", "CARGO_TARGET_DIR": ROOT / "target"}
     shell(f"python3 -m venv .; . bin/activate; {install}", folder, **quick)
     return folder / "bin/python"
+
+
+@pytest.fixture(scope="session")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit")
+    shell(f"scripts/dist '{folder}/first place' {' '.join(TARGETS)}")
+    return (folder / "first place").rename(folder / "Posigram")
+
+
+@pytest.fixture(scope="session")
+def no_rust(tmp_path_factory):
+    """A PATH with the system's programs but for those of Rust."""
+    folder = tmp_path_factory.mktemp("bin")
+    for name in os.listdir("/usr/bin"):
+        if not name.startswith(("cargo", "rust")):
+            (folder / name).symlink_to(f"/usr/bin/{name}")
+    return {"PATH": folder}

@@ -1,21 +1,10 @@
 """The firmware kit, as a team without Rust would use it."""
 
-import os
 import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, blocks, shell
-
-ROWS = [
-    [cell.strip() for cell in row.split("|")]
-    for row in (ROOT / "bindings/kit/cores.txt").read_text().splitlines()
-    if not row.startswith("#")
-]
-# The boards share these builds. Each other target takes a minute more.
-if "POSIGRAM_SLOW" not in os.environ:
-    ROWS = [row for row in ROWS if row[0].startswith(("thumbv6m", "thumbv7em", "riscv32imc"))]
-TARGETS = sorted({row[0] for row in ROWS})
+from conftest import ROOT, ROWS, TARGETS, blocks, shell
 
 # It links no C library, so the archive must bring all that it needs.
 BARE_PROGRAM = """
@@ -32,23 +21,6 @@ void _start(void) {
 
 def tools(target):
     return "riscv64-unknown-elf-" if target.startswith("riscv") else "arm-none-eabi-"
-
-
-@pytest.fixture(scope="session")
-def kit(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("kit")
-    shell(f"scripts/dist '{folder}/first place' {' '.join(TARGETS)}")
-    return (folder / "first place").rename(folder / "Posigram")
-
-
-@pytest.fixture(scope="session")
-def no_rust(tmp_path_factory):
-    """A PATH with the system's programs but for those of Rust."""
-    folder = tmp_path_factory.mktemp("bin")
-    for name in os.listdir("/usr/bin"):
-        if not name.startswith(("cargo", "rust")):
-            (folder / name).symlink_to(f"/usr/bin/{name}")
-    return {"PATH": folder}
 
 
 def test_the_first_screen_of_the_manual_runs_a_board(kit, no_rust):
