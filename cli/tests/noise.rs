@@ -80,7 +80,7 @@ fn a_value_left_in_the_symbols_gets_a_warning() {
     };
     let folder = Folder::with(&[("ids.txt", &sessions(200)), ("kinds.txt", &sessions(60))]);
     folder
-        .run("learn ids.txt")
+        .run("learn ids.txt --format lines")
         .ok()
         .says("200 symbols differ only in a value, such as `open:1a00`");
     assert!(!folder.run("learn kinds.txt").ok().err.contains("warning"));

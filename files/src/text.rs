@@ -41,7 +41,12 @@ pub fn decode<'a>(bytes: Bytes<'a>, encoding: Option<&'static Encoding>) -> io::
         let decoder = Some(encoding.new_decoder_without_bom_handling());
         text = Box::new(Decoded { bytes: BufReader::new(text), decoder, ready: Cursor::default() });
     }
-    Ok(Box::new(LineEnds { text, after_return: false }))
+    Ok(text)
+}
+
+/// Turns `\r\n` and a lone `\r` into `\n`, so that every reader counts lines alike.
+pub fn with_plain_line_ends(text: Bytes) -> Bytes {
+    Box::new(LineEnds { text, after_return: false })
 }
 
 /// Whether the `start` of a text has letters beyond ASCII, and all as UTF-8 writes them.
@@ -52,7 +57,7 @@ pub fn is_plainly_utf8(start: &[u8]) -> bool {
 
 /// The whole of a text that is already in memory.
 pub fn decode_all(bytes: &[u8]) -> Result<String> {
-    Ok(io::read_to_string(decode(Box::new(bytes), None)?)?)
+    Ok(io::read_to_string(with_plain_line_ends(decode(Box::new(bytes), None)?))?)
 }
 
 /// Checks a part of what [`decode`] gave.
@@ -110,7 +115,6 @@ impl<R: BufRead> Read for Decoded<R> {
     }
 }
 
-/// Turns `\r\n` and a lone `\r` into `\n`, so that every reader counts lines alike.
 struct LineEnds<R> {
     text: R,
     after_return: bool,

@@ -12,6 +12,7 @@ use super::options::Options;
 use super::piece::{Label, Nanos, Payload, Piece, Place, Source};
 use super::spellings::Spellings;
 use super::summary::{Reading, Remarks};
+use super::text_lines::without_colours;
 use super::words::Word;
 use crate::symbols::{Symbols, canonical};
 use crate::text::utf8;
@@ -242,8 +243,11 @@ impl<'a> Assembler<'a> {
 
     #[cold]
     fn look_at(&mut self, word: Word) -> Result<Meaning> {
-        let name = canonical(utf8(word.bytes)?);
+        let name = canonical(&without_colours(utf8(word.bytes)?));
         let mut meaning = Meaning::default();
+        if name.is_empty() && word.bytes.starts_with(b"\x1b") {
+            meaning.effects = IS_LEFT_OUT;
+        }
         if self.tests.failed_by_symbol(&name)?.is_some() {
             meaning.effects = IS_LEFT_OUT | IS_UNWANTED;
             // There may be any number of such words, so not all are remembered.

@@ -1,109 +1,74 @@
 //! Telling a file's format from its name and its start.
 //!
-//! A flag decides first, then what only one format begins with, then the extension. Any other text
-//! is lines of symbols, unless `doubts` finds that it would be learned as nonsense.
+//! A flag decides first, then what only one format has, then the extension. Any other text is lines
+//! of symbols if it has their `shape`, and otherwise gets a question.
 
-mod doubts;
+mod foreign;
+mod shape;
 
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 
-use self::doubts::Sample;
+use self::shape::Sample;
 use super::format::Format;
 use super::head::Head;
 use super::options::Options;
-use super::sources::{self, Input, header};
+use super::sources::{self, Input, capture, header, log, saleae, xes};
 use super::text_lines::as_shown;
 use crate::files;
 use crate::symbols::Symbols;
 use crate::text::{self, Bytes};
 
 const GZIP: &[u8] = b"\x1f\x8b";
-const ZIP: &[u8] = b"PK\x03\x04";
-/// pcap with microseconds and with nanoseconds, and pcapng, in either byte order.
-const CAPTURES: [u32; 3] = [0xa1b2_c3d4, 0xa1b2_3c4d, 0x0a0d_0d0a];
 
 /// Unpacks and decodes `bytes`, and finds their format. `known` holds the symbols to be expected.
 pub fn open<'a>(
     bytes: Bytes<'a>,
     path: &Path,
-    stored: &Options,
+    options: &Options,
     known: &Symbols,
 ) -> Result<Input<'a>> {
-    let options = &stored.given();
-    let (mut start, mut bytes) = text::peek(bytes, 4)?;
-    let mut extension = files::extension(path);
+    let (mut start, mut bytes) = text::peek(bytes, 8)?;
     if start.starts_with(GZIP) {
-        (start, bytes) = text::peek(Box::new(MultiGzDecoder::new(bytes)), 4)?;
+        (start, bytes) = text::peek(Box::new(MultiGzDecoder::new(bytes)), 8)?;
     }
-    if extension == "gz" {
-        extension = files::extension(&path.with_extension(""));
-    }
-    let magic = &start[..start.len().min(4)];
-    ensure!(extension != "sr", sources::sigrok::command(path));
-    ensure!(magic != ZIP, "this is a ZIP archive or a workbook; unpack it, or save it as CSV");
-
-    let is_capture =
-        CAPTURES.iter().any(|it| magic == it.to_be_bytes() || magic == it.to_le_bytes())
-            || matches!(&*extension, "pcap" | "pcapng");
-    let stated = match (options.format, &options.pattern) {
+    let extension = match files::extension(path) {
+        packed if packed == "gz" => files::extension(&path.with_extension("")),
+        extension => extension,
+    };
+    foreign::refuse_binary(&start, path)?;
+    let given = options.given();
+    let is_capture = capture::is_pcap(&start) || matches!(&*extension, "pcap" | "pcapng" | "blf");
+    let stated = match (given.format, &given.pattern) {
         (None | Some(Format::Log), Some(_)) => Some(Format::Log),
         (Some(format), Some(_)) => bail!("--pattern cannot be used with --format {format}"),
         (format, None) => format.or(is_capture.then_some(Format::Pcap)),
     };
-    if stated == Some(Format::Pcap) {
-        return Ok(Input { format: Format::Pcap, head: Head::default(), bytes });
+    let (encoding, is_empty) = (encoding(&start, options)?, start.is_empty());
+    if stated == Some(Format::Pcap) || stated.is_none() && encoding.is_none() && is_binary(&start) {
+        return Ok(Input { format: Format::Pcap, head: Head::default(), bytes, is_empty });
     }
 
-    let label = |name: &String| {
-        Encoding::for_label_no_replacement(name.as_bytes())
-            .context("--encoding: try utf-8, utf-16le, windows-1252 or shift_jis")
-    };
-    let mut encoding = options.encoding.as_ref().map(label).transpose()?;
-    if stored.inherits("encoding") && !text::is_plainly_utf8(&start) {
-        encoding = stored.encoding.as_ref().map(label).transpose()?;
-        // UTF-16 has a zero in each line end.
-        encoding = encoding.filter(|it| it.is_ascii_compatible() || start.contains(&0));
-    }
-    let stored_pattern = sources::log::pattern(stored).ok().filter(|_| stated.is_none());
-    let matches = |head: &Head| {
-        let pattern = stored_pattern.as_ref();
-        pattern
-            .is_some_and(|(it, _)| head.lines().any(|line| it.is_match(&as_shown(line.as_bytes()))))
-    };
     let mut text = text::decode(bytes, encoding)?;
     let (head, start) = Head::read(&mut text, |head| match stated {
-        None => signature(head).is_some() || header::is_settled(head, stored) || matches(head),
+        None => plainly(head, options, known).is_some() || is_surely_made_of(head, known),
         Some(Format::Csv) => header::is_settled(head, options),
         Some(Format::Rows) => false,
         Some(_) => true,
     })?;
-    let is_known = !known.is_empty() && Sample::new(&head).is_traces_of(known);
-    let format = match stated.or((!is_known && matches(&head)).then_some(Format::Log)) {
+    let format = match stated.or_else(|| plainly(&head, options, known)) {
         Some(format) => format,
-        None => match (signature(&head), stored.format) {
-            (Some(format), _) => format,
-            _ if header::find(&head, stored).is_sure && !is_known => Format::Csv,
-            (_, Some(format @ (Format::Recording | Format::Blocks))) => format,
-            (_, Some(format @ (Format::Chars | Format::Rows | Format::Lines))) if !is_known => {
-                format
-            }
-            _ if stored.no_header && !is_known => Format::Csv,
-            (_, format) => {
-                let options = &Options {
-                    no_header: options.no_header,
-                    ..stored.fit(Format::Lines, Some(&[]))
-                };
-                by_name_or_shape(&head, &extension, options, known)
-                    .or_else(|it| format.ok_or(it))?
-            }
-        },
+        None => by_name_or_shape(&head, &extension, options, known)?,
     };
-    Ok(Input { format, head, bytes: Box::new(Cursor::new(start).chain(text).chain(&b"\n"[..])) })
+    // Saleae's cells hold bytes as they were sent, so a carriage return in one is no line end.
+    let is_verbatim = format == Format::Csv && saleae::begins(&head) && start.contains(&b'\n');
+    let text = Box::new(Cursor::new(start).chain(text));
+    let bytes = if is_verbatim { text } else { text::with_plain_line_ends(text) };
+    Ok(Input { format, head, bytes, is_empty })
 }
 
 /// What else a file may be that is read as one-word traces.
@@ -116,9 +81,51 @@ pub fn hint(input: &Input, options: &Options) -> Option<String> {
     })
 }
 
-/// The format that alone begins like this.
-fn signature(head: &Head) -> Option<Format> {
-    sources::SIGNATURES.iter().find(|(_, fits)| fits(head)).map(|&(format, _)| format)
+/// The encoding that is given, or else one that the file declares or that was inherited.
+fn encoding(start: &[u8], options: &Options) -> Result<Option<&'static Encoding>> {
+    let named = |name: &String| {
+        Encoding::for_label_no_replacement(name.as_bytes())
+            .context("--encoding: try utf-8, utf-16le, windows-1252 or shift_jis")
+    };
+    let named = options.encoding.as_ref().map(named).transpose()?;
+    if named.is_some() && !options.inherits("encoding") {
+        return Ok(named);
+    }
+    // UTF-16 has a zero in each line end.
+    let fits = |it: &&'static Encoding| it.is_ascii_compatible() != start.contains(&0);
+    Ok(xes::declared_encoding(start)
+        .or(named)
+        .filter(fits)
+        .filter(|_| !text::is_plainly_utf8(start)))
+}
+
+/// Whether it has zeros, and neither mostly letters nor a zero in every other byte, as UTF-16 has.
+fn is_binary(start: &[u8]) -> bool {
+    let start = &start[..start.len().min(256)];
+    let is_odd = |byte: &&u8| **byte < b' ' && !byte.is_ascii_whitespace();
+    let odd_ones = |first: usize| start.iter().skip(first).step_by(2).filter(is_odd).count();
+    Encoding::for_bom(start).is_none()
+        && start.contains(&0)
+        && 16 * odd_ones(0).min(odd_ones(1)) > start.len()
+}
+
+/// The format that the start of a text leaves no doubt about.
+fn plainly(head: &Head, options: &Options, known: &Symbols) -> Option<Format> {
+    let sample = Sample::new(head);
+    let is_traces = sample.has_long_line() && sample.is_made_of(known);
+    let matches = |(pattern, _): (regex::Regex, _)| {
+        head.lines().any(|line| pattern.is_match(&as_shown(line.as_bytes())))
+    };
+    if !is_traces && log::pattern(options).is_ok_and(matches) {
+        return Some(Format::Log);
+    }
+    let signature = sources::SIGNATURES.iter().find(|(_, fits)| fits(head)).map(|it| it.0);
+    signature.or_else(|| (!is_traces && header::is_settled(head, options)).then_some(Format::Csv))
+}
+
+/// Whether these are `known` symbols, and cannot be the labels or the header of another format.
+fn is_surely_made_of(head: &Head, known: &Symbols) -> bool {
+    head.text.trim_start().starts_with(char::is_alphabetic) && Sample::new(head).is_made_of(known)
 }
 
 fn by_name_or_shape(
@@ -127,30 +134,34 @@ fn by_name_or_shape(
     options: &Options,
     known: &Symbols,
 ) -> Result<Format> {
-    let sample = Sample::new(head);
-    Ok(match extension {
-        "csv" | "tsv" => Format::Csv,
-        "jsonl" | "ndjson" => Format::Jsonl,
-        "xes" => Format::Xes,
-        "trc" if head.text.starts_with(';') => Format::Trc,
-        "stamina" => Format::Stamina,
-        "json" | "dot" | "dfa" | "xml" | "xls" | "xlsx" | "zip" | "blf" | "sal" => bail!(
-            "a .{extension} file is not read as traces; `--help` lists what --format takes{}",
-            if extension == "json" { doubts::JSON_ADVICE } else { "" }
-        ),
-        _ if options.no_header => Format::Csv,
+    let (sample, given) = (Sample::new(head), options.given());
+    let is_known = sample.is_made_of(known);
+    let is_traces = is_known && sample.has_long_line();
+    Ok(match (extension, options.format) {
+        _ if !is_traces && header::find(head, options).is_sure => Format::Csv,
+        (_, Some(format @ (Format::Recording | Format::Blocks))) => format,
+        (_, Some(format @ (Format::Chars | Format::Rows))) if !is_traces => format,
+        ("csv" | "tsv", _) => Format::Csv,
+        ("jsonl" | "ndjson", _) => Format::Jsonl,
+        ("xes", _) => Format::Xes,
+        ("trc", _) if head.text.starts_with(';') => Format::Trc,
+        ("stamina", _) => Format::Stamina,
+        _ if given.no_header || options.no_header && !is_known => Format::Csv,
         _ if sample.is_stamina() => Format::Stamina,
-        "abbadingo" | "dat" | "pautomac" => sample.counted().format,
-        _ if header::find(head, options).is_sure => Format::Csv,
-        _ if options.count.is_some() && !options.need_fields() => Format::Lines,
+        ("abbadingo" | "dat" | "pautomac", _) => sample.counted().format,
+        _ if given.count.is_some() && !given.need_fields() => Format::Lines,
         _ if sample.counted().is_sure() => sample.counted().format,
         _ if options.markers().next().is_some() && sample.is_one_a_line() => Format::Recording,
-        _ => match sample.doubt() {
-            Some(_) if options.need_fields() => Format::Csv,
-            Some(doubt) if !sample.is_made_of(known) => {
-                bail!("{doubt}; if it is plain lines of symbols, pass --format lines")
+        (_, inherited) => match foreign::question(head, extension).or_else(|| sample.question()) {
+            // The reader names the line with the zero, and the cure.
+            _ if is_known || head.text.get(..2).is_some_and(|it| it.contains('\0')) => {
+                Format::Lines
             }
-            _ => Format::Lines,
+            None => Format::Lines,
+            Some(_) if given.need_fields() && foreign::question(head, extension).is_none() => {
+                Format::Csv
+            }
+            Some(question) => inherited.context(question)?,
         },
     })
 }

@@ -13,6 +13,16 @@ pub trait Row {
     /// Adds the text of a field to `out`, or nothing if the event does not have it.
     fn append(&self, field: usize, out: &mut String) -> Result<()>;
 
+    /// Whether the event does not even have an empty value there.
+    fn lacks(&self, _field: usize) -> bool {
+        false
+    }
+
+    /// Each value of a field that can have any number, as those of Wireshark can.
+    fn values(&self, _field: usize) -> Option<&[&str]> {
+        None
+    }
+
     /// The event's identifier and bytes, if it is a CAN frame.
     fn payload(&self) -> Option<&Payload> {
         None
@@ -24,9 +34,10 @@ pub trait Row {
     }
 }
 
-impl Row for [String] {
-    fn append(&self, field: usize, out: &mut String) -> Result<()> {
-        out.push_str(&self[field]);
+/// A text is an event that has it in every field.
+impl Row for str {
+    fn append(&self, _field: usize, out: &mut String) -> Result<()> {
+        out.push_str(self);
         Ok(())
     }
 }
@@ -65,6 +76,8 @@ pub struct Schema {
     pub may_lack_case: bool,
     /// Whether numbers have a decimal comma.
     pub decimal_comma: bool,
+    /// Whether events stay in the order of the file, even with `--time`.
+    pub keeps_order: bool,
     /// How messages list the fields, if not by all their names.
     pub listing: Option<&'static str>,
 }

@@ -43,6 +43,10 @@ impl Filter {
         Ok(Self { field: tested_field(text).to_owned(), is_negated, wanted })
     }
 
+    fn is_inequality(&self) -> bool {
+        self.is_negated && matches!(self.wanted, Wanted::Value(_))
+    }
+
     fn matches(&self, text: &str, is_hexadecimal: bool) -> bool {
         match &self.wanted {
             Wanted::Match(pattern) => pattern.is_match(text),
@@ -119,12 +123,25 @@ impl Tests {
     #[inline]
     pub fn failed_by(&mut self, row: &(impl Row + ?Sized)) -> Result<Option<&str>> {
         for Test { fields, filters, reason } in &self.tests {
-            fields::join(fields, row, '/', self.is_compact, &mut self.text)?;
             let is_hexadecimal = fields.len() == 1 && fields[0].is_hexadecimal;
-            let matches = |filter: &Filter| filter.matches(&self.text, is_hexadecimal);
-            let mut plain = filters.iter().filter(|filter| !filter.is_negated).peekable();
-            let is_wanted = plain.peek().is_none() || plain.any(matches);
-            if !is_wanted || filters.iter().any(|filter| filter.is_negated && matches(filter)) {
+            let (mut is_wanted, mut is_refused) = (filters.iter().all(|it| it.is_negated), false);
+            let mut test = |text: &str| {
+                for filter in filters.iter().filter(|it| it.matches(text, is_hexadecimal)) {
+                    *if filter.is_negated { &mut is_refused } else { &mut is_wanted } = true;
+                }
+            };
+            // As in Wireshark, `=` needs one value to be equal, and `!=` all of one or more to differ.
+            let values = row.values(fields[0].column).filter(|_| fields.len() == 1);
+            for &value in values.unwrap_or_default() {
+                fields::join(fields, value, '/', false, &mut self.text)?;
+                test(&self.text);
+            }
+            if values.is_none_or(<[_]>::is_empty) {
+                fields::join(fields, row, '/', self.is_compact, &mut self.text)?;
+                test(&self.text);
+                is_refused |= values.is_some() && filters.iter().any(Filter::is_inequality);
+            }
+            if !is_wanted || is_refused {
                 return Ok(Some(reason));
             }
         }
@@ -133,6 +150,6 @@ impl Tests {
 
     /// The same for tests that come from [`Self::of_symbols`].
     pub fn failed_by_symbol(&mut self, name: &str) -> Result<Option<&str>> {
-        self.failed_by(&[name.to_owned()][..])
+        self.failed_by(name)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 
-use super::fields::{Preset, Row, Schema};
+use super::fields::{Preset, Row, Schema, hexadecimal_digits};
 use super::notation::{SECOND, number};
 use super::piece::{Frame, Nanos, Payload};
 
@@ -125,6 +125,21 @@ impl Logged<'_> {
         }
         self.payload.length = length as u32;
         text.get(text.len() - rest.len()..)
+    }
+
+    /// Adds the bytes in `0A1B`, `0A 1B`, `A 1B` or `0x0A,0x1B`.
+    pub fn fill_written(&mut self, text: &str) -> Option<()> {
+        for word in text.split([' ', ',', '-', '[', ']']).filter(|word| !word.is_empty()) {
+            let digits = hexadecimal_digits(word).unwrap_or(word);
+            if let [only] = *digits.as_bytes() {
+                let byte = self.payload.bytes.get_mut(self.payload.length as usize)?;
+                *byte = Some(digit(only)).filter(|&value| value < 16)?;
+                self.payload.length += 1;
+            } else {
+                self.fill_packed(digits).filter(|rest| rest.is_empty())?;
+            }
+        }
+        Some(())
     }
 
     /// The parameter group of J1939 and NMEA 2000, and the address that the frame goes to.

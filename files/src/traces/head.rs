@@ -30,13 +30,14 @@ impl Head {
                 read => read?,
             };
             length += read;
-            if let Some(end) = memchr::memchr_iter(b'\n', &bytes[..length]).nth(LINES - 1) {
+            let end_mark = if bytes[..length].contains(&b'\n') { b'\n' } else { b'\r' };
+            if let Some(end) = memchr::memchr_iter(end_mark, &bytes[..length]).nth(LINES - 1) {
                 break Self::of(&bytes[..end], false);
             }
             if read == 0 || length == BYTES {
                 break Self::of(&bytes[..length], read > 0);
             }
-            if let Some(end) = memchr::memrchr(b'\n', &bytes[length - read..length]) {
+            if let Some(end) = memchr::memrchr(end_mark, &bytes[length - read..length]) {
                 let head = Self::of(&bytes[..length - read + end], false);
                 if enough(&head) {
                     break head;
@@ -48,7 +49,8 @@ impl Head {
     }
 
     fn of(bytes: &[u8], is_cut: bool) -> Self {
-        Self { text: String::from_utf8_lossy(bytes).into_owned(), is_cut }
+        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        Self { text, is_cut }
     }
 
     /// The lines that are not blank, each with the number of lines above it.

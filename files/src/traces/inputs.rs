@@ -24,12 +24,12 @@ pub fn read(
     symbols: &mut Symbols,
     sink: &mut dyn FnMut(Piece) -> Result<()>,
 ) -> Result<Reading> {
-    read_ranked(Box::new(bytes), (0, path), options, symbols, sink)
+    read_ranked(Box::new(bytes), (0, path, false), options, symbols, sink)
 }
 
 fn read_ranked(
     bytes: Bytes,
-    (rank, path): (usize, &Path),
+    (rank, path, is_file): (usize, &Path, bool),
     options: &Options,
     symbols: &mut Symbols,
     sink: &mut dyn FnMut(Piece) -> Result<()>,
@@ -42,7 +42,8 @@ fn read_ranked(
     let mut assembler = Assembler::new(&name, options, symbols, sink);
     assembler.source.rank = rank;
     assembler.remarks.notes.extend(detect::hint(&input, options));
-    sources::read(input, &mut assembler).map_err(|error| assembler.locate(error))?;
+    sources::read(input, is_file.then_some(path), &mut assembler)
+        .map_err(|error| assembler.locate(error))?;
     Ok(assembler.into_reading(format))
 }
 
@@ -92,8 +93,7 @@ impl Traces {
             Ok(copy)
         };
         for path in self.paths.iter().skip(self.copies.len()) {
-            let is_pipe = files::is_standard(path) || !path.is_file();
-            let copy = is_pipe.then(|| copy(path)).transpose();
+            let copy = (!is_file(path)).then(|| copy(path)).transpose();
             self.copies.push(copy.with_context(|| files::input_name(path))?);
         }
         Ok(())
@@ -162,7 +162,8 @@ impl Traces {
             let symbols = &mut Symbols::default();
             let mut options = self.options.clone();
             options.extras.at_once = true;
-            drop(self.open(rank).map(|bytes| read(bytes, path, &options, symbols, &mut first)));
+            let place = (rank, &**path, is_file(path));
+            drop(self.open(rank).map(|it| read_ranked(it, place, &options, symbols, &mut first)));
             are_frames
         })
     }
@@ -177,7 +178,7 @@ impl Traces {
         let mut readings = Vec::new();
         for (rank, path) in self.paths.iter().enumerate() {
             let bytes = self.open(rank).with_context(|| files::input_name(path))?;
-            readings.push(read_ranked(bytes, (rank, path), options, symbols, sink)?);
+            readings.push(read_ranked(bytes, (rank, path, is_file(path)), options, symbols, sink)?);
         }
         check_flags_were_of_use(&options.given(), &readings)?;
         Ok(readings)
@@ -191,7 +192,7 @@ impl Traces {
                 copy.rewind()?;
                 copy
             }
-            _ if !files::is_standard(path) && path.is_file() => File::open(path)?,
+            _ if is_file(path) => File::open(path)?,
             _ => return files::open(path),
         };
         Ok(match self.progress {
@@ -201,9 +202,16 @@ impl Traces {
     }
 }
 
+fn is_file(path: &Path) -> bool {
+    !files::is_standard(path) && path.is_file()
+}
+
 /// A flag that had no effect on any file, or left nothing of them, is a mistake.
 fn check_flags_were_of_use(options: &Options, readings: &[Reading]) -> Result<()> {
     let any = |test: &dyn Fn(&Reading) -> bool| readings.iter().any(test);
+    if !any(&|reading| !reading.remarks.is_empty) {
+        return Ok(());
+    }
     if !any(&|reading| reading.traces + reading.events > 0)
         && let Some(reading) = readings.iter().find(|reading| reading.skipped().next().is_some())
     {

@@ -213,6 +213,12 @@ fn split_at_clock(text: &str) -> (&str, &str) {
 }
 
 fn time_of_day(clock: &str) -> Option<(Nanos, Option<Offset>)> {
+    // Some loggers put a colon before the fraction.
+    if let Some((whole, fraction)) = clock.split_at_checked("hh:mm:ss".len())
+        && let Some(fraction) = fraction.strip_prefix(':')
+    {
+        return Some((since_midnight(format!("{whole}.{fraction}").parse().ok()?), None));
+    }
     if let Ok(time) = clock.parse()
         && !clock.contains(['+', '-'])
     {

@@ -52,6 +52,14 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long, help_heading = FIELDS))]
     pub no_case: bool,
 
+    /// The field with the identifier, in a table or a log of CAN frames
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FIELD", help_heading = FIELDS))]
+    pub id: Option<String>,
+
+    /// The field with the bytes of such a frame, or the first of several such as D1, D2...
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FIELD", help_heading = FIELDS))]
+    pub data: Option<String>,
+
     /// The field that holds a whole trace, in a table with one trace a row
     #[cfg_attr(feature = "clap", arg(long, value_name = "FIELD", help_heading = FIELDS))]
     pub trace: Option<String>,
@@ -165,7 +173,7 @@ impl Options {
 
     /// Whether a flag is set that makes sense only where events have fields.
     pub(super) fn need_fields(&self) -> bool {
-        self.role_fields().next().is_some() || self.no_case || self.no_header
+        self.role_fields().next().is_some() || self.no_case || self.no_header || self.id.is_some()
     }
 
     /// Each symbol at which traces are cut, after the flag that names it.

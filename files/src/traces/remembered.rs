@@ -111,6 +111,9 @@ impl Options {
             let has_use = match key {
                 "event" => has_all(&self.event),
                 "case" => has_all(&self.case),
+                "id" | "data" => {
+                    fields.is_some() && has_all(self.id.as_slice()) && has_all(self.data.as_slice())
+                }
                 "trace" => has_all(self.trace.as_slice()),
                 "label" => has_all(self.label.as_slice()),
                 "count" => has_all(self.count.as_slice()),

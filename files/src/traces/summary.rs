@@ -58,6 +58,9 @@ impl Reading {
 
 impl fmt::Display for Reading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.remarks.is_empty {
+            return write!(f, "{}: the file is empty", self.file);
+        }
         let amount = match self.source.interleaves {
             true => count(self.events, "event"),
             false => count(self.traces, "trace"),
@@ -78,12 +81,20 @@ pub(super) struct Remarks {
     /// The part that each field played, in words.
     pub roles: String,
     pub notes: Vec<String>,
+    /// Whether the file has no bytes at all.
+    pub is_empty: bool,
     skipped: Vec<(String, u64)>,
 }
 
 impl Remarks {
     pub fn new() -> Self {
-        Self { unit: "event", roles: String::new(), notes: Vec::new(), skipped: Vec::new() }
+        Self {
+            unit: "event",
+            roles: String::new(),
+            notes: Vec::new(),
+            is_empty: false,
+            skipped: Vec::new(),
+        }
     }
 
     /// Counts one more unit as left out. `why` goes on from "skipped 3 rows".

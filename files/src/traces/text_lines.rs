@@ -15,6 +15,10 @@ const MAX_LINE_BYTES: usize = 64 << 20;
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is well formed"));
 
+pub fn without_colours(text: &str) -> Cow<'_, str> {
+    if text.contains('\x1b') { COLOUR.replace_all(text, "") } else { text.into() }
+}
+
 /// A line of a raw log as a terminal shows it: without colour codes, with plain blanks, and with
 /// the replacement character for bytes that are no text.
 #[inline]
@@ -23,7 +27,7 @@ pub fn as_shown(line: &[u8]) -> Cow<'_, str> {
         Ok(text) if text.is_ascii() && memchr::memchr(0x1b, line).is_none() => text.into(),
         _ => {
             let is_odd_blank = |letter: char| !letter.is_ascii() && is_blank(letter);
-            COLOUR.replace_all(&String::from_utf8_lossy(line), "").replace(is_odd_blank, " ").into()
+            without_colours(&String::from_utf8_lossy(line)).replace(is_odd_blank, " ").into()
         }
     }
 }
@@ -34,17 +38,24 @@ pub struct TextLines<R> {
     /// The part of `buffer` that is yet to be handed out.
     start: usize,
     end: usize,
+    /// Whether the text has ended without a line end.
+    is_unended: bool,
 }
 
 impl<R: Read> TextLines<R> {
-    /// `text` must end with a line end.
     pub fn new(text: R) -> Self {
-        Self { text, buffer: vec![0; 1 << 16], start: 0, end: 0 }
+        Self { text, buffer: vec![0; 1 << 16], start: 0, end: 0, is_unended: false }
     }
 
     /// The next line without its line end, which `number` counts.
     #[inline]
     pub fn next(&mut self, number: &mut u64) -> Result<Option<&[u8]>> {
+        Ok(self.next_or_unended(number)?.map(|(line, _)| line))
+    }
+
+    /// The same, and whether the text ends in that line, which may then be cut off.
+    #[inline]
+    pub fn next_or_unended(&mut self, number: &mut u64) -> Result<Option<(&[u8], bool)>> {
         *number += 1;
         let mut searched = 0;
         loop {
@@ -52,12 +63,14 @@ impl<R: Read> TextLines<R> {
             if let Some(length) = memchr::memchr(b'\n', rest) {
                 let line = self.start..self.start + searched + length;
                 self.start = line.end + 1;
-                return Ok(Some(&self.buffer[line]));
+                return Ok(Some((&self.buffer[line], false)));
             }
             searched = self.end - self.start;
-            if !self.fill()? {
-                *number -= 1;
-                return Ok(None);
+            if self.is_unended || !self.fill()? {
+                let line = std::mem::replace(&mut self.start, self.end)..self.end;
+                self.is_unended = !line.is_empty();
+                *number -= u64::from(line.is_empty());
+                return Ok(self.is_unended.then(|| (&self.buffer[line], true)));
             }
         }
     }

@@ -44,8 +44,9 @@ pub trait Listener {
     fn pause(&mut self) -> Result<()>;
 }
 
-/// Splits `text`, which must end with a line end.
-pub fn split(mut text: impl Read, listener: &mut impl Listener) -> Result<()> {
+/// Splits `text`, and tells of a line end after it.
+pub fn split(text: impl Read, listener: &mut impl Listener) -> Result<()> {
+    let mut text = text.chain(&b"\n"[..]);
     // The spare block lets the last block and the last word be read at full width.
     let mut buffer = vec![0; WINDOW + BLOCK];
     let mut held = 0;

@@ -1,6 +1,7 @@
 //! What logic analysers decode: sigrok's annotations and Saleae's tables.
 
-use crate::reading::{reads, refuses, saved_forms, summary};
+use crate::events::frames;
+use crate::reading::{reads, refuses, saved_forms, summary, try_read};
 
 const I2C: &str = "\
 10-10 i2c-1: Start
@@ -40,7 +41,11 @@ fn other_decoders_lose_their_data_too() {
     let usb = "usb_packet-1: SOF 17\nusb_packet-1: IN ADDR 2 EP 0\nusb_packet-1: DATA1 [ 04 03 ]\n";
     reads("t.txt", usb, &["SOF IN␣ADDR␣2␣EP␣0 DATA1"]);
     reads("t.txt", "uart-1: 4F\nuart-1: 4B\n", &["4F 4B"]);
-    refuses("t.txt --format sigrok", "uart-1: 4F\nsrd: oops\n", &["t.txt:2", "annotation"]);
+    refuses(
+        "t.txt --format sigrok",
+        "uart-1: 4F\nsrd: oops\nuart-1: 4B\n",
+        &["t.txt:2", "annotation"],
+    );
 }
 
 #[test]
@@ -68,9 +73,30 @@ fn saleae_tables_need_no_flags() {
 }
 
 #[test]
-fn a_blank_on_a_serial_line_is_a_symbol() {
-    let serial =
-        "name,type,start_time,duration,data\nS,data,1,0,\"a\"\nS,data,2,0,\" \"\nS,data,3,0,b\n";
-    reads("t.csv", serial, &["a ␣ b"]);
-    reads("t.csv --no-case --event data", serial, &["a ␣ b"]);
+fn every_byte_that_was_sent_is_a_symbol() {
+    let row = |byte| format!("S,data,1,0,\"{byte}\"\n");
+    let serial = "name,type,start_time,duration,data\n".to_owned()
+        + &["a", " ", "\t", "\r", "\n", ",", "b"].map(row).concat();
+    reads("t.csv", &serial, &["a ␣ ␉ ␍ ␊ , b"]);
+    reads("t.csv --no-case --event data", &serial, &["a ␣ ␉ ␍ ␊ , b"]);
+    reads("t.txt", "spi-1: 9F 00\nspi-1: 9F 20 BA\n", &["9F 00 9F 20 BA"]);
+    reads("t.txt", "uart-1: x\nuart-1:  \nuart-1: (\nuart-1: [0A]\n", &["x ␣ ( [0A]"]);
+}
+
+#[test]
+fn what_pulseview_exports_is_read_as_sigrok() {
+    let export = I2C.replace("i2c-1:", "I²C: Address/Data:");
+    assert_eq!(try_read("t.txt", export.as_bytes()), try_read("t.txt", I2C.as_bytes()));
+}
+
+#[test]
+fn saleae_gives_the_frames_of_a_can_bus() {
+    let table = "name,type,start_time,duration,identifier,extended,data,crc\n\
+        C,crc_field,0.0,0,,,,0x1\nC,identifier_field,0.5,0,0x7B,,,\nC,data_field,0.6,0,,,0x0A,\n\
+        C,data_field,0.7,0,,,0xFF,\nC,crc_field,0.8,0,,,,0x1\nC,identifier_field,1,0,0x7B,true,,\n\
+        C,crc_field,1.1,0,,,,0x1\nC,identifier_field,2,0,0x7B,,,\n";
+    assert_eq!(frames("", table), ["500000 7B#0AFF", "1000000 8000007B#"]);
+    assert!(summary("t.csv", table).contains("skipped 2 frames"));
+    let export = "Time [s],Packet,Type,Identifier,Control,Data\n0.5,0,DATA,0x07B,0x2,0x0A 0xFF\n";
+    assert_eq!(frames("", export), ["500000 7B#0AFF"]);
 }

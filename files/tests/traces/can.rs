@@ -1,6 +1,7 @@
 //! CAN logs.
 
-use crate::reading::{reads, refuses, saved_forms, summary};
+use crate::events::frames;
+use crate::reading::{reads, refuses, saved_forms, summary, try_read};
 
 /// The same three frames in each format, with a pause before the last.
 const LOGS: [&str; 10] = [
@@ -73,9 +74,88 @@ fn a_damaged_frame_is_told_with_its_line() {
     {
         refuses(
             "t.log",
-            format!("(1.0) can0 07B#\n{line}\n"),
+            format!("(1.0) can0 07B#\n{line}\n(1.2) can0 07B#\n"),
             &["t.log:2", "not a whole CAN frame"],
         );
     }
     refuses("t.log --event b64", LOGS[0], &["`b64`", "`pgn`"]);
+}
+
+#[test]
+fn a_banner_above_and_a_cut_line_below_are_counted() {
+    for log in LOGS {
+        let untidy = format!("Connected to the adapter\n$ record can0\n{log}00 can\n");
+        reads("t.log", &untidy, &["07B 18EA0321 07B"]);
+        assert!(summary("t.log", &untidy).contains("skipped"), "{log}");
+    }
+    let whole = "(1.0) can0 07B#0102\n".repeat(3);
+    for cut in 1.."(1.0) can0 07B#0102".len() {
+        for log in [format!("{whole}{}", &whole[..cut]), format!("{}{whole}", &whole[cut..20])] {
+            assert_eq!(frames("", &log), ["1000000 7B#0102"; 3], "{log}");
+            assert!(summary("t.log", &log).contains("skipped 1 line"), "{log}");
+        }
+    }
+    refuses("t.log", whole + &"hello\n".repeat(4), &["t.log:4", "`hello`"]);
+    refuses("t.log --format candump", "hello\n", &["t.log:1", "`hello`"]);
+}
+
+#[test]
+fn rarer_dialects_give_their_frames() {
+    let asc = "base hex  no internal events logged\n -0.5 1 ABS Rx d 1 07 Length = 0 ID = 123\n \
+        0.5 1 ADC Rx d 1 07 Length = 0 ID = 123x\n 1.0 1 ADC Rx d 1 07\n";
+    assert_eq!(frames("", asc), ["-500000 7B#07", "500000 8000007B#07", "1000000 80000ADC#07"]);
+    assert_eq!(frames("", " can0 07B [3] 03`02`01\n"), ["- 7B#010203"]);
+    assert_eq!(frames("", "(5.25) RX0 7B [1] 01\n"), ["5250000 7B#01"]);
+    let trc = ";$FILEVERSION=3.0\n;$COLUMNS=N,O,T,B,I,d,R,V,S,A,r,s,L,D\n \
+        1 1.0 DT 1 07B Rx - - - - - - 1 07\n 2 2.0 XL 1 07B Rx - 00 01 00000002 0 0 0 07\n";
+    assert_eq!(frames("", trc), ["1000 7B#07"]);
+    let savvy = "Time Stamp,ID,Extended,Dir,Bus,LEN,D1\n5,7B,false,Rx,0,16,1,2,3,4,5,6,7,8,\n";
+    assert_eq!(frames("", savvy), ["5 7B#0102030405060708"]);
+}
+
+#[test]
+fn a_table_of_frames_is_a_can_log() {
+    let tables = [
+        ("", "Time,ID,Data Bytes\n0.5,0000007B,10 FF\n1,18EA0321,0\n"),
+        ("", "No\tTime\tCAN ID\tLen\tData\n1\t0,5\t0x7b\t2\t0x10 ff\n2\t1\t0x18ea0321\t1\t0x00\n"),
+        ("", "Timestamp;ID;DLC;D0;D1;Note\n0.5;7B;2;10;FF;a\n1;18EA0321;1;00;00;b\n"),
+        (
+            "",
+            "timestamp,arbitration_id,extended,remote,error,dlc,data\n0.5,0x7b,0,0,0,2,EP8=\n\
+             0.7,0x0,0,0,1,0,\n1,0x18ea0321,1,0,0,1,AA==\n",
+        ),
+        ("--id who --data what --time when", "when,who,what\n0.5,7B,10FF\n1,18EA0321,00\n"),
+        ("--no-header --id 2 --data 3 --time 1 --time-unit ms", "500,7B,10FF\n1000,18EA0321,00\n"),
+        (r"--pattern ^(?<time>\S+)␣R␣(?<id>\w+)(?<data>.*)", "0.5 R 7B 10 FF\n1 R 18EA0321 0\n"),
+    ];
+    for (flags, table) in tables {
+        for bytes in saved_forms(table) {
+            assert_eq!(frames(flags, bytes), ["500000 7B#10FF", "1000000 98EA0321#00"], "{table}");
+        }
+        reads(&format!("t.log {flags} --event pgn --event b0"), table, &["10 59904/00"]);
+    }
+    let table = "Time,Dir,ID,DLC,Data\n5,Rx,7B,1,01\n6,Tx,7C,1,02\n7,Rx,7D,2,03";
+    reads("t.csv --where Dir=Rx", table, &["07B"]);
+    refuses("t.csv --split-gap 1s", table, &["whole numbers", "--time-unit"]);
+    refuses("t.csv", table.replace("7C", "7G") + " 04\n", &["t.csv:3", "`7G`", "--id"]);
+    reads("t.csv --event data", "id,data\n1,up\n1,down\n", &["up down"]);
+}
+
+#[test]
+fn a_log_that_is_not_read_is_named_with_what_to_do() {
+    refuses("t.mf4", b"UnFinMF 4.11    \0\0\0\0", &["MF4", "can.logconvert 't.mf4'"]);
+    let bare = "0.1 1 7B Rx d 1 07\n";
+    refuses("t.asc", bare, &["ASC", "--format asc"]);
+    reads("t.asc --format asc", bare, &["07B"]);
+    let logs = [
+        ("CAN Hacker", "@ TEXT @ 3 @\r0,5\t1\t00000004\t07B\t1\t07   \t00000000\t\r"),
+        ("BUSMASTER", "***BUSMASTER Ver 3***\n00:00:00:500 Rx 1 0x7B s 1 07\n"),
+    ];
+    for (name, log) in logs {
+        let message = try_read("t.trc", log.as_bytes()).unwrap_err();
+        assert!(message.contains(name), "{message}");
+        let pattern = message.split('\'').nth(1).unwrap().replace(' ', "␣");
+        assert_eq!(frames(&format!("--pattern {pattern}"), log), ["500000 7B#07"]);
+    }
+    assert!(summary("t.log", "").contains("the file is empty"));
 }

@@ -30,6 +30,11 @@ fn every_kind_of_blank_separates() {
 }
 
 #[test]
+fn colour_codes_are_no_part_of_a_symbol() {
+    reads("t.txt", "\x1b[1;31ma\x1b[m b \x1b[0m\na b\n", &["a b", "a b"]);
+}
+
+#[test]
 fn an_accent_is_one_symbol_however_it_is_composed() {
     reads("t.txt", "caf\u{e9} cafe\u{301}\n", &["caf\u{e9} caf\u{e9}"]);
     reads("t.txt --format chars", "e\u{301}\n", &["\u{e9}"]);
@@ -117,6 +122,60 @@ fn what_only_looks_like_another_format_gets_a_question() {
         );
     }
     refuses("model.json", "{}", &[".json", "--format"]);
+}
+
+#[test]
+fn a_clock_a_counter_or_a_word_that_never_recurs_gets_a_question() {
+    type Line = fn(usize) -> String;
+    let logs: [(Line, &str); 6] = [
+        (
+            |n| format!("rx {} {}", 5000 + n / 2, "ab ".repeat(n % 3)),
+            "word 2 of each line is a clock",
+        ),
+        (
+            |n| format!("> 17:27:45:{n:03} 7B {}", "00 ".repeat(n % 3)),
+            "word 2 of each line is a clock",
+        ),
+        (|n| format!("{n} {} {}", n % 4, n % 3), "word 1 of each line is a clock or a counter"),
+        (
+            |n| format!("get {:x} {}", n * 7919 % 1009, "ok ".repeat(n % 3)),
+            "word 2 of each line never",
+        ),
+        (|n| format!("{:20} = {}", format!("key{:x}", n * 7919 % 43), n * n % 97), "line up"),
+        (|n| ["open", "read", "close"][n % 3].into(), "--format recording"),
+    ];
+    for (line, why) in logs {
+        let log: String = (0..60).map(|n| line(n) + "\n").collect();
+        let first = line(0).split_whitespace().collect::<Vec<_>>().join("` `");
+        refuses(
+            "t.log",
+            log,
+            &[why, &format!("With --format lines, the first trace is `{first}`")],
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn traces_of_numbers_get_no_question_even_when_sorted(
+        alphabet in 2..300u32,
+        traces in prop::collection::vec(prop::collection::vec(0..300u32, 2..12), 1..120),
+        is_sorted: bool,
+    ) {
+        let mut traces: Vec<Vec<_>> =
+            traces.iter().map(|trace| trace.iter().map(|it| it % alphabet).collect()).collect();
+        if is_sorted {
+            traces.sort();
+        }
+        let line = |trace: &Vec<u32>| trace.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+        let lines: Vec<_> = traces.iter().map(line).collect();
+        prop_assert_eq!(try_read("t.txt", lines.join("\n").as_bytes()), Ok(lines));
+    }
 }
 
 #[test]

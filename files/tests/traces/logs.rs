@@ -57,7 +57,10 @@ fn json_lines_are_events_or_traces() {
     saved_forms(events).iter().for_each(|bytes| reads("-", bytes, &["a bé", "404"]));
     reads("t.json --event x.y", events, &["true [1]"]);
     refuses("t.jsonl --where x.z!=1", events, &["`x.z`", "`x.y`"]);
-    refuses("t.jsonl", format!("{events}{{\"case\": 2,\n"), &["t.jsonl:5", "not JSON Lines"]);
+    let cut = format!("{events}{{\"case\": 2,\n");
+    refuses("t.jsonl", format!("{cut}{events}"), &["t.jsonl:5", "not JSON Lines"]);
+    refuses("t.jsonl", format!("{events}{{\"case\": 2,}}\n"), &["t.jsonl:5", "trailing comma"]);
+    reads("-", format!("ts\": 4}}\n{cut}"), &["a bé", "404"]);
     reads("t.txt", "[\"log in\", 7]\n[]\n", &["log␣in 7", "ε"]);
     refuses("t.jsonl", "[{\"a\": 1}]\n", &["t.jsonl:1", "jq"]);
 }
@@ -84,4 +87,23 @@ fn a_pattern_takes_any_log_apart() {
 fn bytes_that_are_no_text_matter_only_in_a_field() {
     reads(r"t.log --pattern ^(?<event>\w+)", b"open caf\xe9\n", &["open"]);
     refuses(r"t.log --pattern ^(?<event>\w+)", b"open\ncaf\xe9\n", &["t.log:2", "--encoding"]);
+}
+
+#[test]
+fn an_event_that_lacks_a_part_of_its_symbol_is_skipped() {
+    let events = r#"{"case": 1, "verb": "PUT", "code": 200}
+{"case": 1, "code": 404}
+{"case": 1, "verb": "GET", "code": null}
+{"case": 1, "verb": "GET", "code": ""}"#;
+    reads("t.jsonl --event verb --event code", events, &["PUT/200 GET/"]);
+    assert!(summary("t.jsonl --event verb --event code", events).contains("skipped 2 lines"));
+}
+
+#[test]
+fn an_xes_log_is_in_the_encoding_that_it_declares() {
+    let declared = XES.replace("?>", " encoding=\"ISO-8859-1\"?>");
+    let latin: Vec<_> = declared.chars().map(|letter| letter as u8).collect();
+    for bytes in [latin, declared.into()] {
+        reads("t.xes", bytes, &["R&D pay", "ε", "café"]);
+    }
 }

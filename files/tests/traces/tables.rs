@@ -142,6 +142,7 @@ fn a_damaged_row_is_told_with_its_line() {
 
 #[test]
 fn a_data_row_is_never_the_header() {
+    refuses("t.csv", "Unit,Phase\ndisk,mount\ncase,event\nfan,spin\n", &["t.csv:1", "`Unit`"]);
     let table = "Row,Unit,Phase\n1,disk,mount\n2,action,begin\n3,fan,spin\n";
     refuses("t.csv --no-case", table, &["t.csv:1", "`Row`, `Unit`, `Phase`", "--event"]);
     refuses("t.csv --no-case", "Unit,Phase\ndisk,mount\naction,begin\n", &["t.csv:1", "--event"]);
@@ -222,4 +223,21 @@ fn the_names_of_other_tools_are_known() {
     reads("t.csv --case Pid", drain, &["E1 E2"]);
     let process = "case,concept:name,lifecycle:transition\n1,pack,start\n1,pack,complete\n";
     assert!(summary("t.csv", process).contains("--where lifecycle:transition=VALUE"));
+}
+
+#[test]
+fn a_table_may_be_cut_off_in_its_last_row() {
+    for cut in ["2", "2,lo"] {
+        let table = format!("case,event,user\n1,log in,x\n{cut}");
+        reads("t.csv", &table, &["log␣in"]);
+        assert!(summary("t.csv", &table).contains("skipped 1 row below the last whole record"));
+    }
+}
+
+#[test]
+fn zeek_names_its_columns_in_a_comment() {
+    let log = "#separator \\x09\n#unset_field\t-\n#path\thttp\n#fields\tts\tuid\tmethod\n\
+        #types\ttime\tstring\tstring\n1.5\tC1\tGET\n2.5\tC2\t-\n3.5\tC1\tPUT\n#close\tnow\n";
+    reads("t.log --case uid --event method", log, &["GET PUT"]);
+    refuses("t.log", log, &["`ts`, `uid`, `method`"]);
 }

@@ -80,7 +80,7 @@ impl<'a, 'b> Pipeline<'a, 'b> {
         );
         let is_sorted = !roles.time.is_empty()
             && (preset.is_none() || !options.time.is_empty())
-            && !options.extras.at_once;
+            && !(options.extras.at_once || schema.keeps_order);
         let is_timed = is_sorted || pause.is_some() || options.extras.times;
         roles.time.retain(|_| is_timed);
 
@@ -167,7 +167,9 @@ impl<'a, 'b> Pipeline<'a, 'b> {
             !if self.is_preset { self.options.case.is_empty() } else { roles.case.is_empty() };
         let why = if let Some(why) = self.tests.failed_by(row)? {
             why
-        } else if !join(&roles.event, row, '/', self.is_preset, &mut self.name)? {
+        } else if !join(&roles.event, row, '/', self.is_preset, &mut self.name)?
+            || !self.is_preset && roles.event.iter().any(|field| row.lacks(field.column))
+        {
             &self.no_event
         // No field holds a tab, so no two cases can be joined to the same name.
         } else if !join(&roles.case, row, '\t', false, &mut self.case)? && needs_case {
@@ -230,7 +232,10 @@ impl<'a, 'b> Pipeline<'a, 'b> {
             bail!("`{}` is empty{advice}", title(&self.roles.time));
         }
         match self.times.read(&self.text) {
-            Err(_) if !is_needed && self.options.extras.times_are_optional => Ok(None),
+            Err(error) if !is_needed && self.options.extras.times_are_optional => {
+                self.outlet.do_without_time(&error);
+                Ok(None)
+            }
             stamp => stamp.map(Some),
         }
     }

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::mem;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
@@ -22,11 +22,20 @@ pub struct Outlet<'a, 'b> {
     others: HashMap<String, Stamp>,
     /// How many of those there may be before the silent ones are ended.
     room: usize,
+    has_lacked_time: bool,
 }
 
 impl<'a, 'b> Outlet<'a, 'b> {
     pub fn new(traces: &'a mut Assembler<'b>, pause: Option<Gap>) -> Self {
-        Self { traces, pause, case: None, latest: None, others: HashMap::default(), room: 0 }
+        Self {
+            traces,
+            pause,
+            case: None,
+            latest: None,
+            others: HashMap::default(),
+            room: 0,
+            has_lacked_time: false,
+        }
     }
 
     /// Makes `case` the one that events go to. Unless cases interleave, the one before it ends.
@@ -60,8 +69,19 @@ impl<'a, 'b> Outlet<'a, 'b> {
         }
         let extras = &self.traces.options.extras;
         let time = stamp.filter(|_| extras.times).map(|it| times.nanos(it));
-        event.time = time.filter(|time| time.is_ok() || !extras.times_are_optional).transpose()?;
+        match time {
+            Some(Err(error)) if extras.times_are_optional => self.do_without_time(&error),
+            time => event.time = time.transpose()?,
+        }
         self.traces.push_event(event)
+    }
+
+    /// Says once why a frame has no time, since a bus is learned worse without.
+    #[cold]
+    pub fn do_without_time(&mut self, why: &Error) {
+        if self.traces.source.has_frames && !mem::replace(&mut self.has_lacked_time, true) {
+            self.traces.remarks.notes.push(format!("left times out: {why}"));
+        }
     }
 
     /// Cuts and forgets the other cases that have paused, so that a pipe needs no more memory.

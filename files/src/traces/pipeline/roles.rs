@@ -131,11 +131,16 @@ pub fn are_named(names: &[String], options: &Options) -> bool {
         || has_case && EVENT.is_among(names, &options.event)
 }
 
+/// Whether a field has one of the usual names of an event.
+pub fn has_event(names: &[String]) -> bool {
+    EVENT.is_among(names, &[])
+}
+
 /// Whether each row is a whole trace.
 fn holds_traces(names: &[String], options: &Options) -> bool {
     options.trace.is_some()
         || options.event.is_empty()
-            && !EVENT.is_among(names, &[])
+            && !has_event(names)
             && TRACE.is_among(names, &[])
             && COUNT.is_among(names, options.count.as_slice())
 }

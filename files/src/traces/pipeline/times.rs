@@ -25,6 +25,8 @@ pub struct Times<'a> {
     unit: Option<TimeUnit>,
     decimal_comma: bool,
     counts_samples: bool,
+    /// Whether they are the times of frames, for which whole seconds are too coarse.
+    are_fine: bool,
     /// Unused fields that may hold the rest of a time: one with a day, one with a time of day.
     other_day: Option<String>,
     other_clock: Option<String>,
@@ -45,6 +47,7 @@ impl<'a> Times<'a> {
             unit: options.time_unit.as_deref().map(str::parse).transpose()?,
             decimal_comma: schema.decimal_comma,
             counts_samples: schema.preset.as_ref().is_some_and(|preset| preset.counts_samples),
+            are_fine: schema.keeps_order,
             other_day: unused(&["date", "day", "month", "year"]),
             other_clock: unused(&["time", "clock", "hour"]),
             first: None,
@@ -194,6 +197,9 @@ impl<'a> Times<'a> {
             None if self.counts_samples => {
                 bail!("these times count samples; give the sample rate, as in --time-unit 4MHz")
             }
+            None if self.are_fine && self.first.as_ref().is_some_and(|it| is_whole(&it.0)) => {
+                bail!("these times are whole numbers; give their unit, as in --time-unit ms")
+            }
             None if nanos >= TOO_MANY_SECONDS => {
                 bail!("these times cannot be seconds; give their unit, as in --time-unit ms")
             }
@@ -208,6 +214,10 @@ impl<'a> Times<'a> {
              the month or the year; {SAY_HOW}, {OR_ROWS}"
         )
     }
+}
+
+fn is_whole(text: &str) -> bool {
+    text.parse().is_ok_and(|number: i64| number != 0)
 }
 
 fn shown(text: &str) -> String {

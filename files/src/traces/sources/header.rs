@@ -1,19 +1,21 @@
 //! Finding a table's separator and its header.
 //!
-//! The header is the first line that names the columns which are needed. If none does, it is the
-//! first that is as wide as most rows, and a message lists its names.
+//! The header is the table's first full row: the first line with as many cells as most have.
 
 use foldhash::HashMap;
 
+use super::can::columns::Columns;
+use crate::traces::format::Format;
 use crate::traces::head::Head;
-use crate::traces::notation::number;
+use crate::traces::notation::{is_time, number};
 use crate::traces::options::Options;
 use crate::traces::pipeline::roles::are_named;
 
 /// What may stand between cells. Of two that fit as well, the earlier wins.
 const SEPARATORS: [u8; 5] = *b"\t;,| ";
-/// How many lines of title may stand above the header.
-const TITLE_LINES: usize = 30;
+
+/// What Zeek writes before the names of its columns.
+pub const ZEEK: &str = "#fields";
 
 pub struct Header {
     /// How many lines stand above it.
@@ -25,37 +27,61 @@ pub struct Header {
 }
 
 pub fn find(head: &Head, options: &Options) -> Header {
-    named(head, options).unwrap_or_else(|| {
-        let separator = separator(head);
-        let width = |line| filled_cells(line, separator).count();
-        let widths = head.numbered().map(|(_, line)| width(line));
-        let usual = if options.no_header { 0 } else { commonest(widths).0 };
-        let first = head.numbered().find(|&(_, line)| width(line) >= usual);
-        let (line, text) = first.unwrap_or_default();
-        let name = |(rank, cell): (usize, &str)| match options.no_header {
-            true => (rank + 1).to_string(),
-            false => cell.to_owned(),
-        };
-        let names = cells(text, separator).enumerate().map(name).collect();
-        Header { line, separator, names, is_sure: false }
-    })
+    let separator = separator(head);
+    let width = |line| filled_cells(line, separator).count();
+    let usual = commonest(head.numbered().map(|(_, line)| width(line))).0;
+    let header = |(line, text): (usize, &str)| {
+        let cells = cells(text, separator).filter(|cell| *cell != ZEEK);
+        let mut names: Vec<_> =
+            cells.filter(|cell| separator != b' ' || !cell.is_empty()).map(str::to_owned).collect();
+        if options.no_header {
+            names = (1..=names.len()).map(|column| column.to_string()).collect();
+        }
+        let options = &options.fit(Format::Csv, Some(&Columns::fields(names.clone(), options)));
+        let is_named = are_named(&names, options)
+            || Columns::find(&names, options).is_ok_and(|it| it.is_some());
+        // In lines of symbols, the widths differ, and what looks like the name of a column recurs.
+        let below = || head.numbered().filter(|row| row.0 > line && row.1 != text).map(|row| row.1);
+        let recurs =
+            |row| filled_cells(row, separator).any(|it| names.iter().any(|name| name == it));
+        let is_aligned = || below().count() >= 2 && below().all(|row| width(row) == names.len());
+        let is_table = !separator.is_ascii_whitespace()
+            || (separator == b'\t' || is_aligned())
+                && (options.need_fields() || !below().any(recurs));
+        let is_sure = !options.no_header && (is_named && is_table || text.starts_with(ZEEK));
+        Header { line, separator, names, is_sure }
+    };
+    let mut full = head.numbered().filter(|&(_, line)| options.no_header || width(line) >= usual);
+    let zeek = head.numbered().find(|(_, line)| line.starts_with(ZEEK));
+    let first = header(zeek.or(full.clone().next()).unwrap_or_default());
+    if first.is_sure || options.no_header {
+        return first;
+    }
+    // A title may be as wide. It has a number or a date, unless flags name the columns.
+    let is_value = |cell: &str| number(cell).is_some() || is_time(cell);
+    let has_value = |&(_, line): &(usize, &str)| cells(line, separator).any(is_value);
+    let later = match options.given().event.is_empty() {
+        true => full.find(|row| !has_value(row)).map(header),
+        false => full.filter(|row| !has_value(row)).map(header).find(|header| header.is_sure),
+    };
+    later.filter(|header| header.is_sure).unwrap_or(first)
 }
 
 /// Whether the rest of the text cannot change what [`find`] says.
 pub fn is_settled(head: &Head, options: &Options) -> bool {
-    let is_marked = |separator: u8| !separator.is_ascii_whitespace() || options.format.is_some();
-    match options.no_header {
-        true => head.lines().next().is_some(),
-        false => named(head, options).is_some_and(|header| is_marked(header.separator)),
-    }
+    let (header, given) = (find(head, options), options.given());
+    let is_marked = !header.separator.is_ascii_whitespace() || given.format.is_some();
+    header.is_sure && is_marked
+        || given.no_header && given.format.is_some() && !header.names.is_empty()
 }
 
-/// What divides most lines into the same number of cells. Blanks do only if nothing else does.
-pub fn separator(head: &Head) -> u8 {
+/// What divides most lines into the same number of cells. Blanks do only if nothing else divides
+/// half of them.
+fn separator(head: &Head) -> u8 {
     let evenness = |&separator: &u8| {
         let widths = head.numbered().map(|(_, line)| cells(line, separator).count());
         let (width, lines) = commonest(widths.filter(|&width| width > 1));
-        (lines > 0 && separator != b' ', lines, width)
+        (separator != b' ' && 2 * lines >= head.lines().count(), lines, width)
     };
     let best = SEPARATORS.into_iter().rev().max_by_key(evenness);
     best.filter(|separator| evenness(separator).1 > 0).unwrap_or(b',')
@@ -65,39 +91,6 @@ pub fn separator(head: &Head) -> u8 {
 pub fn commonest_separator(head: &Head) -> u8 {
     let count = |&separator: &u8| head.text.bytes().filter(|&byte| byte == separator).count();
     b"\t;,".iter().copied().max_by_key(count).unwrap_or(b',')
-}
-
-fn named(head: &Head, options: &Options) -> Option<Header> {
-    let lines: Vec<_> = head.numbered().filter(|_| !options.no_header).collect();
-    // A single usual name, such as `action`, may well be a value.
-    let rests_on_one_word = options.no_case && options.event.is_empty();
-    let usual = separator(head);
-    let try_line = |at: usize, separator: u8| {
-        let (line, text) = lines[at];
-        let width = |text| filled_cells(text, separator).count();
-        let names: Vec<_> = filled_cells(text, separator).map(str::to_owned).collect();
-        let below = &lines[at + 1..];
-        // A title or a trace has words too, but not as many as each line below it.
-        let is_aligned = || below.len() >= 2 && below.iter().all(|row| width(row.1) == names.len());
-        let is_divided = names.len() > 1 && (separator != b' ' || is_aligned());
-        let is_single = separator == if usual == b' ' { b',' } else { usual };
-        if !(is_divided || names.len() == 1 && is_single) || !are_named(&names, options) {
-            return None;
-        }
-        let follows_a_row = at > 0 && width(lines[at - 1].1) >= names.len();
-        let has_number = names.iter().any(|name| number(name).is_some());
-        if follows_a_row && (has_number || rests_on_one_word && lines[at - 1].0 + 1 == line) {
-            return None;
-        }
-        // In lines of symbols, the symbols that look like the names of columns would recur.
-        let has_name =
-            |row| filled_cells(row, separator).any(|cell| names.iter().any(|it| it == cell));
-        let recurs = || lines.iter().any(|&(_, row)| row != text && has_name(row));
-        let is_sure = !separator.is_ascii_whitespace() || options.need_fields() || !recurs();
-        Some(Header { line, separator, names, is_sure })
-    };
-    (0..lines.len().min(TITLE_LINES))
-        .find_map(|at| SEPARATORS.into_iter().find_map(|separator| try_line(at, separator)))
 }
 
 /// The value that occurs most often, the largest if several do, and how often.

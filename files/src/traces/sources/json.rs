@@ -10,6 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::edges::Edges;
 use super::keyed::Keyed;
 use crate::symbols::excerpt;
 use crate::text::utf8;
@@ -27,7 +28,9 @@ const MAX_DEPTH: usize = 8;
 const MAX_FIELDS: usize = 200;
 
 pub fn begins(head: &Head) -> bool {
-    head.lines().next().is_some_and(|line| {
+    // The first line may be cut off, but not be the start of a document.
+    let is_start = head.text.trim_start().starts_with(['{', '[']);
+    head.lines().take(if is_start { 1 } else { 2 }).any(|line| {
         let inside = line.strip_prefix(['{', '[']).unwrap_or_default();
         // With a blank after the bracket, the line may be a trace of JSON's tokens.
         inside.starts_with('"') && serde_json::from_str::<&RawValue>(line).is_ok()
@@ -70,7 +73,7 @@ fn read_traces(text: impl Read, traces: &mut Assembler) -> Result<()> {
 }
 
 fn read_events(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> {
-    let (mut names, mut path) = (Vec::new(), String::new());
+    let (mut names, mut path, mut fault) = (Vec::new(), String::new(), None);
     for (above, line) in head.numbered() {
         let outcome = walk(line.trim_matches(is_blank), &mut path, 0, &mut |key, _| {
             if names.len() < MAX_FIELDS && !names.iter().any(|name| name == key) {
@@ -78,18 +81,18 @@ fn read_events(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<(
             }
             Ok(())
         });
-        // A fault further down is told when the reader gets there.
-        if names.is_empty() && !head.is_cut {
-            traces.line = above as u64 + 1;
-            outcome.map_err(explain)?;
-        }
+        fault = fault.or(outcome.err().map(|error| (above, error)));
     }
-    traces.line = 0;
+    // Any other fault is told when the reader gets there.
+    if let Some((above, error)) = fault.filter(|_| names.is_empty() && !head.is_cut) {
+        traces.line = above as u64 + 1;
+        return Err(explain(error));
+    }
     let mut event = Keyed::new(names, traces.options);
     let schema = Schema { names: event.names.clone(), ..Schema::default() };
     let mut pipeline = Pipeline::new(&schema, "line", traces)?;
     let is_used: Vec<_> = (0..schema.names.len()).map(|field| pipeline.uses(field)).collect();
-    let mut lines = TextLines::new(text);
+    let (mut lines, mut edges) = (TextLines::new(text), Edges::default());
     while let Some(line) = lines.next(&mut pipeline.traces().line)? {
         let line = utf8(line)?.trim_matches(is_blank);
         if line.is_empty() {
@@ -97,14 +100,23 @@ fn read_events(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<(
         }
         event.clear(|_| true);
         let mut set = |key: &str, value: &RawValue| {
-            if let Some(field) = event.find(key).filter(|&field| is_used[field]) {
+            if let Some(field) =
+                event.find(key).filter(|&field| is_used[field] && value.get() != "null")
+            {
                 event.set(field, &plain(value)?);
             }
             Ok(())
         };
-        walk(line, &mut path, 0, &mut set).map_err(explain)?;
-        pipeline.take(&event)?;
+        match walk(line, &mut path, 0, &mut set) {
+            Ok(()) => edges.record(pipeline.traces()).and_then(|()| pipeline.take(&event))?,
+            // A line that was cut off lacks its start or its end.
+            Err(error) if error.is_eof() || !line.starts_with('{') => {
+                edges.stray(explain(error), pipeline.traces())?;
+            }
+            Err(error) => return Err(explain(error)),
+        }
     }
+    edges.end(pipeline.traces())?;
     pipeline.traces().line = 0;
     event.check_all_occurred()?;
     pipeline.close()
@@ -159,10 +171,9 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
     }
 }
 
-/// A string without its quotes, nothing for `null`, and any other value as it is written.
+/// A string without its quotes, and any other value as it is written.
 fn plain(value: &RawValue) -> serde_json::Result<Cow<'_, str>> {
     Ok(match value.get() {
-        "null" => "".into(),
         text if !text.starts_with('"') => text.into(),
         text if text.contains('\\') => serde_json::from_str::<String>(text)?.into(),
         text => text[1..text.len() - 1].into(),

@@ -13,6 +13,7 @@ const LISTED: usize = 40;
 pub struct Keyed {
     pub names: Vec<String>,
     values: Vec<String>,
+    is_set: Vec<bool>,
     /// Whether each has occurred, or need not.
     is_known: Vec<bool>,
     others: Vec<String>,
@@ -28,7 +29,13 @@ impl Keyed {
                 is_known.push(false);
             }
         }
-        Self { values: vec![String::new(); names.len()], names, is_known, others: Vec::new() }
+        Self {
+            is_set: vec![false; names.len()],
+            values: vec![String::new(); names.len()],
+            names,
+            is_known,
+            others: Vec::new(),
+        }
     }
 
     /// The field for `key`, which is about to get a value, if there is one.
@@ -43,14 +50,15 @@ impl Keyed {
     }
 
     pub fn set(&mut self, field: usize, value: &str) {
+        self.is_set[field] = true;
         self.values[field].clear();
         append_tidy(value, &mut self.values[field]);
     }
 
     /// Empties the fields whose names pass `test`.
     pub fn clear(&mut self, test: impl Fn(&str) -> bool) {
-        let fields = self.names.iter().zip(&mut self.values);
-        fields.filter(|(name, _)| test(name)).for_each(|(_, value)| value.clear());
+        let fields = self.names.iter().zip(&mut self.is_set);
+        fields.filter(|(name, _)| test(name)).for_each(|(_, is_set)| *is_set = false);
     }
 
     /// A field that a flag names and no event has is a mistake.
@@ -66,7 +74,13 @@ impl Keyed {
 
 impl Row for Keyed {
     fn append(&self, field: usize, out: &mut String) -> Result<()> {
-        out.push_str(&self.values[field]);
+        if self.is_set[field] {
+            out.push_str(&self.values[field]);
+        }
         Ok(())
+    }
+
+    fn lacks(&self, field: usize) -> bool {
+        !self.is_set[field]
     }
 }

@@ -5,6 +5,8 @@ use std::io::Read;
 use anyhow::{Context, Result, ensure};
 use regex::{CaptureLocations, Regex};
 
+use super::can::columns::Columns;
+use super::edges::Edges;
 use crate::text::utf8;
 use crate::traces::assembler::Assembler;
 use crate::traces::fields::{Row, Schema, append_tidy};
@@ -26,20 +28,33 @@ pub fn pattern(options: &Options) -> Result<(Regex, Vec<String>)> {
 pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
     let (pattern, names) = pattern(traces.options)?;
     ensure!(names.iter().any(|name| !name.is_empty()), "--pattern needs named groups, {EXAMPLE}");
-    let schema = Schema { names, may_lack_case: true, ..Schema::default() };
-    let mut pipeline = Pipeline::new(&schema, "line", traces)?;
+    let mut frames = Columns::find(&names, traces.options)?;
+    let mut pipeline = match &frames {
+        Some(columns) => columns.pipeline(&names, "line", traces)?,
+        None => {
+            let schema = Schema { names, may_lack_case: true, ..Schema::default() };
+            Pipeline::new(&schema, "line", traces)?
+        }
+    };
     let (mut lines, mut groups) = (TextLines::new(text), pattern.capture_locations());
-    while let Some(bytes) = lines.next(&mut pipeline.traces().line)? {
+    let mut edges = Edges::default();
+    while let Some((bytes, is_unended)) = lines.next_or_unended(&mut pipeline.traces().line)? {
         let line = as_shown(bytes);
         // So that `$` finds the end of the last word.
         let line = line.trim_end();
         if line.is_empty() {
-        } else if pattern.captures_read(&mut groups, line).is_some() {
-            pipeline.take(&Match { bytes, line, groups: &groups })?;
-        } else {
+            continue;
+        } else if pattern.captures_read(&mut groups, line).is_none() {
             pipeline.skip("that --pattern does not match");
+            continue;
+        }
+        let row = &Match { bytes, line, groups: &groups };
+        match &mut frames {
+            Some(columns) => columns.take((row, is_unended), &mut edges, &mut pipeline)?,
+            None => pipeline.take(row)?,
         }
     }
+    edges.end(pipeline.traces())?;
     pipeline.close()
 }
 

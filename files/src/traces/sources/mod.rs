@@ -1,21 +1,25 @@
 //! A reader for each format.
 
 mod blocks;
-mod can;
-mod capture;
+pub mod can;
+pub mod capture;
+mod edges;
 pub mod header;
 mod json;
 mod keyed;
 pub mod lines;
 pub mod log;
 mod rows;
-mod saleae;
-pub mod sigrok;
+pub mod saleae;
+mod sigrok;
 mod table;
-mod xes;
+pub mod xes;
+
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use self::can::columns::Columns;
 use super::assembler::Assembler;
 use super::filter::Tests;
 use super::format::Format;
@@ -43,8 +47,9 @@ pub const SIGNATURES: [(Format, Signature); 9] = [
 pub struct Input<'a> {
     pub format: Format,
     pub head: Head,
-    /// All of it. Unless it is a capture, that is UTF-8 which ends with a line end.
+    /// All of it. Unless it is a capture, that is UTF-8.
     pub bytes: Bytes<'a>,
+    pub is_empty: bool,
 }
 
 impl Input<'_> {
@@ -53,8 +58,8 @@ impl Input<'_> {
         Some(match self.format {
             Format::Jsonl if json::has_arrays(&self.head) => Vec::new(),
             Format::Jsonl | Format::Xes | Format::Pcap => return None,
-            Format::Csv => header::find(&self.head, options).names,
-            Format::Log => log::pattern(options).ok()?.1,
+            Format::Csv => Columns::fields(header::find(&self.head, options).names, options),
+            Format::Log => Columns::fields(log::pattern(options).ok()?.1, options),
             Format::Sigrok => sigrok::FIELDS.map(Into::into).into(),
             format if format.has_fields() => frame::schema().names,
             _ => Vec::new(),
@@ -62,7 +67,13 @@ impl Input<'_> {
     }
 }
 
-pub fn read(Input { format, head, bytes }: Input, traces: &mut Assembler) -> Result<()> {
+/// `file` is where the input can be read again, if anywhere.
+pub fn read(input: Input, file: Option<&Path>, traces: &mut Assembler) -> Result<()> {
+    let Input { format, head, bytes, is_empty } = input;
+    if is_empty {
+        traces.remarks.is_empty = true;
+        return Ok(());
+    }
     if !format.has_fields() {
         expect_bare_symbols(format, traces)?;
     }
@@ -85,7 +96,7 @@ pub fn read(Input { format, head, bytes }: Input, traces: &mut Assembler) -> Res
         Format::Asc => can::log::read(bytes, can::asc::Asc::default(), traces),
         Format::Savvycan => can::log::read(bytes, can::savvycan::SavvyCan, traces),
         Format::Sigrok => sigrok::read(bytes, traces),
-        Format::Pcap => capture::read(bytes, traces),
+        Format::Pcap => capture::read(bytes, file, traces),
         Format::Log => log::read(bytes, traces),
     }
 }

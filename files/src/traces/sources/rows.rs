@@ -11,17 +11,21 @@ use crate::text::{count, utf8};
 use crate::traces::fields::{Row, append_tidy, is_tidy};
 use crate::traces::words::is_blank;
 
+type LineEnd = &'static [u8];
+
 /// The rows of a table that are not blank.
 pub struct Rows<R> {
-    /// A spare line end follows the text. Only a row with an open quote can reach it.
-    reader: csv::Reader<Chain<BufReader<R>, &'static [u8]>>,
+    /// Two line ends follow the text. Only a row with an open quote can reach the second.
+    reader: csv::Reader<Chain<Chain<BufReader<R>, LineEnd>, LineEnd>>,
     row: ByteRecord,
     separator: u8,
     skipped: u64,
+    /// What stands for an empty cell.
+    pub unset: Option<&'static [u8]>,
 }
 
 impl<R: Read> Rows<R> {
-    /// Begins below the first `skipped` lines of `text`, which must end with a line end.
+    /// Begins below the first `skipped` lines of `text`.
     pub fn new(text: R, separator: u8, skipped: usize) -> Result<Self> {
         let mut text = BufReader::new(text);
         for _ in 0..skipped {
@@ -32,8 +36,8 @@ impl<R: Read> Rows<R> {
             .has_headers(false)
             .flexible(true)
             .buffer_capacity(1 << 16)
-            .from_reader(text.chain(&b"\n"[..]));
-        Ok(Self { reader, row: ByteRecord::new(), separator, skipped: skipped as u64 })
+            .from_reader(text.chain(&b"\n"[..]).chain(&b"\n"[..]));
+        Ok(Self { reader, row: ByteRecord::new(), separator, skipped: skipped as u64, unset: None })
     }
 
     /// Moves to the next row, if there is one, and sets `line` to where it begins.
@@ -55,6 +59,15 @@ impl<R: Read> Rows<R> {
         Ok(false)
     }
 
+    pub fn len(&self) -> usize {
+        self.row.len()
+    }
+
+    /// Whether the text ends in this row without a line end, so that it may be cut off.
+    pub fn is_unended(&self) -> bool {
+        self.reader.get_ref().get_ref().0.get_ref().1.is_empty()
+    }
+
     /// Refuses a row whose cells may have slipped. Empty cells at its end do no harm.
     pub fn check_width(&self, allowed: RangeInclusive<usize>) -> Result<()> {
         let mut extra = self.row.iter().skip(*allowed.end());
@@ -71,7 +84,7 @@ impl<R: Read> Rows<R> {
 
     /// A cell as it stands.
     pub fn raw(&self, column: usize) -> &[u8] {
-        self.row.get(column).unwrap_or_default()
+        self.row.get(column).filter(|&cell| Some(cell) != self.unset).unwrap_or_default()
     }
 
     /// Every cell of the row.

@@ -1,19 +1,20 @@
-//! The annotations that `sigrok-cli` prints: `1200-1280 i2c-1: Address write: 15`.
+//! The annotations that `sigrok-cli` prints, `1200-1280 i2c-1: Address write: 15`, and that
+//! PulseView exports, `1200-1280 I²C: Address/Data: Address write: 15`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::io::Read;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 
+use super::edges::Edges;
 use crate::symbols::excerpt;
 use crate::text::utf8;
 use crate::traces::assembler::Assembler;
 use crate::traces::fields::{Preset, Row, Schema, append_tidy};
 use crate::traces::head::Head;
 use crate::traces::pipeline::Pipeline;
-use crate::traces::text_lines::TextLines;
-use crate::traces::words::is_blank;
+use crate::traces::text_lines::{TextLines, as_shown};
 
 pub const FIELDS: [&str; 6] = ["time", "decoder", "name", "word", "value", "text"];
 const TIME: usize = 0;
@@ -22,19 +23,9 @@ const NAME: usize = 2;
 const WORD: usize = 3;
 const VALUE: usize = 4;
 
-/// What to do with the recording at `path`.
-pub fn command(path: &Path) -> String {
-    let file = format!("'{}'", path.display().to_string().replace('\'', r"'\''"));
-    format!(
-        "this is a recording of signals, which must be decoded first. For I2C:\n  \
-         sigrok-cli -i {file} -P i2c:scl=SCL:sda=SDA -A i2c=addr-data \
-         --protocol-decoder-samplenum | posigram learn -\n\
-         `sigrok-cli -i {file} --show` names its channels, and `sigrok-cli -L` the other decoders"
-    )
-}
-
 pub fn begins(head: &Head) -> bool {
-    head.lines().next().is_some() && head.lines().all(|line| Annotation::parse(line).is_some())
+    let fits = |line: &&str| Annotation::parse(&as_shown(line.as_bytes())).is_some();
+    2 * head.lines().filter(fits).count() > head.lines().count()
 }
 
 pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
@@ -52,18 +43,26 @@ pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
     traces.source.has_packets = true;
     let mut pipeline = Pipeline::new(&schema, "annotation", traces)?;
     let (mut lines, mut transfer, mut latest) = (TextLines::new(text), Transfer::default(), None);
+    let mut edges = Edges::default();
     while let Some(line) = lines.next(&mut pipeline.traces().line)? {
-        let line = utf8(line)?.trim_matches(is_blank);
+        let shown = as_shown(line);
+        if matches!(shown, Cow::Owned(_)) {
+            utf8(line)?;
+        }
+        let line = shown.trim_ascii();
         if line.is_empty() {
             continue;
         }
-        let mut annotation = Annotation::parse(line).with_context(|| {
-            format!("`{}` is not an annotation such as `i2c-1: Start`", excerpt(line))
-        })?;
+        let Some(mut annotation) = Annotation::parse(line) else {
+            let error = anyhow!("`{}` is not an annotation such as `i2c-1: Start`", excerpt(line));
+            edges.stray(error, pipeline.traces())?;
+            continue;
+        };
+        edges.record(pipeline.traces())?;
         // A decoder may tell of a part, such as one bit, before the whole.
         latest = annotation.sample.max(latest);
         annotation.sample = latest;
-        let is_i2c = annotation.decoder.starts_with("i2c-");
+        let is_i2c = annotation.decoder.starts_with("i2c-") || annotation.decoder == "I²C";
         let edge = if is_i2c && !options.delimit_traces() { annotation.text } else { "" };
         if is_i2c && matches!(annotation.text, "0" | "1") {
             pipeline.skip("of single bits");
@@ -73,12 +72,19 @@ pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
             transfer.end(&mut pipeline)?;
             transfer.is_held = !options.extras.at_once;
         }
-        transfer.add(&annotation, &mut pipeline)?;
+        if annotation.is_bytes() {
+            let mut bytes =
+                annotation.text.split(' ').map(|text| Annotation { text, ..annotation });
+            bytes.try_for_each(|byte| transfer.add(&byte, &mut pipeline))?;
+        } else {
+            transfer.add(&annotation, &mut pipeline)?;
+        }
         if edge == "Stop" {
             transfer.end(&mut pipeline)?;
             transfer.has_stopped = true;
         }
     }
+    edges.end(pipeline.traces())?;
     if transfer.has_stopped {
         transfer.held.drain(..).for_each(|_| pipeline.skip("of a transfer that the end cuts off"));
     }
@@ -132,18 +138,34 @@ impl<'a> Annotation<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let (source, text) = line.split_once(':')?;
         let (sample, decoder) = match source.split_once(' ') {
-            Some((range, decoder)) => (Some(range.split_once('-')?.0.parse().ok()?), decoder),
+            Some((range, decoder)) => (
+                Some(
+                    range
+                        .split_once('-')
+                        .filter(|it| it.1.parse::<u64>().is_ok())?
+                        .0
+                        .parse()
+                        .ok()?,
+                ),
+                decoder,
+            ),
             None => (None, source),
         };
-        let (name, instance) = decoder.rsplit_once('-')?;
-        let is_name = name.starts_with(|letter: char| letter.is_ascii_lowercase())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_instance = decoder.rsplit_once('-').is_some_and(|(name, number)| {
+            name.starts_with(|letter: char| letter.is_ascii_lowercase())
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                && number.parse::<u16>().is_ok()
+        });
+        // PulseView writes the decoder's title, and then that of the row.
+        let text = if is_instance { text } else { sample.and(text.split_once(':'))?.1 };
         let is_apart = text.is_empty() || text.starts_with(' ');
-        (is_name && is_apart && instance.parse::<u16>().is_ok()).then(|| Self {
-            sample,
-            decoder,
-            text: text.trim_start(),
-        })
+        is_apart.then(|| Self { sample, decoder, text: text.trim_start() })
+    }
+
+    /// Whether it is several bytes and nothing else, as in `05 0A`.
+    fn is_bytes(&self) -> bool {
+        let is_byte = |word: &str| word.len() == 2 && word.bytes().all(|it| it.is_ascii_hexdigit());
+        self.text.as_bytes().get(2) == Some(&b' ') && self.text.split(' ').all(is_byte)
     }
 
     /// What kind of thing it tells of, and the data: after a colon, in brackets, or a lone number.
@@ -164,10 +186,14 @@ impl Row for Annotation<'_> {
         let text = match field {
             TIME => return Ok(self.sample.map_or(Ok(()), |sample| write!(out, "{sample}"))?),
             DECODER => self.decoder,
+            // A blank that was sent is all that an annotation has.
+            _ if self.text.is_empty() && field != VALUE => return " ".append(field, out),
             // A sender or a receiver is part of what happens, and no data.
             NAME if self.text.starts_with("Address") => self.text,
             NAME => self.parts().0,
-            WORD => self.text.split([' ', ':']).next().unwrap_or_default(),
+            WORD => {
+                self.text.split([' ', ':']).next().filter(|it| !it.is_empty()).unwrap_or(self.text)
+            }
             VALUE => self.parts().1,
             _ => self.text,
         };

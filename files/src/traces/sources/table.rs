@@ -4,6 +4,9 @@ use std::io::Read;
 
 use anyhow::{Result, anyhow, ensure};
 
+use super::can::columns::Columns;
+use super::edges::Edges;
+use super::header::ZEEK;
 use super::rows::Rows;
 use super::{header, saleae};
 use crate::symbols::EMPTY_TRACE;
@@ -26,6 +29,11 @@ pub fn read(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> 
         return Ok(());
     }
     let mut names = rows.cells()?;
+    let is_zeek = names[0] == ZEEK;
+    if is_zeek {
+        names.remove(0);
+        rows.unset = Some(b"-");
+    }
     let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     ensure!(
         width <= MAX_COLUMNS,
@@ -40,26 +48,42 @@ pub fn read(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> 
     if options.no_header {
         names = (1..=names.len()).map(|column| column.to_string()).collect();
     }
+    let mut frames = Columns::find(&names, options)?;
     // Spreadsheets separate with semicolons where the comma is the decimal sign.
     let schema = Schema { names, decimal_comma: header.separator == b';', ..Schema::default() };
-    let mut pipeline =
-        Pipeline::new(&schema, "row", traces).map_err(|error| match may_be_data {
+    let names = &schema.names;
+    let mut pipeline = match &frames {
+        Some(columns) => columns.pipeline(names, "row", traces)?,
+        None => Pipeline::new(&schema, "row", traces).map_err(|error| match may_be_data {
             true => anyhow!("{error}. If this row is no header, pass --no-header"),
             false => error,
-        })?;
-    let (names, widths) = (&schema.names, pipeline.reach()..=schema.names.len());
-    if options.no_header {
-        pipeline.take(&rows)?;
-    }
-    let last = width.saturating_sub(1);
-    while rows.advance(&mut pipeline.traces().line)? {
-        rows.check_width(widths.clone())?;
+        })?,
+    };
+    let least = if frames.is_some() { 0 } else { pipeline.reach() };
+    let (last, mut edges) = (width.saturating_sub(1), Edges::below_header());
+    let mut is_at_row = options.no_header;
+    while std::mem::take(&mut is_at_row) || rows.advance(&mut pipeline.traces().line)? {
         // Exports that were joined end to end repeat their header.
         let may_repeat = !options.no_header && is_spelled_like(rows.raw(last), &names[last]);
-        if !may_repeat || rows.cells().ok().as_ref() != Some(names) {
-            pipeline.take(&rows)?;
+        if is_zeek && rows.raw(0).starts_with(b"#")
+            || may_repeat && rows.cells().ok().as_ref() == Some(names)
+        {
+            continue;
+        }
+        // The last cell that is used is whole if another follows, where the table has another.
+        let least = least + usize::from(rows.is_unended() && (1..width).contains(&least));
+        match (rows.check_width(least..=names.len()), &mut frames) {
+            (Err(error), _) if rows.len() < least => edges.stray(error, pipeline.traces())?,
+            (Err(error), _) => return Err(error),
+            (Ok(()), Some(columns)) => {
+                columns.take((&rows, rows.is_unended()), &mut edges, &mut pipeline)?;
+            }
+            (Ok(()), None) => {
+                edges.record(pipeline.traces()).and_then(|()| pipeline.take(&rows))?
+            }
         }
     }
+    edges.end(pipeline.traces())?;
     pipeline.close()
 }
 

@@ -5,6 +5,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use encoding_rs::Encoding;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -22,6 +23,12 @@ pub fn begins(head: &Head) -> bool {
     let mut tags = head.text.split('<').skip(1).filter(|tag| !tag.starts_with(['?', '!']));
     let is_log = |tag: &str| tag.split(['>', ' ', '\t', '\n']).next() == Some("log");
     head.text.trim_start().starts_with('<') && tags.next().is_some_and(is_log)
+}
+
+/// The encoding in an XML declaration at the `start` of a file.
+pub fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(start).read_event() else { return None };
+    Encoding::for_label_no_replacement(declaration.encoding()?.ok()?.as_bytes())
 }
 
 pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {

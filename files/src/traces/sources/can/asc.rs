@@ -17,6 +17,9 @@ use crate::traces::piece::Nanos;
 /// Among the flags of a `CANFD` line.
 const REMOTE_FLAG: u32 = 0x10;
 
+/// How the lines of the header and of comments begin.
+const REMARKS: [&str; 7] = ["date", "base", "internal", "no", "begin", "end", "//"];
+
 #[derive(Default)]
 pub struct Asc {
     is_decimal: bool,
@@ -26,10 +29,11 @@ pub struct Asc {
 }
 
 pub fn begins(head: &Head) -> bool {
-    head.lines().take(5).any(|line| {
+    let is_base = |line: &str| {
         let words: Vec<_> = line.split_ascii_whitespace().take(3).collect();
-        matches!(words[..], ["base", "hex" | "dec", "timestamps"])
-    })
+        matches!(words[..], ["base", "hex" | "dec", "timestamps" | "no" | "internal"])
+    };
+    head.lines().any(is_base)
 }
 
 impl Dialect for Asc {
@@ -42,8 +46,9 @@ impl Dialect for Asc {
             self.is_decimal = words.next() == Some("dec");
             self.is_relative = words.any(|word| word == "relative");
         }
-        if !first.starts_with(|letter: char| letter.is_ascii_digit()) {
-            return Some(Line::Remark);
+        if !first.trim_start_matches('-').starts_with(|letter: char| letter.is_ascii_digit()) {
+            let is_known = REMARKS.iter().any(|it| first.to_ascii_lowercase().starts_with(it));
+            return Some(if is_known { Line::Remark } else { Line::Skipped(NO_FRAME) });
         }
         self.now = number(first)?.checked_add(if self.is_relative { self.now } else { 0 })?;
         let (bus, id, direction) = match (words.next()?, words.next(), words.next()) {
@@ -82,7 +87,9 @@ impl Asc {
     ) -> Option<Logged<'a>> {
         // Where a database has put a name for the identifier, its number ends the line.
         let named = || identified(line.rsplit_once("ID = ")?.1.split(' ').next()?, 10);
-        let mut frame = identified(id, self.radix()).or_else(named)?;
+        let may_be_name = !id.starts_with(|letter: char| letter.is_ascii_digit());
+        let mut frame =
+            may_be_name.then(named).flatten().or_else(|| identified(id, self.radix()))?;
         match words.next()? {
             "r" | "R" => frame.is_remote = true,
             "d" | "D" => {

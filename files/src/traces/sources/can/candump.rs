@@ -6,7 +6,7 @@
 //! <0x123> [2] 00 ff                      old versions
 //! ```
 
-use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME};
+use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME, XL_FRAME, has_frame};
 use crate::traces::frame::{Logged, Time, digit};
 use crate::traces::head::Head;
 use crate::traces::notation::number;
@@ -24,6 +24,8 @@ pub struct Candump {
     /// Whether the start of the log has shown such pauses. Their sum is then the time.
     adds_pauses: bool,
     now: Nanos,
+    /// Whether the log has times, so that a first line without one was cut off.
+    awaits_time: bool,
     /// The last time with three digits of seconds, which `-td` and `-tz` print, and its bus.
     latest: (Nanos, String),
     /// How often one of those followed another on its bus, and how often it was lower.
@@ -32,12 +34,7 @@ pub struct Candump {
 }
 
 pub fn begins(head: &Head) -> bool {
-    let is_frame = |line: &str| match Candump::default().parse(&as_shown(line.as_bytes())) {
-        Some(Line::Remark) => None,
-        None | Some(Line::Skipped(NO_FRAME)) => Some(false),
-        Some(_) => Some(true),
-    };
-    head.lines().find_map(is_frame).unwrap_or(false)
+    has_frame(head, Candump::default())
 }
 
 impl Candump {
@@ -45,7 +42,8 @@ impl Candump {
         let needs_times = options.split_gap.is_some() || options.extras.times;
         let mut trial = Self { needs_times, ..Self::default() };
         head.lines().for_each(|line| drop(trial.parse(&as_shown(line.as_bytes()))));
-        Self { needs_times, adds_pauses: trial.has_pauses(), ..Self::default() }
+        let awaits_time = head.lines().take(3).any(|line| line.starts_with('('));
+        Self { needs_times, awaits_time, adds_pauses: trial.has_pauses(), ..Self::default() }
     }
 
     /// Times fall only where a clock is set. Pauses fall about every other time.
@@ -75,12 +73,17 @@ impl Dialect for Candump {
         let text = line.trim_ascii_start();
         let (time, rest) = match text.strip_prefix('(') {
             Some(rest) => split_at_byte(rest, b')')?,
-            None if text.starts_with('#') || text.starts_with("interface = ") => {
-                return Some(Line::Remark);
+            None if text.starts_with("interface = ") => return Some(Line::Remark),
+            // With only digits after it, `#` is where a line was cut.
+            None if text.starts_with('#') => {
+                let is_cut = self.awaits_time && text.bytes().skip(1).all(|it| digit(it) < 16);
+                return (!is_cut).then_some(Line::Remark);
             }
             None if text.starts_with("DROPCOUNT") => return Some(Line::Gap),
+            None if self.awaits_time => return None,
             None => ("", text),
         };
+        self.awaits_time = false;
         // `-e` explains an error frame on indented lines.
         let mut parsed = logged(rest)
             .or_else(|| printed(rest))
@@ -111,7 +114,7 @@ fn logged(text: &str) -> Option<Line<'_>> {
     let (bus, rest) = text.split_at(text.bytes().position(|byte| byte <= b' ')?);
     let (digits, data) = split_at_byte(rest.trim_ascii_start(), b'#')?;
     if data.as_bytes().get(2) == Some(&b':') {
-        return Some(Line::Skipped("with a CAN XL frame"));
+        return Some(Line::Skipped(XL_FRAME));
     }
     let (mut frame, is_error) =
         identified(digits, bus).filter(|_| matches!(digits.len(), 3 | 8))?;
@@ -140,8 +143,7 @@ fn printed(text: &str) -> Option<Line<'_>> {
         // `-x` adds the direction and two flags.
         digits = words.nth(2)?;
     }
-    let is_whole = old.is_some() || matches!(digits.len(), 3 | 8);
-    let (mut frame, is_error) = identified(digits, bus).filter(|_| is_whole)?;
+    let (mut frame, is_error) = identified(digits, bus)?;
     let length = words.next()?.strip_prefix(['[', '{'])?;
     let length = match length.strip_suffix(']') {
         Some(length) => length.parse().ok()?,

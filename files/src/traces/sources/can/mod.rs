@@ -2,6 +2,7 @@
 
 pub mod asc;
 pub mod candump;
+pub mod columns;
 pub mod log;
 pub mod savvycan;
 pub mod trc;

@@ -9,7 +9,7 @@ use crate::traces::notation::number;
 pub struct SavvyCan;
 
 pub fn begins(head: &Head) -> bool {
-    head.lines().next().is_some_and(is_header)
+    head.lines().any(is_header)
 }
 
 fn is_header(line: &str) -> bool {
@@ -31,8 +31,10 @@ impl Dialect for SavvyCan {
         frame.time =
             number(time).map_or(Time::Text(time), |micros| Time::Nanos(micros / 1_000_000));
         frame.bus = cells.find(|cell| !cell.ends_with(['x', 'X']))?;
+        // Of a longer frame, it may write only eight bytes.
         let length = cells.next()?.parse().ok()?;
-        frame.fill(cells, length, 16)?;
+        let is_short = length > 8 && cells.clone().nth(8).is_none_or(str::is_empty);
+        frame.fill(cells, if is_short { 8 } else { length }, 16)?;
         Some(Line::Frame(frame))
     }
 }

@@ -1,6 +1,6 @@
-//! PCAN's trace files, from version 1.0 to 2.1.
+//! PCAN's trace files, from version 1.0 to 3.0.
 
-use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME};
+use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME, XL_FRAME};
 use crate::traces::frame::{Logged, Time};
 use crate::traces::head::Head;
 use crate::traces::notation::number;
@@ -31,7 +31,7 @@ impl Default for Trc {
 }
 
 pub fn begins(head: &Head) -> bool {
-    head.lines().next().is_some_and(|line| line.starts_with(";$FILEVERSION"))
+    head.lines().any(|line| line.starts_with(";$FILEVERSION"))
 }
 
 impl Dialect for Trc {
@@ -56,7 +56,8 @@ impl Dialect for Trc {
                 (b'B', _) => bus = word,
                 (b'T', "Rx" | "Tx" | "DT" | "RR" | "FD" | "FB" | "FE" | "BI") => kind = word,
                 (b'T', "Error" | "ER") => return Some(Line::Skipped(ERROR_FRAME)),
-                (b'T', "Warng" | "ST" | "EC" | "EV") | (b'I', "FFFFFFFF") => {
+                (b'T', "XL") => return Some(Line::Skipped(XL_FRAME)),
+                (b'T', "Warng" | "ST" | "EC" | "EV" | "PE" | "OF" | "EN") | (b'I', "FFFFFFFF") => {
                     return Some(Line::Skipped(NO_FRAME));
                 }
                 (b'T', _) => return None,

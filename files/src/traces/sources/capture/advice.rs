@@ -7,7 +7,8 @@ const COUNTED: usize = 64;
 const SUGGESTED: usize = 3;
 
 /// Layers that only carry others, and Wireshark's names for what it does not understand.
-const CARRIERS: &str = "eth ethertype sll null raw vlan ip ipv6 tcp udp arp can data";
+const CARRIERS: &str =
+    "_ws frame eth ethertype sll null raw vlan ip ipv6 tcp udp arp can canfd data";
 
 /// For common protocols, the fields that say what kind of message a packet holds.
 const MESSAGE_KINDS: [(&str, &str); 18] = [
@@ -38,7 +39,7 @@ pub struct Protocols(Vec<(String, u64)>);
 impl Protocols {
     /// Counts a packet whose layers are such as `eth:ethertype:ip:tcp:smtp`.
     pub fn add(&mut self, layers: &str) {
-        let mut own = layers.split(':').filter(|layer| !CARRIERS.split(' ').any(|it| it == *layer));
+        let mut own = layers.split(':').filter(|layer| !is_carrier(layer));
         let known = own.clone().find(|layer| fields_of(layer).is_some());
         let Some(name) = known.or_else(|| own.next()).filter(|name| !name.is_empty()) else {
             return;
@@ -61,6 +62,10 @@ impl Protocols {
             format!("saw {name} in {}: {advice}", count(packets, "packet"))
         })
     }
+}
+
+pub fn is_carrier(protocol: &str) -> bool {
+    CARRIERS.split(' ').any(|it| it == protocol)
 }
 
 fn fields_of(protocol: &str) -> Option<&'static str> {

@@ -5,9 +5,11 @@ use std::fmt::Write;
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::tshark::BETWEEN_VALUES;
 use crate::traces::fields::{Preset, Row, Schema, integer};
 use crate::traces::frame::{Logged, Time};
+
+/// Stands between the values of a field that occurs several times in a packet.
+pub const BETWEEN_VALUES: char = '\x1e';
 
 /// What `tshark` is always asked for. The fields that flags name come after these.
 pub const ASKED: [&str; 18] = [
@@ -48,6 +50,12 @@ impl<'a> Packet<'a> {
         cell.split(BETWEEN_VALUES).next().unwrap_or_default()
     }
 
+    /// Every value in a cell.
+    pub fn values(&self, column: usize) -> Vec<&'a str> {
+        let cell = self.cells[column];
+        cell.split(BETWEEN_VALUES).filter(|_| !cell.is_empty()).collect()
+    }
+
     fn is_set(&self, name: &str) -> bool {
         matches!(self.get(name), "1" | "True")
     }
@@ -58,6 +66,15 @@ impl<'a> Packet<'a> {
 
     pub fn is_can(&self) -> bool {
         !self.get("can.len").is_empty()
+    }
+
+    pub fn is_tcp(&self) -> bool {
+        !self.get("tcp.flags").is_empty()
+    }
+
+    /// Whether `frame` has as many bytes as the packet says.
+    pub fn is_whole(&self, frame: &Logged) -> bool {
+        frame.is_remote || self.get("can.len").parse() == Ok(frame.payload.length)
     }
 
     pub fn is_error_frame(&self) -> bool {
