@@ -29,6 +29,7 @@ fn each_dialect_has_loops_options_and_classes() {
         "grammar Lists;\n\nstart : s EOF ;\n\
          s : '[' (s (',' s)*)? ']' | '0' | '1' | '2' | 'x' ;\n\nUNKNOWN : . ;\n"
     );
+    folder.run("convert g.json -o grammar.g4").fails("call the file Grammar.g4");
     folder.run("convert g.json -o my-lists.g4").fails("names a grammar after its file");
     folder.run("convert g.json --complete").fails("a grammar has no --complete");
     folder.run("convert g.json -o g.json").fails("is also an input");

@@ -13,6 +13,9 @@ use crate::console;
 /// The name of an ANTLR grammar that has no file.
 const NAMELESS: &str = "Learned";
 
+const ANTLR_KEYWORDS: &str = "catch finally fragment grammar import lexer locals mode parser \
+    private protected public returns throws tree";
+
 enum Format {
     Bnf,
     Json,
@@ -33,6 +36,13 @@ impl Format {
                         && stem.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'),
                     "ANTLR names a grammar after its file, so use a letter and then only letters, \
                      digits and `_`"
+                );
+                ensure!(
+                    !ANTLR_KEYWORDS.split(' ').any(|word| word == stem),
+                    "ANTLR names a grammar after its file, and `{stem}` is one of its keywords; \
+                     call the file {}{}.g4",
+                    stem[..1].to_uppercase(),
+                    &stem[1..]
                 );
                 Self::Extended(Dialect::Antlr { name: stem.to_owned() })
             }
