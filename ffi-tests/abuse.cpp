@@ -76,6 +76,8 @@ static void whole_models(const PosigramModel *bare) {
   ABUSE(posigram_model_compare_memory, model, bare, &count);
   ABUSE(posigram_model_prune_memory, model, &count);
   ABUSE(posigram_model_prune, model, 6, block, count, &made);
+  ABUSE(posigram_model_merge_memory, model, model, &count);
+  ABUSE(posigram_model_merge, model, model, block, count, &made);
 
   auto write = [](void *, const uint8_t *, size_t) { return 0; };
   ABUSE_OPTIONAL(3, posigram_model_write_dfa, model, &details, write, &flag);

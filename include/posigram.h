@@ -236,6 +236,10 @@ enum PosigramStatus
   POSIGRAM_SUITE_TOO_LARGE = 46,
   // The model is of a stream or by sender, so its traces have no common start to test from.
   POSIGRAM_NO_COMMON_START = 47,
+  // The models differ in their mode.
+  POSIGRAM_DIFFERENT_MODES = 48,
+  // The models do not divide their symbols among senders in the same way.
+  POSIGRAM_DIFFERENT_SENDERS = 49,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -1051,6 +1055,22 @@ PosigramStatus posigram_model_prune(const PosigramModel *model,
                                     void *memory,
                                     size_t size,
                                     PosigramModel *pruned);
+
+// The least bytes that `posigram_model_merge` needs. They are enough for models that are much alike.
+PosigramStatus posigram_model_merge_memory(const PosigramModel *first,
+                                           const PosigramModel *second,
+                                           size_t *size);
+
+// Writes in `memory` the minimal model that accepts what either does, with the sums of their counts
+// and the wider of their limits. Symbols are matched by name, else by key, else by number, and those
+// of `first` keep their numbers.
+//
+// After `POSIGRAM_BLOCK_TOO_SMALL`, `posigram_block_needed` gives a larger size to try.
+PosigramStatus posigram_model_merge(const PosigramModel *first,
+                                    const PosigramModel *second,
+                                    void *memory,
+                                    size_t size,
+                                    PosigramModel *merged);
 
 // The bytes that `posigram_generator_create` needs.
 PosigramStatus posigram_generator_memory(const PosigramModel *model, size_t *size);

@@ -94,6 +94,10 @@ pub enum Error {
     SuiteTooLarge = 46,
     /// The model is of a stream or by sender, so its traces have no common start to test from.
     NoCommonStart = 47,
+    /// The models differ in their mode.
+    DifferentModes = 48,
+    /// The models do not divide their symbols among senders in the same way.
+    DifferentSenders = 49,
 }
 
 impl Error {
@@ -145,6 +149,8 @@ impl Error {
             Self::NoCommonStart => {
                 c"the model is of a stream or by sender, so its traces have no common start to test from"
             }
+            Self::DifferentModes => c"the models differ in their mode: sessions, open-ended or stream",
+            Self::DifferentSenders => c"the models do not divide their symbols among senders in the same way",
             Self::Internal => {
                 c"an internal index is out of range: this is a bug, or the block was overwritten"
             }

@@ -28,6 +28,22 @@ pub fn block(bytes: usize) -> Result<Vec<u32>> {
         .map_err(|()| anyhow!("the system refuses {} of memory", show_size(bytes)))
 }
 
+/// Runs `work` in a block of `bytes` bytes, and again in a larger one for as long as it asks for that.
+pub fn growing<T>(
+    mut bytes: usize,
+    mut work: impl FnMut(&mut [u32]) -> posigram::Result<T>,
+) -> Result<T> {
+    loop {
+        match work(&mut block(bytes.next_multiple_of(4))?) {
+            Err(Error::BlockTooSmall { needed }) if needed <= CEILING => bytes = needed,
+            Err(Error::BlockTooSmall { .. }) => {
+                return Err(anyhow!("that takes more than {} of memory", show_size(CEILING)));
+            }
+            outcome => return Ok(outcome?),
+        }
+    }
+}
+
 /// An error of a learner, with the flag to change if it lacks memory.
 pub fn advise(error: Error) -> anyhow::Error {
     match error {

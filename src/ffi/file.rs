@@ -173,3 +173,50 @@ pub unsafe extern "C" fn posigram_model_prune(
         Ok(())
     })
 }
+
+/// The least bytes that `posigram_model_merge` needs. They are enough for models that are much alike.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_model_merge_memory(
+    first: *const PosigramModel,
+    second: *const PosigramModel,
+    size: *mut usize,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let least = PosigramModel::whole(first)?.memory_to_merge(&PosigramModel::whole(second)?);
+        output(size)?.write(least.saturating_mul(2));
+        Ok(())
+    })
+}
+
+/// Writes in `memory` the minimal model that accepts what either does, with the sums of their counts
+/// and the wider of their limits. Symbols are matched by name, else by key, else by number, and those
+/// of `first` keep their numbers.
+///
+/// After `POSIGRAM_BLOCK_TOO_SMALL`, `posigram_block_needed` gives a larger size to try.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_model_merge(
+    first: *const PosigramModel,
+    second: *const PosigramModel,
+    memory: *mut c_void,
+    size: usize,
+    merged: *mut PosigramModel,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers, and the block is checked to hold no input.
+    status(|| unsafe {
+        let first = PosigramModel::whole_beside(first, memory, size)?;
+        let second = PosigramModel::whole_beside(second, memory, size)?;
+        // One half is for the work, and the other for the file.
+        let mut arena = Arena::new(block(memory, size)?);
+        let (room, work) = (arena.take(size / 8)?, arena.rest());
+        let made = first.merge(&second, work).map_err(|error| match error {
+            Error::BlockTooSmall { needed } => {
+                Error::BlockTooSmall { needed: needed.saturating_mul(2) }
+            }
+            _ => error,
+        });
+        let made = store(&noting_need(memory, size, made)?, room)?;
+        output(merged)?.write(made);
+        Ok(())
+    })
+}

@@ -106,6 +106,10 @@ pub enum Status {
     SuiteTooLarge = 46,
     /// The model is of a stream or by sender, so its traces have no common start to test from.
     NoCommonStart = 47,
+    /// The models differ in their mode.
+    DifferentModes = 48,
+    /// The models do not divide their symbols among senders in the same way.
+    DifferentSenders = 49,
 }
 
 /// Pairs each [`Error`] with the status of the same name, and gives the other statuses a message.
@@ -149,7 +153,7 @@ statuses! {
         BadChecksum, Truncated, Malformed, NoTeachingSet, RejectsDrawnWords, BudgetSpent,
         IncompleteSample, TeacherFailed, TeacherContradicts, NoGrammarInPartition,
         TablesDoNotFit, NotSimple, RulesOutOfOrder, ConflictingResponses, Internal, BadName,
-        NoCounts, NotMealy, PictureTooLarge, TooManyKeys, SuiteTooLarge, NoCommonStart,
+        NoCounts, NotMealy, PictureTooLarge, TooManyKeys, SuiteTooLarge, NoCommonStart, DifferentModes, DifferentSenders,
     ]
 }
 

@@ -18,6 +18,14 @@ impl Step {
     /// No limits.
     pub const FREE: Self = Self { least: 0, most: u32::MAX, loops: u32::MAX };
 
+    /// The limits that allow nothing, and that [`Self::or`] adds nothing to.
+    pub(crate) const NEVER: Self = Self { least: u32::MAX, most: 0, loops: 0 };
+
+    /// The same times, with no limit on a loop.
+    pub(crate) fn without_loops(self) -> Self {
+        Self { loops: u32::MAX, ..self }
+    }
+
     /// The narrowest limits that allow what either does.
     pub fn or(self, other: Self) -> Self {
         Self {
@@ -49,6 +57,10 @@ impl Period {
     /// The narrowest limits that allow what either does. Bursts stay only if both agree about
     /// where one ends.
     pub fn or(self, other: Self) -> Self {
+        if self.least > self.most || other.least > other.most {
+            // One of them has seen no gap at all.
+            return if self.least > self.most { other } else { self };
+        }
         let agree = self.bursts != 0
             && other.bursts != 0
             && self.pause.abs_diff(other.pause) <= self.pause.min(other.pause) / 2;

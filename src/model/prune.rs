@@ -20,7 +20,7 @@ impl<'a> Model<'a> {
     /// The bytes that [`Self::prune`] and [`Self::minimize`] need.
     pub fn memory_to_prune(&self) -> usize {
         let table = Builder::memory_for(self.dfa.states(), self.dfa.edge_count());
-        let lists = 2 * Arena::bytes_for::<State>(self.dfa.states())
+        let lists = 3 * Arena::bytes_for::<State>(self.dfa.states())
             + Arena::bytes_for::<Step>(self.timed_edges(self.dfa));
         2 * table + lists + self.dfa.memory_to_minimize()
     }
@@ -49,15 +49,15 @@ impl<'a> Model<'a> {
         arena.require(self.memory_to_prune())?;
         let (states, table) = (self.dfa.states(), words(self.dfa.as_bytes().len()));
         let kept = self.busy_part(min_count, arena.take(table)?)?;
-        let (counts, images, queue) =
-            (arena.take(table)?, arena.take(states)?, arena.take(states)?);
+        let counts = arena.take(table)?;
+        let lists = [arena.take(states)?, arena.take(states)?, arena.take(states)?];
         let steps = arena.take(self.timed_edges(self.dfa))?;
         let minimal = kept.minimize(arena.rest())?;
 
         let size = if self.has_counts() { minimal.edge_count() + minimal.states() } else { 0 };
         let counts = counts.get_mut(..size).unwrap_or_default();
         let steps = steps.get_mut(..self.timed_edges(minimal)).unwrap_or_default();
-        self.add_up(kept, minimal, (counts, steps), images, queue);
+        self.add_up(kept, minimal, (counts, steps), lists);
         let trust = self.trust.filter(|_| kept == self.dfa);
         let contexts = if minimal == self.dfa { self.contexts } else { Default::default() };
         Self { dfa: minimal, trust, contexts, ..*self }.with_steps(steps).with_counts(counts)
@@ -82,30 +82,19 @@ impl<'a> Model<'a> {
         kept: Dfa,
         minimal: Dfa,
         (counts, steps): (&mut [u32], &mut [Step]),
-        images: &mut [State],
-        queue: &mut [State],
+        [images, queue, twins]: [&mut [State]; 3],
     ) {
-        counts.fill(0);
-        steps.fill(Step { least: u32::MAX, most: 0, loops: 0 });
-        let mut add = |index: usize, more: u32| {
-            counts.get_mut(index).into_iter().for_each(|sum| *sum = sum.saturating_add(more));
-        };
         images.fill(NOWHERE);
+        twins.fill(0);
         images.put(0usize, 0);
         queue.put(0usize, 0);
         let (mut done, mut reached) = (0usize, 1usize);
         while done < reached {
             let state = queue.at(done);
             let image = images.at(state);
-            if kept.is_accepting(state) {
-                add(minimal.edge_count() + usize::from(image), self.end_count(state));
-            }
+            twins.put(image, twins.at(image) + 1);
             for edge in kept.edges(state) {
-                let Some((index, target)) = minimal.edge(image, edge.symbol) else { continue };
-                add(index, self.count(state, edge.symbol));
-                if let Some(step) = steps.get_mut(index) {
-                    *step = step.or(self.step(state, edge.symbol));
-                }
+                let Some(target) = minimal.next(image, edge.symbol) else { continue };
                 if images.at(edge.target) == NOWHERE {
                     images.put(edge.target, target);
                     queue.put(reached, edge.target);
@@ -113,6 +102,28 @@ impl<'a> Model<'a> {
                 }
             }
             done += 1;
+        }
+
+        counts.fill(0);
+        steps.fill(Step::NEVER);
+        let mut add = |index: usize, more: u32| {
+            counts.get_mut(index).into_iter().for_each(|sum| *sum = sum.saturating_add(more));
+        };
+        for &state in queue.iter().take(reached) {
+            let image = images.at(state);
+            if kept.is_accepting(state) {
+                add(minimal.edge_count() + usize::from(image), self.end_count(state));
+            }
+            for edge in kept.edges(state) {
+                let Some(index) = minimal.edge_index(image, edge.symbol) else { continue };
+                add(index, self.count(state, edge.symbol));
+                if let Some(sum) = steps.get_mut(index) {
+                    // The runs of two twins would be counted as one.
+                    let keeps_runs = twins.at(image) == 1 || edge.target == state;
+                    let step = self.step(state, edge.symbol);
+                    *sum = sum.or(if keeps_runs { step } else { step.without_loops() });
+                }
+            }
         }
     }
 }

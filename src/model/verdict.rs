@@ -51,6 +51,11 @@ impl Model<'_> {
         core::iter::successors(after(None), move |&last| after(Some(last)))
     }
 
+    /// A stream may stop anywhere.
+    pub(super) fn may_end_in(&self, state: State) -> bool {
+        self.mode == Mode::Stream || self.dfa.is_accepting(state)
+    }
+
     fn check_sender(&self, trace: &[Symbol], sender: Option<u32>) -> Verdict {
         let events = trace.iter().copied().enumerate();
         let events =
@@ -62,8 +67,7 @@ impl Model<'_> {
                     None => return Verdict { accepted: false, position, state },
                 }
             }
-            let accepted = self.mode == Mode::Stream || self.dfa.is_accepting(state);
-            Verdict { accepted, position: trace.len(), state }
+            Verdict { accepted: self.may_end_in(state), position: trace.len(), state }
         };
         let mut best = walk(0);
         if self.mode != Mode::Stream {

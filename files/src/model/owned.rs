@@ -98,6 +98,20 @@ impl Model {
         self.with(self.view().with_separator(separator))
     }
 
+    /// The minimal model that accepts what either does. See [`posigram::Model::merge`].
+    pub fn merge(&self, other: &Self) -> Result<Self> {
+        let (ours, theirs) = (self.view(), other.view());
+        let (one, two) = (ours.mode().name(), theirs.mode().name());
+        ensure!(one == two, "one model has the mode `{one}`, and the other `{two}`");
+        ensure!(ours.has_senders() == theirs.has_senders(), "only one of the models has senders");
+        ensure!(
+            ours.separator() == theirs.separator(),
+            "the models are not both Mealy machines with one separator"
+        );
+        let least = ours.memory_to_merge(&theirs);
+        memory::growing(least, |block| ours.merge(&theirs, block).map(Self::copy))?
+    }
+
     /// The minimal model without what was taken fewer than `min_count` times. With zero, it loses
     /// only dead and twin states, so that a trace is rejected where it goes wrong.
     pub fn pruned(&self, min_count: u32) -> Result<Self> {
