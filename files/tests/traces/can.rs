@@ -103,7 +103,7 @@ fn a_banner_above_and_a_cut_line_below_are_counted() {
 fn rarer_dialects_give_their_frames() {
     let asc = "base hex  no internal events logged\n -0.5 1 ABS Rx d 1 07 Length = 0 ID = 123\n \
         0.5 1 ADC Rx d 1 07 Length = 0 ID = 123x\n 1.0 1 ADC Rx d 1 07\n";
-    assert_eq!(frames("", asc), ["-500000 7B#07", "500000 8000007B#07", "1000000 80000ADC#07"]);
+    assert_eq!(frames("", asc), ["-500000 7B#07", "500000 8000007B#07", "1000000 ADC#07"]);
     assert_eq!(frames("", " can0 07B [3] 03`02`01\n"), ["- 7B#010203"]);
     assert_eq!(frames("", "(5.25) RX0 7B [1] 01\n"), ["5250000 7B#01"]);
     let trc = ";$FILEVERSION=3.0\n;$COLUMNS=N,O,T,B,I,d,R,V,S,A,r,s,L,D\n \
@@ -130,7 +130,7 @@ fn a_table_of_frames_is_a_can_log() {
     ];
     for (flags, table) in tables {
         for bytes in saved_forms(table) {
-            assert_eq!(frames(flags, bytes), ["500000 7B#10FF", "1000000 98EA0321#00"], "{table}");
+            assert_eq!(frames(flags, bytes), ["500000 7B#10FF", "1000000 18EA0321#00"], "{table}");
         }
         reads(&format!("t.log {flags} --event pgn --event b0"), table, &["10 59904/00"]);
     }

@@ -118,7 +118,7 @@ fn frames_keep_their_bytes_when_wireshark_decodes_them() {
     if has_tshark() {
         let capture = pcap(SOCKETCAN, &[can(0x98fe_f100, &[1, 2, 3]), can(0x7e8, &[4])]);
         let frames = frames("--decode-as can.subdissector,j1939", capture);
-        assert_eq!(frames, ["1700000000000000 98FEF100#010203", "1700000000001000 7E8#04"]);
+        assert_eq!(frames, ["1700000000000000 18FEF100#010203", "1700000000001000 7E8#04"]);
     }
 }
 
