@@ -160,7 +160,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Adds an event, which is a piece by itself.
-    #[inline]
+    #[inline(always)]
     pub fn push_event(&mut self, event: Event) -> Result<()> {
         let meaning = match (event.name, event.payload) {
             (None, Some(payload)) => self.meaning_of_key(payload.key)?,

@@ -49,7 +49,8 @@ pub fn is_tidy(text: &str) -> bool {
     let fits = |byte: u8| {
         std::mem::replace(&mut before, byte) != b' ' && byte == b' ' || byte.is_ascii_graphic()
     };
-    text.bytes().all(fits) && !text.ends_with(' ')
+    text.bytes().all(|byte| byte.is_ascii_graphic())
+        || text.bytes().all(fits) && !text.ends_with(' ')
 }
 
 /// Adds `text` to `out`, with one blank for each run of blanks inside it and none around it.
@@ -222,7 +223,7 @@ impl Field {
 /// Writes `fields` into `out` with `glue` between them, and says whether any has a value.
 ///
 /// If `is_compact`, empty ones leave no glue behind.
-#[inline]
+#[inline(always)]
 pub fn join(
     fields: &[Field],
     row: &(impl Row + ?Sized),
@@ -231,6 +232,11 @@ pub fn join(
     out: &mut String,
 ) -> Result<bool> {
     out.clear();
+    match fields {
+        [] => return Ok(false),
+        [only] => return only.append(row, out).map(|()| !out.is_empty()),
+        _ => {}
+    }
     let mut has_value = false;
     for (rank, field) in fields.iter().enumerate() {
         let before = out.len();

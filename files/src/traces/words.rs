@@ -127,3 +127,11 @@ fn plain_blanks(text: &mut [u8]) {
 pub fn is_blank(letter: char) -> bool {
     letter.is_whitespace() || letter == '\u{feff}'
 }
+
+/// The text before the first `byte` and the text after it. On a short way, this is quicker
+/// than `split_once`.
+#[inline]
+pub fn split_at_byte(text: &str, byte: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|it| it == byte)?;
+    Some((&text[..at], &text[at + 1..]))
+}

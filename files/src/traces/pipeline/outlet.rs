@@ -55,7 +55,7 @@ impl<'a, 'b> Outlet<'a, 'b> {
     }
 
     /// Hands on `event`, which gets its time from `stamp`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, mut event: Event, stamp: Option<Stamp>, times: &Times) -> Result<()> {
         if let (Some(pause), Some(now)) = (self.pause, stamp) {
             if let Some(earlier) = self.latest.replace(now)

@@ -1,5 +1,6 @@
 //! Any text log, whose lines a regular expression takes apart.
 
+use std::borrow::Cow;
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
@@ -40,6 +41,7 @@ pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
     let mut edges = Edges::default();
     while let Some((bytes, is_unended)) = lines.next_or_unended(&mut pipeline.traces().line)? {
         let line = as_shown(bytes);
+        let may_be_broken = matches!(line, Cow::Owned(_));
         // So that `$` finds the end of the last word.
         let line = line.trim_end();
         if line.is_empty() {
@@ -48,7 +50,7 @@ pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
             pipeline.skip("that --pattern does not match");
             continue;
         }
-        let row = &Match { bytes, line, groups: &groups };
+        let row = &Match { bytes, may_be_broken, line, groups: &groups };
         match &mut frames {
             Some(columns) => columns.take((row, is_unended), &mut edges, &mut pipeline)?,
             None => pipeline.take(row)?,
@@ -60,6 +62,7 @@ pub fn read(text: impl Read, traces: &mut Assembler) -> Result<()> {
 
 struct Match<'a> {
     bytes: &'a [u8],
+    may_be_broken: bool,
     line: &'a str,
     groups: &'a CaptureLocations,
 }
@@ -68,7 +71,7 @@ impl Row for Match<'_> {
     fn append(&self, group: usize, out: &mut String) -> Result<()> {
         let Some((start, end)) = self.groups.get(group) else { return Ok(()) };
         // Bytes that are no text do harm only in a field that is used, or where they end one.
-        if !self.bytes.is_ascii() {
+        if self.may_be_broken {
             let field = &self.line[start..end];
             let mark = char::REPLACEMENT_CHARACTER;
             if field.contains(mark) || self.line[end..].starts_with(mark) {

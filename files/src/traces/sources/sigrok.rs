@@ -15,6 +15,7 @@ use crate::traces::fields::{Preset, Row, Schema, append_tidy};
 use crate::traces::head::Head;
 use crate::traces::pipeline::Pipeline;
 use crate::traces::text_lines::{TextLines, as_shown};
+use crate::traces::words::split_at_byte;
 
 pub const FIELDS: [&str; 6] = ["time", "decoder", "name", "word", "value", "text"];
 const TIME: usize = 0;
@@ -136,8 +137,8 @@ struct Annotation<'a> {
 
 impl<'a> Annotation<'a> {
     fn parse(line: &'a str) -> Option<Self> {
-        let (source, text) = line.split_once(':')?;
-        let (sample, decoder) = match source.split_once(' ') {
+        let (source, text) = split_at_byte(line, b':')?;
+        let (sample, decoder) = match split_at_byte(source, b' ') {
             Some((range, decoder)) => (
                 Some(
                     range
@@ -157,7 +158,7 @@ impl<'a> Annotation<'a> {
                 && number.parse::<u16>().is_ok()
         });
         // PulseView writes the decoder's title, and then that of the row.
-        let text = if is_instance { text } else { sample.and(text.split_once(':'))?.1 };
+        let text = if is_instance { text } else { sample.and(split_at_byte(text, b':'))?.1 };
         let is_apart = text.is_empty() || text.starts_with(' ');
         is_apart.then(|| Self { sample, decoder, text: text.trim_start() })
     }
@@ -173,7 +174,7 @@ impl<'a> Annotation<'a> {
         let text = self.text;
         match text.find([':', '[', '(']).filter(|&at| at > 0) {
             Some(at) => (&text[..at], text[at..].trim_matches([':', '[', ']', ' '])),
-            None => match text.split_once(' ') {
+            None => match split_at_byte(text, b' ') {
                 Some(parts) if parts.1.bytes().all(|byte| byte.is_ascii_digit()) => parts,
                 _ => (text, ""),
             },

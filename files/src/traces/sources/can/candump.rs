@@ -13,6 +13,7 @@ use crate::traces::notation::number;
 use crate::traces::options::Options;
 use crate::traces::piece::Nanos;
 use crate::traces::text_lines::as_shown;
+use crate::traces::words::split_at_byte;
 
 /// SocketCAN's mark on the identifier of an error frame.
 const ERROR_FLAG: u32 = 0x2000_0000;
@@ -98,13 +99,6 @@ impl Dialect for Candump {
         (self.has_pauses() && !self.adds_pauses)
             .then_some("the times fall, as those of `candump -td` do; record with -ta or -l")
     }
-}
-
-/// The text before the first `byte`, which is near, and the text after it.
-#[inline]
-fn split_at_byte(text: &str, byte: u8) -> Option<(&str, &str)> {
-    let at = text.bytes().position(|it| it == byte)?;
-    Some((&text[..at], &text[at + 1..]))
 }
 
 /// Reads `can0 123#00FF`.
