@@ -1,5 +1,7 @@
 //! What `check` and `generate` ask of a model, be it an automaton or a grammar.
 
+pub mod set;
+
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -10,32 +12,8 @@ use posigram_files::model::Document;
 use posigram_files::symbols::Symbols;
 use posigram_files::{files, memory};
 
+pub use self::set::{Language, Rejection};
 use crate::grammar;
-
-/// A set of traces.
-pub trait Language {
-    /// The names of its symbols.
-    fn symbols(&self) -> &Symbols;
-
-    /// Why `trace` is not in the set, or `None` if it is. The trace may hold symbols beyond
-    /// [`Self::symbols`], which nothing accepts.
-    fn rejection(&mut self, trace: &[Symbol]) -> Result<Option<Rejection>>;
-
-    /// A random trace of the set.
-    fn generate(&mut self, rng: &mut Pcg32) -> Result<Vec<Symbol>>;
-}
-
-/// Where a trace goes wrong.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rejection {
-    /// How many symbols are right: the index of the wrong one, or the length of a trace that ends
-    /// too early.
-    pub position: usize,
-    /// The symbols that are allowed there.
-    pub expected: Vec<Symbol>,
-    /// Whether a trace may end there.
-    pub may_end: bool,
-}
 
 /// Lends the automaton or the grammar at `path` to `work`.
 pub fn with<T>(path: &Path, work: impl FnOnce(&mut dyn Language) -> Result<T>) -> Result<T> {

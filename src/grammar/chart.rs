@@ -5,7 +5,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Grammar, NONE, Nonterminal};
+use super::rule::{NONE, Nonterminal};
+use super::rules::Grammar;
 use crate::Symbol;
 use crate::memory::{Arena, Cells};
 

@@ -2,8 +2,8 @@
 
 use rand_core::Rng;
 
-use super::rule::ENDLESS;
-use super::{Grammar, NONE, Rule, START};
+use super::rule::{ENDLESS, NONE, Rule, START};
+use super::rules::Grammar;
 use crate::memory::{Arena, Cells};
 use crate::{Error, Result, Symbol};
 

@@ -1,7 +1,8 @@
 //! Whether a grammar derives a word.
 
 use super::chart::Chart;
-use super::{Grammar, Nonterminal, START};
+use super::rule::{Nonterminal, START};
+use super::rules::Grammar;
 use crate::memory::{Arena, Cells};
 use crate::{Error, Result, Symbol};
 

@@ -1,7 +1,6 @@
 //! A grammar, as a sorted list of rules.
 
-use super::rule::ENDLESS;
-use super::{Nonterminal, Rule, START};
+use super::rule::{ENDLESS, Nonterminal, Rule, START};
 use crate::memory::Cells;
 use crate::{Error, Result, Symbol};
 

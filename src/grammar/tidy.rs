@@ -1,7 +1,7 @@
 //! Trimming, merging and numbering, so that a grammar reads well.
 
-use super::rules::{retain, sort};
-use super::{Grammar, NONE, Nonterminal, Rule, START};
+use super::rule::{NONE, Nonterminal, Rule, START};
+use super::rules::{Grammar, retain, sort};
 use crate::Result;
 use crate::memory::{Arena, Cells};
 

@@ -11,7 +11,7 @@ use posigram::learner::{Learner, Settings};
 use posigram::{Dfa, State, Symbol};
 use posigram_files::memory;
 
-use super::Sample;
+use super::sample::Sample;
 
 /// The draws that the forecast looks at, and the bytes for the default learner.
 const DRAWS: usize = 20_000;

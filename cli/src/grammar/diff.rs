@@ -14,7 +14,7 @@ use posigram_files::files;
 use posigram_files::symbols::Symbols;
 
 use crate::console::{self, count};
-use crate::language::Language;
+use crate::language::set::Language;
 
 /// How many starts of traces are tried in order of length, and the longest of them.
 const STARTS: usize = 20_000;

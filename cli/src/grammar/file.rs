@@ -8,10 +8,7 @@ use posigram_files::memory;
 use posigram_files::symbols::{Symbols, excerpt};
 use serde_json::Value;
 
-use super::model::Model;
-
-/// What stands between two symbols, unless a grammar says otherwise.
-pub const BLANK: &str = " ";
+use super::model::{BLANK, Model};
 
 /// One nonterminal a line. Symbols are quoted as in JSON, so none can pass for anything else.
 pub fn bnf(grammar: Grammar, symbols: &Symbols) -> String {

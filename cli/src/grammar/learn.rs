@@ -12,14 +12,13 @@ use posigram_files::symbols::{Symbols, excerpt};
 use posigram_files::traces::{Label, Traces};
 
 use super::ebnf;
-use super::file::BLANK;
-use super::model::Model;
+use super::model::{BLANK, Model};
 use super::oracle::{OnePerTrace, Oracle, Resident};
 use super::output::Outputs;
 use super::teacher::{Example, Teacher};
 use crate::console::{self, count};
 use crate::denis::two_digits;
-use crate::language::Language;
+use crate::language::set::Language;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -18,7 +18,7 @@ use serde_json::Value;
 
 pub use self::diff::diff;
 pub use self::learn::{Args, run};
-use crate::language::Language;
+use crate::language::set::Language;
 
 /// The grammar in a JSON document that has the key `rules`.
 pub fn load(document: &Value) -> Result<Box<dyn Language>> {

@@ -7,8 +7,10 @@ use posigram::{Error, Symbol};
 use posigram_files::memory;
 use posigram_files::symbols::Symbols;
 
-use super::file::BLANK;
-use crate::language::{Language, Rejection};
+use crate::language::set::{Language, Rejection};
+
+/// What stands between two symbols, unless a grammar says otherwise.
+pub const BLANK: &str = " ";
 
 /// The most memory that one trace may take.
 const LARGEST_BLOCK: usize = 1 << 30;

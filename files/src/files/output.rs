@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
 
 use super::draft::Draft;
-use super::{Lock, is_standard};
+use super::input::is_standard;
+use super::lock::Lock;
 
 /// How many links may lead to a file, as on Linux.
 const MAX_LINKS: usize = 40;

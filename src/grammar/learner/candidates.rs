@@ -10,12 +10,12 @@
 //! Within a tier they are in the order of the contexts. What is in use depends only on the earlier
 //! choices, so a choice can go on from its present candidate.
 
-use super::search::{CHOICES, Choice};
+use super::choice::{CHOICES, Choice};
+use super::settings::{Mode, Settings};
 use super::store::{List, Place};
 use super::table::Table;
 use super::test_words::{EMPTY, WordId};
-use super::{Mode, Settings};
-use crate::grammar::{NONE, Nonterminal, Rule, START};
+use crate::grammar::rule::{NONE, Nonterminal, Rule, START};
 use crate::memory::Cells;
 use crate::{Result, Symbol};
 

@@ -6,7 +6,7 @@ use super::queries::WORD;
 use super::records::{Record, SAMPLE};
 use super::store::{List, Place, Store};
 use super::test_words::{EMPTY, WordId};
-use crate::grammar::Nonterminal;
+use crate::grammar::rule::Nonterminal;
 use crate::memory::Cells;
 use crate::{Result, Symbol};
 

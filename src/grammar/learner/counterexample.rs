@@ -3,18 +3,16 @@
 use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
+use super::evidence;
 use super::hypothesis::{HYPOTHESIS, Hypothesis};
-use super::queries::{Asker, Judge, WORD};
+use super::queries::{Asker, Judge, WORD, check_word};
 use super::records::{COUNTEREXAMPLES, EXAMPLES, HELD_OUT, MEMBER, Record, Records, USED};
-use super::sampling::Examiner;
+use super::sampling::{CULPRIT, Examiner};
+use super::settings::Mode;
 use super::store::{List, Place};
 use super::table::Table;
-use super::{Mode, check_word, evidence};
-use crate::grammar::Rule;
+use crate::grammar::rule::Rule;
 use crate::{Error, Result, Symbol};
-
-/// The word that the hypothesis gets wrong.
-pub(super) const CULPRIT: List<Symbol> = List::new(Place::Culprit);
 
 /// The best hypothesis that was refuted, and the word that did it.
 pub(super) const BEST: List<Rule> = List::new(Place::Best);

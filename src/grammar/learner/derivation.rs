@@ -1,10 +1,12 @@
 //! The draft of a deterministic mode, run on a stack.
 
-use super::hypothesis::DRAFT;
 use super::store::{List, Place, Store};
-use crate::grammar::{NONE, Nonterminal, Rule};
+use crate::grammar::rule::{NONE, Nonterminal, Rule};
 use crate::memory::Cells;
 use crate::{Result, Symbol};
+
+/// The chosen rules, sorted. Their nonterminals are contexts, and they may read the end mark.
+pub(super) const DRAFT: List<Rule> = List::new(Place::Draft);
 
 /// The nonterminals that wait behind the one that is expected, the next one last.
 const STACK: List<Nonterminal> = List::new(Place::Stack);

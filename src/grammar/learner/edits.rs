@@ -4,10 +4,10 @@ use core::ops::Range;
 
 use rand_pcg::Pcg32;
 
+use super::choice::{CHOICES, Choice};
 use super::near_misses::{NearMisses, unmark};
 use super::queries::{Asker, WORD};
 use super::records::{EXAMPLES, RANDOM, Record, USED};
-use super::search::{CHOICES, Choice};
 use super::store::Store;
 use crate::grammar::generator::below;
 use crate::memory::Cells;

@@ -2,12 +2,12 @@
 //!
 //! The nonterminal's own context would not do: the hypothesis may derive that by other rules.
 
+use super::choice::{CHOICES, Choice};
 use super::queries::WORD;
-use super::search::{CHOICES, Choice};
 use super::store::{List, Place, Store};
 use super::table::Table;
 use super::test_words::{EMPTY, WordId};
-use crate::grammar::{NONE, Nonterminal};
+use crate::grammar::rule::{NONE, Nonterminal};
 use crate::memory::Cells;
 use crate::{Result, Symbol};
 

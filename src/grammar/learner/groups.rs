@@ -5,13 +5,13 @@
 //! a guess from a few examples. It splits when a counterexample tells two members apart, which
 //! leaves the table as true as it was.
 
-use super::counterexample::CULPRIT;
 use super::hypothesis::SCRATCH;
 use super::queries::{Asker, WORD};
 use super::records::{EXAMPLES, HELD_OUT, Record, USED};
+use super::sampling::CULPRIT;
 use super::store::{List, Place, Store};
 use super::table::Table;
-use crate::grammar::Rule;
+use crate::grammar::rule::Rule;
 use crate::grammar::rules::sort;
 use crate::memory::Cells;
 use crate::{Result, Symbol};

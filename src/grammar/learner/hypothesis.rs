@@ -1,20 +1,18 @@
 //! The grammar that the chosen rules make.
 
-use super::derivation::Derivation;
+use super::choice::CHOICES;
+use super::derivation::{DRAFT, Derivation};
 use super::queries::{Asker, END, spend};
-use super::search::CHOICES;
+use super::settings::{Mode, Settings};
 use super::store::{List, Place, Store};
-use super::{Mode, Settings};
-use crate::grammar::rules::{retain, sort};
+use crate::grammar::recognizer::Recognizer;
+use crate::grammar::rule::{NONE, Nonterminal, Rule, START};
+use crate::grammar::rules::{Grammar, retain, sort};
 use crate::grammar::tidy::{Pass, tidy, trim};
-use crate::grammar::{Grammar, NONE, Nonterminal, Recognizer, Rule, START};
 use crate::memory::{Arena, Cells, words};
 use crate::{Error, Result, Symbol};
 
-/// The chosen rules, sorted. Their nonterminals are contexts, and they may read the end mark.
-pub(super) const DRAFT: List<Rule> = List::new(Place::Draft);
-
-/// The same language as the caller sees it: tidy, and with no end mark.
+/// The language of the [`DRAFT`] as the caller sees it: tidy, and with no end mark.
 pub(super) const HYPOTHESIS: List<Rule> = List::new(Place::Hypothesis);
 
 /// The block that is lent to recognisers and generators.

@@ -8,6 +8,7 @@
 
 mod cache;
 mod candidates;
+mod choice;
 mod contexts;
 mod counterexample;
 mod derivation;
@@ -29,18 +30,20 @@ mod store;
 mod table;
 mod teacher;
 mod test_words;
+mod trials;
 
 pub use settings::{Accuracy, Budget, Mode, Partition, Report, Settings};
 pub use teacher::{Oracle, Source, Teacher};
 
 use self::cache::Cache;
-use self::counterexample::{BEST, CULPRIT, MISTAKE};
+use self::counterexample::{BEST, MISTAKE};
 use self::hypothesis::{HYPOTHESIS, Hypothesis};
-use self::queries::{Asker, Judge};
+use self::queries::{Asker, Judge, check_word};
 use self::records::{EXAMPLES, MEMBER, RANDOM};
 use self::run::Run;
+use self::sampling::CULPRIT;
 use self::store::Store;
-use super::Grammar;
+use super::rules::Grammar;
 use crate::limits::{HANDLE_BYTES, MAX_SYMBOL};
 use crate::memory::Arena;
 use crate::{Error, Result, Symbol};
@@ -256,9 +259,4 @@ impl<'a> Learner<'a> {
         report.peak_bytes = HANDLE_BYTES + store.peak;
         self.outcome.map(|_| ())
     }
-}
-
-/// Refuses a word with a symbol outside the alphabet.
-fn check_word(word: &[Symbol], symbols: u16) -> Result<()> {
-    if word.iter().all(|&symbol| symbol < symbols) { Ok(()) } else { Err(Error::SymbolOutOfRange) }
 }

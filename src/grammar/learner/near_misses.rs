@@ -2,14 +2,14 @@
 
 use core::ops::Range;
 
+use super::choice::{CHOICES, Choice};
 use super::frame::{Frame, halves};
 use super::queries::{Asker, WORD};
 use super::sampling::Examiner;
-use super::search::{CHOICES, Choice};
 use super::store::Store;
 use super::test_words::{EMPTY, WordId};
 use crate::Result;
-use crate::grammar::{NONE, Nonterminal, Rule};
+use crate::grammar::rule::{NONE, Nonterminal, Rule};
 use crate::memory::Cells;
 
 /// The most symbols that are spliced into a word, and that they replace.

@@ -1,8 +1,9 @@
 //! Membership queries, and the budgets that they and the learner's own work are charged to.
 
 use super::cache::{Cache, Lookup};
+use super::settings::{Accuracy, Budget, Mode, Report};
 use super::store::{List, Place, Store};
-use super::{Accuracy, Budget, Mode, Oracle, Report, Source, Teacher};
+use super::teacher::{Oracle, Source, Teacher};
 use crate::{Error, Result, Symbol};
 
 /// The word to ask about next.
@@ -120,4 +121,9 @@ pub(super) fn spend(spent: &mut u64, amount: u64, limit: u64) -> Result<()> {
     let fits = amount <= limit.saturating_sub(*spent);
     *spent = if fits { *spent + amount } else { limit };
     if fits { Ok(()) } else { Err(Error::BudgetSpent) }
+}
+
+/// Refuses a word with a symbol outside the alphabet.
+pub(super) fn check_word(word: &[Symbol], symbols: u16) -> Result<()> {
+    if word.iter().all(|&symbol| symbol < symbols) { Ok(()) } else { Err(Error::SymbolOutOfRange) }
 }

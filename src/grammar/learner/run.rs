@@ -1,15 +1,17 @@
 //! One call to learn: the main loop, and the turns that the modes take.
 
-use super::counterexample::{CULPRIT, Critic, confirm};
+use super::counterexample::{Critic, confirm};
 use super::groups::{self, LEADERS};
 use super::hypothesis::Hypothesis;
 use super::queries::{Asker, WORD, spend};
 use super::records::{EXAMPLES, RANDOM};
 use super::sample::Sample;
+use super::sampling::CULPRIT;
 use super::search::{Outcome, Search};
+use super::settings::{Mode, Settings};
+use super::shrink;
 use super::table::Table;
 use super::test_words::{EMPTY, WordId};
-use super::{Mode, Settings, shrink};
 use crate::{Error, Result};
 
 /// The queries and steps of the first turn in [`Mode::Auto`].

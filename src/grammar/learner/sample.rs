@@ -1,12 +1,12 @@
 //! The sample U: members of the language, which the contexts are cut from.
 
-use super::Mode;
 use super::contexts::{CONTEXTS, Context};
 use super::queries::WORD;
 use super::records::{Record, SAMPLE};
+use super::settings::Mode;
 use super::table::Table;
 use super::test_words::EMPTY;
-use crate::grammar::{NONE, Nonterminal};
+use crate::grammar::rule::{NONE, Nonterminal};
 use crate::memory::Cells;
 use crate::{Error, Result, Symbol};
 

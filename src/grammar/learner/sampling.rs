@@ -5,14 +5,15 @@
 
 use rand_pcg::Pcg32;
 
-use super::counterexample::CULPRIT;
 use super::hypothesis::{HYPOTHESIS, Hypothesis};
-use super::near_misses::NearMisses;
-use super::queries::{Judge, WORD};
+use super::queries::{Judge, WORD, check_word};
+use super::store::{List, Place};
 use super::table::Table;
-use super::{Accuracy, check_word};
-use crate::grammar::Generator;
-use crate::{Error, Result};
+use crate::grammar::generator::Generator;
+use crate::{Error, Result, Symbol};
+
+/// The word that the hypothesis gets wrong.
+pub(super) const CULPRIT: List<Symbol> = List::new(Place::Culprit);
 
 /// Compares the hypothesis with the oracle, and keeps the shortest mistake in [`CULPRIT`].
 pub(super) struct Examiner<'t, 'r, 'a> {
@@ -26,39 +27,6 @@ pub(super) struct Examiner<'t, 'r, 'a> {
 }
 
 impl Examiner<'_, '_, '_> {
-    /// Looks for a word that the hypothesis gets wrong. It is the shortest of the first trial that
-    /// finds one. The cheap trials come first. They are charged to the budget, but not to the turn.
-    pub(super) fn test(&mut self, accuracy: Accuracy) -> Result<bool> {
-        let report = &mut *self.table.asker.report;
-        (report.own_words, report.near_misses) = (0, 0);
-        let size = accuracy.test_size(*self.tests + 1)?;
-        let trials: [fn(&mut Self, u64) -> Result<()>; 11] = [
-            Self::try_examples,
-            |examiner, _| examiner.try_answers(true),
-            |examiner, _| examiner.try_answers(false),
-            |examiner, _| NearMisses(examiner).try_splices(),
-            |examiner, _| NearMisses(examiner).try_grafts(),
-            |examiner, _| NearMisses(examiner).try_rivals(),
-            |examiner, _| NearMisses(examiner).try_pumping(),
-            |examiner, _| NearMisses(examiner).try_other_symbols(),
-            Self::try_own_words,
-            |examiner, size| NearMisses(examiner).try_changes(size),
-            |examiner, size| NearMisses(examiner).try_changed_examples(size),
-        ];
-        let turn = self.table.asker.interrupt_turn();
-        for trial in trials {
-            if !self.refuted {
-                trial(self, size)?;
-            }
-        }
-        let asker = &mut self.table.asker;
-        // Only a test that drew words has had a chance to pass by luck.
-        let is_random = asker.report.own_words > 0 || matches!(asker.judge, Judge::Source(..));
-        *self.tests += u64::from(is_random);
-        asker.begin_turn(turn);
-        Ok(self.refuted)
-    }
-
     /// Keeps [`WORD`] if it is the shortest so far that the hypothesis gets wrong. The oracle is
     /// asked unless it has a `label`.
     pub(super) fn examine(&mut self, label: Option<bool>) -> Result<()> {
@@ -74,7 +42,7 @@ impl Examiner<'_, '_, '_> {
         Ok(())
     }
 
-    fn try_examples(&mut self, size: u64) -> Result<()> {
+    pub(super) fn try_examples(&mut self, size: u64) -> Result<()> {
         for _ in 0..size {
             let Judge::Source(source, _) = &mut self.table.asker.judge else { break };
             let word = source.draw()?;
@@ -88,7 +56,7 @@ impl Examiner<'_, '_, '_> {
     }
 
     /// Tries the words to which the oracle has already given this `answer`.
-    fn try_answers(&mut self, answer: bool) -> Result<()> {
+    pub(super) fn try_answers(&mut self, answer: bool) -> Result<()> {
         let (mut entry, cache) = (0, self.table.asker.cache);
         while let Some(given) = cache.read(self.table.asker.store, &mut entry, WORD)? {
             if given == answer {
@@ -98,7 +66,7 @@ impl Examiner<'_, '_, '_> {
         Ok(())
     }
 
-    fn try_own_words(&mut self, size: u64) -> Result<()> {
+    pub(super) fn try_own_words(&mut self, size: u64) -> Result<()> {
         for _ in 0..size {
             if !self.generate()? {
                 break;

@@ -13,53 +13,16 @@
 //! Under a partition a candidate can also clash with an earlier choice. Then the search goes back
 //! to the latest choice that is to blame, which makes it complete but not polynomial.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::Settings;
 use super::candidates::Candidates;
+use super::choice::{Blame, CHOICES, Choice};
 use super::sample::Sample;
-use super::store::{List, Place, Store};
+use super::settings::Settings;
+use super::store::Store;
 use super::table::Table;
 use super::test_words::{EMPTY, WordId};
 use crate::Result;
-use crate::grammar::{NONE, Nonterminal, Rule, START};
+use crate::grammar::rule::{NONE, Nonterminal, Rule, START};
 use crate::memory::Cells;
-
-/// The chosen rules, oldest first.
-pub(super) const CHOICES: List<Choice> = List::new(Place::Choices);
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Choice {
-    pub(super) rule: Rule,
-    /// The word that it was chosen to cover.
-    pub(super) goal: WordId,
-    /// The earlier choices that ruled out some of the candidates before it.
-    pub(super) blame: Blame,
-}
-
-/// A set of choices, by their place in the list. The top bit stands for all from there on.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, packed(4))]
-pub(super) struct Blame(u64);
-
-impl Blame {
-    const TOP: usize = 63;
-
-    pub(super) fn add(&mut self, choice: usize) {
-        self.0 |= 1 << choice.min(Self::TOP);
-    }
-
-    /// Takes out the latest choice, of the `count` that there are.
-    fn take_latest(&mut self, count: usize) -> Option<usize> {
-        let bit = { self.0 }.checked_ilog2()? as usize;
-        let latest = if bit == Self::TOP { count - 1 } else { bit };
-        if latest == bit {
-            self.0 &= !(1 << bit);
-        }
-        Some(latest)
-    }
-}
 
 /// How a search ended.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! What a caller chooses, and what the learner reports.
 
-use crate::grammar::Rule;
+use crate::grammar::rule::Rule;
 use crate::{Error, Result};
 
 /// The class of languages to search.

@@ -2,15 +2,15 @@
 
 use core::ops::Range;
 
-use super::counterexample::{self, CULPRIT};
-use super::derivation::Derivation;
+use super::counterexample::{self};
+use super::derivation::{DRAFT, Derivation};
 use super::groups;
-use super::hypothesis::DRAFT;
 use super::queries::{Asker, WORD};
-use super::sampling::Examiner;
+use super::sampling::{CULPRIT, Examiner};
 use super::store::{List, Place, Store};
 use super::test_words::WordId;
-use crate::grammar::{NONE, Nonterminal, Recognizer, START};
+use crate::grammar::recognizer::Recognizer;
+use crate::grammar::rule::{NONE, Nonterminal, START};
 use crate::memory::Cells;
 use crate::{Error, Result, Symbol};
 

@@ -1,12 +1,12 @@
 //! The table T over contexts and test words. A cell is filled when it is first needed.
 
-use super::Mode;
 use super::contexts::CONTEXTS;
 use super::queries::{Asker, END};
+use super::settings::Mode;
 use super::store::{List, Place};
 use super::test_words::{EMPTY, TEST_WORDS, WordId};
 use crate::Result;
-use crate::grammar::{NONE, Nonterminal, Rule};
+use crate::grammar::rule::{NONE, Nonterminal, Rule};
 use crate::memory::Cells;
 
 /// For each test word, two bits for each context: whether the cell is filled, and its value.

@@ -3,7 +3,7 @@
 //! An error from any of them ends the learning and comes back unchanged. The one meant for that is
 //! [`crate::Error::TeacherFailed`].
 
-use crate::grammar::Grammar;
+use crate::grammar::rules::Grammar;
 use crate::{Result, Symbol};
 
 /// Answers membership queries. A closure from a word to a `bool` is an oracle that cannot fail.
