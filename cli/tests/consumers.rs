@@ -22,7 +22,8 @@ fn openfst_compiles_our_text_and_finds_the_same_language() {
     if !is_installed(Command::new("sh").args(["-c", "command -v fstcompile"])) {
         return;
     }
-    let awkward = chain(["a b", "<eps>", "7", "two\nlines", "é"].into_iter().map(String::from));
+    let awkward =
+        chain(["a b", "<eps>", "0", "7", "two\nlines", "é"].into_iter().map(String::from));
     let folder = Folder::with(&[("t.txt", SMTP), ("awkward.json", &awkward)]);
     let shell = |script: &str| Run::of(folder.program("sh").args(["-ec", script]));
     let compile = |name: &str| {

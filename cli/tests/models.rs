@@ -313,6 +313,7 @@ fn a_faulty_model_is_refused_with_its_cause() {
     refused(dfa("p -> p [label=<<b>x</b>>]"), "HTML markup");
     refused(dfa("s -> q"), "two start states");
     refused("0\t1\t<eps>\n1\n", "fstrmepsilon");
+    refused("0\t1\t7\n1\t2\t0\n2\n", "fstrmepsilon");
     refused("0\t1\ta\n0\t0\ta\n1\n", "line 2");
     refused("digraph { __start0 -> a; a [shape=doublecircle]", "cut off");
 

@@ -34,5 +34,5 @@ pub fn write_symbols(model: &Model, out: &mut Out) {
 fn label<'o, 'w>(model: &Model, symbol: Symbol, out: &'o mut Out<'w>) -> &'o mut Out<'w> {
     let name = model.name(symbol);
     name.chars().for_each(|letter| out.visible(letter, true, |out, shown| _ = out.letter(shown)));
-    out.text_if(matches!(&*name, EPSILON | "@0@"), "␀")
+    out.text_if(matches!(&*name, EPSILON | "0" | "@0@"), "␀")
 }

@@ -26,6 +26,13 @@ pub fn read(text: &str) -> Result<Model> {
         .filter_map(|(_, fields)| fields.get(2..))
         .filter(|labels| !labels.is_empty())
         .collect();
+    // Without a table of symbols, OpenFst prints numbers, and 0 is its empty label.
+    ensure!(
+        !arcs.iter().all(|labels| is_state(labels[0]))
+            || arcs.iter().all(|labels| labels[0] != "0"),
+        "an edge has the label 0, which is the empty one; run fstrmepsilon and fstdeterminize \
+         first, or write `0␀` if it is a name"
+    );
     let has_outputs = has_outputs(&arcs)?;
     let mut draft = Draft::default();
     for (line, fields) in &lines {
