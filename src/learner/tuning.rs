@@ -100,16 +100,62 @@ tuned! {
     DEPTH = 8, without 2;
     /// A branch also ends when it has less than one in so many of the passages.
     RAREST = 200, without 20;
-    /// The most audits under one criterion.
-    ROUNDS = 6, without 1;
+    /// The cells of the smallest suffix tree.
+    FEWEST_CELLS = 24, without 4;
+    /// The effort that the budget allows for each cell of each edge's tree.
+    CELL_EFFORT = 128, without 1;
     /// In steps for each factor of e. An edge is tested again when a weight has moved a step.
     NEWS = 32, without 1000;
-    /// The work for each byte of text that the audits under one criterion may take.
-    EFFORT = 60, without 100_000;
+
+    // The phases.
+
+    /// The most rounds of audits in a phase.
+    ROUNDS = 6, without 1;
+    /// A round makes headway if it lowers the cost by one part in so many.
+    HEADWAY = 1024, without 1 << 30;
+    /// A phase by rates ends after so many rounds in a row that make none.
+    PATIENCE = 2, without 100;
+    /// In percent. The phase by support is undone if it raises the cost by more.
+    TOLERANCE = 50, without 1000;
+    /// The same for long traces. If their audits do not settle, they must also cost this much less than
+    /// their pairs.
+    LONG_TOLERANCE = 10, without 0;
+    /// The effort for each byte of text that the audits of a phase may take.
+    EFFORT = 60, without 10_000;
+    /// A growth that has taken so many such budgets is finished by guessing.
+    LATE = 8, without 1000;
+    /// The effort for each byte of text that an audit spends on stale weights, before it renews them.
+    RENEWAL = 8, without 0;
+    /// The rough phase has so many times the rounds and the budget of the others.
+    ROUGH = 6, without 0;
+    /// Beside wide states it has so many times that budget again.
+    DEAR = 4, without 1;
+    /// The passages that a rough audit looks at. More would tell every mixture from every other.
+    ROUGH_SAMPLE = 128, without 1000;
+    /// A rough round adds at most one state for so many, and as many more.
+    BIRTHS = 4, without 10_000;
+
+    // The stages.
+
     /// In KiB. A text of up to this size has that size's budget, and is taken in one stage.
     SMALL_TEXT = 320, without 1 << 20;
+    /// In KiB. A longer text has no greater budget for its audits.
+    LARGE_TEXT = 512, without 1 << 20;
+    /// In KiB. The first stage of long traces.
+    LONG_TEXT = 96, without 1 << 20;
+    /// Each stage has so many times the traffic of the one before, or half as many for long traces.
+    GROWTH = 8, without 256;
+    /// In bytes. A stage has at least this much of each long trace.
+    SHORT_TRACE = 1024, without 0;
     /// In bytes of text for each edge. A stage with less is no good start for the next.
     THICK = 128, without 0;
+    /// If the rarest edge has this weight in one stage, it is not thin in the next.
+    SATURATED = 4, without 1 << 30;
+    /// In bytes, a power of two. A long trace that waits is picked up again this far on, and twice as
+    /// far with each replay.
+    STRETCH = 64, without 2;
+    /// In bytes. Once it has come to this, no trace waits any more.
+    LONGEST_STRETCH = 1000, without 1 << 30;
 
     // Repeats and noise.
 

@@ -15,6 +15,7 @@ pub(super) struct Meter {
     left: i32,
     /// The work since the meter was made, as it will be when `left` is zero.
     granted: u64,
+    effort: u64,
 }
 
 impl Meter {
@@ -26,11 +27,20 @@ impl Meter {
 
     /// Counts from zero again.
     pub(super) fn restart(&mut self) {
-        self.granted = self.left as u64;
+        (self.granted, self.effort) = (self.left as u64, 0);
     }
 
     pub(super) fn charge(&mut self, work: u32) {
         self.left = self.left.wrapping_sub(work as i32);
+    }
+
+    /// Adds to the effort, by which inference keeps to its budgets. Unlike a charge, that can change a model.
+    pub(super) fn spend(&mut self, effort: u32) {
+        self.effort += u64::from(effort);
+    }
+
+    pub(super) fn effort(&self) -> u64 {
+        self.effort
     }
 
     /// Charges one unit, unless the meter has run out.

@@ -62,7 +62,7 @@ fn a_start_that_comes_only_once_is_learned_in_either_order() {
 
 #[test]
 fn gaps_make_no_edges() {
-    for (seed, length) in [(1, 2000), (2, 300)] {
+    for (seed, length) in [(1, 2000), (2, 300), (3, 40)] {
         let machine = endless(10, 3, 8, seed);
         let events = stream(machine, 12_000, seed);
         let recordings = Vec::from_iter(events.chunks(length).map(|piece| piece[3..].to_vec()));
@@ -80,6 +80,12 @@ fn senders(lengths: &[usize]) -> (Vec<Vec<Symbol>>, BTreeSet<Vec<Symbol>>) {
         words.extend(words_of(machine, 3).into_iter().map(own));
     }
     (recordings, words)
+}
+
+#[test]
+fn senders_with_their_own_symbols_are_learned_as_if_alone() {
+    let (recordings, words) = senders(&[[5000, 600, 1500]; 14].concat());
+    assert_eq!(words_of(learned(&recordings), 3), words);
 }
 
 #[test]

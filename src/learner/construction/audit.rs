@@ -18,7 +18,7 @@ pub(in crate::learner) struct Audit {
     pub is_later_stage: bool,
     /// This audit has turned an edge, and some audit has.
     pub has_turned: bool,
-    pub has_ever_turned: bool,
+    has_ever_turned: bool,
     /// There has been a change that the weights do not show.
     pub is_stale: bool,
     /// The weights are about to grow by this power of two.
@@ -62,6 +62,15 @@ impl Audit {
         edge.has(mark::FRESH) && (has_grown || luck + ln(edge.past) < ln(edge.weight))
     }
 
+    pub fn note_turn(&mut self) {
+        (self.has_turned, self.has_ever_turned, self.is_stale) = (true, true, true);
+    }
+
+    /// Notes how things stand with an edge that has just been decided.
+    pub fn stamp(&self, index: u32, work: &mut Workspace) {
+        work.graph.edge_mut(index).stamp = stamp(work.graph.edge(index), self.criterion, work);
+    }
+
     /// Goes on to select the edges whose passages the next replay lists: the next ones of the audit,
     /// as far as there is room for their samples. It says whether all have been seen.
     pub fn select(&mut self, work: &mut Workspace, brief: &Brief) -> bool {
@@ -93,7 +102,7 @@ impl Audit {
 }
 
 /// A byte that stands for the criterion and for the weights around an edge. It is never zero.
-pub(in crate::learner) fn stamp(edge: &Edge, criterion: Criterion, work: &Workspace) -> u8 {
+fn stamp(edge: &Edge, criterion: Criterion, work: &Workspace) -> u8 {
     // Once the sample is full, more passages are no news.
     let (most, node) = (work.tree.suffixes.len(), work.graph.node(edge.target));
     let level = |weight: u32, most: u32| (ln(weight.min(most)) * NEWS.get()) as u32 / NAT as u32;

@@ -13,7 +13,7 @@ use crate::State;
 use crate::learner::statistics::nats::{Nats, ln};
 use crate::learner::statistics::support::surprise;
 use crate::learner::statistics::{Criterion, Thresholds};
-use crate::learner::store::graph::{Graph, NOWHERE, ORIGIN, signature};
+use crate::learner::store::graph::{Graph, NOWHERE, ORIGIN, mark, signature};
 use crate::learner::tuning::*;
 use crate::learner::work::Meter;
 
@@ -33,6 +33,18 @@ enum Step {
     Screen,
 }
 
+/// How a choice is to be made.
+pub(super) struct Rules {
+    pub criterion: Criterion,
+    /// The most cells in the suffix tree, and passages in its sample.
+    pub cells: u32,
+    pub sample: u32,
+    /// The budget is spent, so once some state will do, only near perfect matches are tried.
+    pub is_hurried: bool,
+    /// There is room for a new state, but none is to be made for now.
+    pub is_rationed: bool,
+}
+
 #[derive(Clone, Copy, Debug, Zeroable)]
 pub(in crate::learner) struct Choose {
     step: Step,
@@ -40,8 +52,8 @@ pub(in crate::learner) struct Choose {
     only_absorbs: bool,
     /// No new state can be made, so a refuted one must do.
     is_forced: bool,
-    /// The budget is spent, so once some state will do, only near perfect matches are tried.
-    pub is_hurried: bool,
+    is_hurried: bool,
+    is_rationed: bool,
     /// The hub, unless it may be chosen.
     barred: State,
     /// The edge's target so far.
@@ -49,8 +61,8 @@ pub(in crate::learner) struct Choose {
     /// The state that is tried first, since it is likely to win and so to cut the others short.
     favourite: State,
     candidate: Candidate,
-    pub best: Candidate,
-    pub compare: Compare,
+    best: Candidate,
+    compare: Compare,
     next: u32,
     /// The weight of the sample.
     pub sample: u32,
@@ -68,12 +80,13 @@ pub(in crate::learner) struct Choose {
 }
 
 impl Choose {
-    pub fn start(
+    pub(super) fn start(
         &mut self,
         index: u32,
-        (criterion, most_cells): (Criterion, u32),
+        rules: &Rules,
         work: &mut Workspace,
         brief: &Brief,
+        meter: &mut Meter,
     ) {
         *self = Self::zeroed();
         let edge = work.graph.edge(index);
@@ -81,14 +94,23 @@ impl Choose {
         (self.present, self.favourite) = (edge.target, edge.source);
         // Rates drift, so they are compared only within one log.
         let heeds_rates = edge.past == 0 && !edge.is_entry();
-        self.compare.criterion = if heeds_rates { criterion } else { Criterion::Support };
+        self.compare.criterion = if heeds_rates { rules.criterion } else { Criterion::Support };
         self.only_absorbs = edge.is_entry() && edge.target != NOWHERE;
-        self.is_forced = brief.is_crowded(&work.graph);
+        (self.is_forced, self.is_hurried) = (brief.is_crowded(&work.graph), rules.is_hurried);
         if work.graph.sizes.is_stream && !self.is_forced {
             self.barred = work.graph.hub();
             self.compare.needs_overlap = work.graph.sizes.widest <= WIDE.count();
         }
-        self.gather.start(edge, work.passages.heads.get(index), most_cells, &mut work.tree);
+        self.is_rationed = rules.is_rationed && !self.is_forced;
+        self.is_forced |= self.is_rationed;
+        meter.charge(8 + work.tree.slots.len() / 64);
+        meter.spend(64);
+        self.gather.start(
+            edge,
+            work.passages.heads.get(index),
+            (rules.cells, rules.sample),
+            &mut work.tree,
+        );
     }
 
     /// Does a little, and says whether the choice is made.
@@ -104,6 +126,7 @@ impl Choose {
             }
             Step::Clear | Step::Vote | Step::Next if is_left => {
                 meter.charge(3);
+                meter.spend(3);
                 self.visit_states(work);
             }
             Step::Clear => (self.step, self.next) = (Step::Vote, 1),
@@ -135,6 +158,27 @@ impl Choose {
             }
         }
         false
+    }
+
+    /// Turns the edge to the best state, or if every state is refuted, to a new one. It gives the edge's
+    /// number and its old target.
+    pub fn apply(&self, graph: &mut Graph) -> (u32, State) {
+        let (index, best) = (self.compare.edge, self.best);
+        let edge = *graph.edge(index);
+        // An edge gains nothing by leaving a state that it has nearly to itself.
+        let stays = edge.target != NOWHERE
+            && (edge.is_entry() || edge.total() >= graph.node(edge.target).total() / 4 * 3);
+        let (target, is_forced) = match best.rank {
+            Rank::Stands | Rank::Absorbs => (best.state, false),
+            Rank::Refuted if self.is_rationed => (best.state, false),
+            _ if stays => (edge.target, false),
+            Rank::Refuted => (best.state, true),
+            Rank::Absent => (graph.new_state(), false),
+        };
+        let turned = graph.edge_mut(index);
+        turned.target = if target == NOWHERE { edge.source.max(1) } else { target };
+        turned.marks = edge.marks & !mark::FORCED | (u8::from(is_forced) * mark::FORCED);
+        (index, edge.target)
     }
 
     /// Takes what is needed from the first row of the tree. `risk` is ln(1/δ).

@@ -86,6 +86,7 @@ impl Compare {
         if self.needs_overlap && self.cell == ROOT && root.state != root.present && row.is_apart() {
             return Some(false);
         }
+        meter.spend(4 + u32::from(is_telling) * PAIR_WORK * row.summary.listed);
         if is_telling {
             meter.charge(PAIR_WORK * row.summary.listed);
             let fit = fit(row, self.criterion, ln(graph.sizes.widest * 2));
@@ -126,6 +127,7 @@ impl Compare {
     fn run_down(&mut self, work: &mut Workspace, meter: &mut Meter) {
         if self.weight > 0 {
             work.text.charge(1, meter);
+            meter.spend(2);
             let weight = core::mem::take(&mut self.weight);
             let Some(symbol) = next_symbol(&work.text, &mut self.place) else { return };
             self.reached = work.tree.reach(self.reached, symbol);

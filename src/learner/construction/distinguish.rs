@@ -43,6 +43,7 @@ impl Distinguish {
         work.row.summary.totals.theirs = self.list(other, one, work, false);
         work.row.summary.fair = u32::MAX;
         meter.charge(4 + PAIR_WORK * work.row.summary.listed);
+        meter.spend(4 + PAIR_WORK * work.row.summary.listed);
         let enough = surprise + if self.done == 0 { 0 } else { DECISIVE.nats() };
         let mut values = EValues::zeroed();
         values.add(&work.row, enough);

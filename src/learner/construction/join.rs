@@ -74,6 +74,7 @@ impl Join {
                                 (0, graph.sizes.states, u32::from(ORIGIN) + 1);
                         }
                         self.symbols += 1;
+                        meter.spend(self.runs + 1);
                     }
                     Token::Pause | Token::Resume => {}
                 }

@@ -39,6 +39,7 @@ impl Locate {
     /// Works until the meter runs out, and gives the state once it is known.
     pub fn run(&mut self, text: &Text, graph: &Graph, meter: &mut Meter) -> Option<State> {
         while meter.tick() {
+            meter.spend(1);
             if self.runs[1] != ORIGIN {
                 text.charge(2, meter);
                 if let Some(wins) = self.read(text, graph) {

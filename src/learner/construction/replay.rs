@@ -9,37 +9,16 @@ use bytemuck::{Pod, Zeroable};
 use super::join::{Care, Join};
 use super::locate::Locate;
 use super::passages::Passage;
+use super::stage::{ALL, Stage, part};
 use super::weights::Weights;
 use super::workspace::Workspace;
 use crate::learner::array::NONE;
 use crate::learner::store::graph::{BEGIN, END, Edge, NOWHERE, ORIGIN, mark};
 use crate::learner::store::record::{Header, Kind};
 use crate::learner::store::token::Token;
+use crate::learner::tuning::*;
 use crate::learner::work::{Meter, raise, scatter};
 use crate::{State, Symbol};
-
-/// A whole share of the traffic, in the units of [`Selection::share`].
-pub(in crate::learner) const ALL: u32 = 1 << 10;
-
-/// So many shares of a number.
-pub(in crate::learner) fn part(whole: u32, share: u32) -> u32 {
-    whole / ALL * share + whole % ALL * share / ALL
-}
-
-/// Which traffic is replayed, and how.
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub(in crate::learner) struct Selection {
-    /// The traces are few and long.
-    pub is_long: bool,
-    /// The share of the traces, or if they are long, of the text. Zero to make no edges, and to count
-    /// each passage that has come since the last compaction.
-    pub share: u32,
-    /// When a trace that waits is released, it runs on until its place has all of these bits. From
-    /// there it is joined again at once, so that all of a long trace is evidence.
-    pub stretch: u32,
-    /// The events from this place on are tried.
-    pub tried_from: u32,
-}
 
 /// What was tried, and how much of it was rejected.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -67,22 +46,23 @@ pub(in crate::learner) struct Findings {
     pub score: Score,
 }
 
-impl Findings {
-    /// Whether all traffic has been counted. When time is up, or the graph is full, what is still
-    /// missing may never be, and counts as unplaced.
-    pub fn is_complete(&mut self, is_late: bool) -> bool {
-        if is_late && (self.unplaced > 0 || self.has_joined) {
-            raise(&mut self.unplaced, self.unlisted);
-            return true;
-        }
-        self.unlisted == 0 && !(self.has_waited && self.has_joined)
-    }
+/// What a trace does at an edge that has no target.
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[repr(u8)]
+pub(super) enum Manner {
+    Wait,
+    /// It leads the edge to where the symbol led last, or else to a new state.
+    Guess,
+    /// The same, and the reserve keeps its room. From no edges at all, that gives the graph of pairs.
+    Pairs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 #[repr(u8)]
 enum Step {
     Header,
+    /// Find where a long trace ends.
+    Measure,
     Walk,
     Skip,
     /// Pass over the symbols up to `until`, and join the trace after them.
@@ -107,7 +87,15 @@ pub(in crate::learner) struct Replay {
     state: u32,
     passage: Passage,
     edge: u32,
-    pub selection: Selection,
+    pub(super) stage: Stage,
+    pub(super) manner: Manner,
+    /// When a trace that waits is released, it runs on until its place has all of these bits. From
+    /// there it is joined again at once, so that all of a long trace is evidence.
+    stretch: u32,
+    /// The events from this place on are tried. The record ends at `end`, if that is known.
+    tried_from: u32,
+    most_states: u32,
+    end: u32,
     pub findings: Findings,
     /// No symbol is taken that ends after `limit`.
     limit: u32,
@@ -124,9 +112,46 @@ pub(in crate::learner) struct Replay {
 
 impl Replay {
     /// Begins with the first record.
-    pub fn start(&mut self, edges: u32) {
+    pub fn start(&mut self, most_states: u32, work: &mut Workspace, meter: &mut Meter) {
+        let edges = work.graph.sizes.edges;
+        self.most_states = most_states;
+        meter.spend(3 * edges);
+        if self.manner != Manner::Wait {
+            meter.charge(work.tree.slots.len() / 64);
+            work.tree.slots.clear();
+        }
         (self.step, self.is_releasing, self.passage.place) = (Step::Header, false, 0);
         (self.findings, self.first_new) = (Findings::zeroed(), edges);
+        if self.stage.untried > 0 && self.stage.is_long {
+            // A trial does not see the events of a stretch.
+            self.stretch = 7;
+        }
+    }
+
+    pub(super) fn set_stage(&mut self, stage: Stage) {
+        (self.stage, self.stretch) =
+            (stage, if stage.is_long { STRETCH.count() - 1 } else { u32::MAX });
+    }
+
+    /// Whether all traffic has been counted. If not, the next replay gets further.
+    pub(super) fn is_whole(&mut self, is_waiting: bool, is_late: bool) -> bool {
+        let Findings { unlisted, has_waited, has_joined, .. } = self.findings;
+        if !is_waiting && unlisted == 0 && !(has_waited && has_joined) {
+            self.manner = Manner::Wait;
+            self.set_stage(self.stage);
+            return true;
+        } else if is_late || self.stage.is_long && self.stretch >= LONGEST_STRETCH.count() {
+            self.manner = Manner::Guess;
+        }
+        self.stretch = self.stretch << 1 | (STRETCH.count() - 1);
+        false
+    }
+
+    /// The score of the replay that has just ended, if it was a trial.
+    pub(super) fn end_trial(&mut self) -> Option<Score> {
+        let (mut score, share) = (self.findings.score, core::mem::take(&mut self.stage.untried));
+        score.traces[0] = part(score.traces[0], share).max(score.traces[1]);
+        (share > 0).then_some(score)
     }
 
     /// Lets the traces that wait at an edge go on, now that it has a target.
@@ -150,28 +175,41 @@ impl Replay {
                 (self.entry, self.edge) = (self.waiting, self.released);
                 self.passage = *work.passages.read(&mut self.waiting);
                 self.state = work.graph.edge(self.released).target.into();
-                self.limit =
-                    self.last_place(text.len()).min(self.passage.place | self.selection.stretch);
+                self.limit = self.passage.place | self.stretch;
                 self.step = Step::Walk;
             }
             Step::Walk => {
+                let from = self.passage.place;
                 while self.step == Step::Walk && meter.is_running() {
                     work.text.charge(1, meter);
                     self.step = self.walk(work);
                 }
+                meter.spend(2 * (self.passage.place - from));
                 if self.is_releasing && self.step != Step::Walk {
                     self.step = Step::Release;
                 }
             }
             Step::Header => {
-                (self.limit, self.entry) = (self.last_place(text.len()), NONE);
-                if self.passage.place >= self.limit {
+                if self.passage.place >= text.len() {
                     return true;
                 }
                 text.charge(3, meter);
-                self.step = self.begin(work, weights);
+                meter.spend(3);
+                self.step = self.read_header(work, weights);
             }
-            Step::Skip | Step::Leave if *place > self.limit => return true,
+            Step::Measure => {
+                text.charge(1, meter);
+                if self.end == text.len() || text.skip(&mut self.end) {
+                    let length = self.end - *place;
+                    let front = |share| *place + Stage::front(length, share);
+                    self.tried_from = front(ALL - self.stage.untried);
+                    self.limit = front(self.stage.share);
+                    self.step = self.begin(work);
+                }
+            }
+            Step::Skip | Step::Leave if *place > self.limit => {
+                (*place, self.step) = (self.end, Step::Header)
+            }
             Step::Skip => {
                 text.charge(1, meter);
                 if text.skip(place) {
@@ -207,20 +245,18 @@ impl Replay {
         false
     }
 
-    /// The place at which the selected text ends.
-    fn last_place(&self, length: u32) -> u32 {
-        if self.selection.is_long { part(length, self.selection.share) } else { length }
-    }
-
-    fn begin(&mut self, work: &mut Workspace, weights: &Weights) -> Step {
-        let luck = scatter(!self.passage.place) >> 22;
+    fn read_header(&mut self, work: &mut Workspace, weights: &Weights) -> Step {
+        let is_last = self.passage.place == weights.last;
+        (self.limit, self.entry) = (u32::MAX, NONE);
+        let luck = scatter(!self.passage.place) >> 16;
         self.header.read(&work.text, &mut self.passage.place);
-        let (header, share) = (&self.header, self.selection.share);
+        let (header, share) = (&self.header, self.stage.share);
         let (mut weight, mut marks) = (header.count, mark::FRESH);
         if share > 0 {
             weight = weights.of(header);
-            if !self.selection.is_long && header.kind != Kind::Bad {
-                weight = (weight * share + luck) / ALL;
+            if !self.stage.is_long && header.kind != Kind::Bad {
+                weight = ((u64::from(weight) * u64::from(share) + u64::from(luck)) / u64::from(ALL))
+                    as u32;
             }
             if weight == 0 {
                 return Step::Skip;
@@ -238,9 +274,18 @@ impl Replay {
         self.passage.pause(header.is_paused);
         (self.state, self.edge, self.until, self.is_rejected) =
             (ORIGIN.into(), NONE, self.passage.place, false);
-        match header.kind {
+        self.tried_from = if header.is_retained { u32::MAX } else { 0 };
+        if self.stage.is_long && !header.is_retained && (share < ALL || self.stage.untried > 0) {
+            self.end = if is_last { work.text.len() } else { self.passage.place };
+            return Step::Measure;
+        }
+        self.begin(work)
+    }
+
+    fn begin(&mut self, work: &mut Workspace) -> Step {
+        match self.header.kind {
             Kind::Request => Step::Skip,
-            Kind::Bad if share == 0 => Step::Skip,
+            Kind::Bad if self.stage.share == 0 => Step::Skip,
             Kind::AfterGap if work.graph.sizes.is_stream => {
                 self.locate = Locate::new(self.passage.place, &work.graph);
                 Step::Locate
@@ -281,7 +326,7 @@ impl Replay {
 
     #[inline]
     fn take(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
-        self.findings.score.events[0] += u32::from(self.passage.place > self.selection.tried_from);
+        self.findings.score.events[0] += u32::from(self.passage.place > self.tried_from);
         self.edge = work.graph.find(self.state as State, symbol);
         if self.edge == NONE && !self.make(symbol, work) {
             return self.leave(0);
@@ -303,6 +348,11 @@ impl Replay {
                 work.graph.enliven(self.edge);
             }
         }
+        let target = if self.manner != Manner::Wait && symbol != END {
+            self.guess(symbol, work)
+        } else {
+            target
+        };
         if target == NOWHERE {
             return self.wait(symbol, work);
         } else if !passage.is_paused() {
@@ -310,6 +360,36 @@ impl Replay {
         }
         self.state = target.into();
         Step::Walk
+    }
+
+    /// The target of the edge that the trace has taken, which is guessed if there is none.
+    fn guess(&mut self, symbol: Symbol, work: &mut Workspace) -> State {
+        let Workspace { graph, tree, .. } = work;
+        let slot = u32::from(symbol) & (tree.slots.len() - 1);
+        let (latest, mut target) = (&mut tree.slots[slot], graph.edge(self.edge).target);
+        if target == NOWHERE {
+            self.reject();
+            let may_add = *latest == ORIGIN && graph.sizes.taken <= self.most_states;
+            target = if may_add { graph.new_state() } else { *latest };
+            let edge = graph.edge_mut(self.edge);
+            if target == NOWHERE || target == ORIGIN {
+                (target, edge.marks) = (edge.source.max(1), edge.marks | mark::FORCED);
+            }
+            edge.target = target;
+        }
+        if self.state != ORIGIN.into() {
+            *latest = target;
+        }
+        target
+    }
+
+    /// Notes that the trace has taken an edge with no target, which is a rejection if the edge is new.
+    fn reject(&mut self) {
+        if self.edge >= self.first_new && self.passage.marks() == mark::FRESH {
+            let score = &mut self.findings.score;
+            score.events[1] += 1;
+            score.traces[1] += u32::from(!core::mem::replace(&mut self.is_rejected, true));
+        }
     }
 
     /// Passes over the rest of a `stretch`, and one symbol more: if noise has stopped the trace, the
@@ -323,7 +403,7 @@ impl Replay {
     #[cold]
     fn make(&mut self, symbol: Symbol, work: &mut Workspace) -> bool {
         let graph = &mut work.graph;
-        if self.selection.share == 0
+        if self.stage.share == 0
             || self.passage.is_bad() && graph.sizes.edges >= graph.edges.len() / 2
         {
             return false;
@@ -336,7 +416,9 @@ impl Replay {
         {
             edge.target = symbol;
         }
-        self.edge = graph.add(&edge);
+        let is_full = self.manner == Manner::Pairs
+            && graph.sizes.edges + graph.sizes.reserved >= graph.edges.len();
+        self.edge = if is_full { NONE } else { graph.add(&edge) };
         if self.edge == NONE {
             raise(&mut self.findings.unplaced, self.passage.weight().max(1));
         } else {
@@ -347,11 +429,8 @@ impl Replay {
 
     /// The edge that the trace has taken has no target.
     fn wait(&mut self, symbol: Symbol, work: &mut Workspace) -> Step {
+        self.reject();
         let (passages, findings) = (&mut work.passages, &mut self.findings);
-        if self.edge >= self.first_new && self.passage.marks() == mark::FRESH {
-            findings.score.events[1] += 1;
-            findings.score.traces[1] += u32::from(!core::mem::replace(&mut self.is_rejected, true));
-        }
         if symbol == END {
             return Step::Header;
         } else if self.passage.is_bad() {
@@ -365,7 +444,7 @@ impl Replay {
                 passages.pool.len(),
             ));
         }
-        self.leave(if self.selection.share == 0 { u32::MAX } else { self.selection.stretch })
+        self.leave(if self.stage.share == 0 { u32::MAX } else { self.stretch })
     }
 
     fn sample(&self, thinning: u8, work: &mut Workspace) {

@@ -1,120 +1,96 @@
-//! The order of construction.
+//! The order of construction. `docs/learner.md` has a worked example.
 //!
-//! The graph *grows* by deciding the busiest undecided edge, until none is left. Early decisions
-//! rest on the few traces that had come that far, so *audits* follow, first by rates and then by
-//! support alone. The log is taken in *stages*: of a large one first a small share, and last the
-//! part that was held out for the trial.
+//! ```text
+//! for each stage, from a small share of the log to all of it:
+//!     renew: replay the stage, and grow the graph until no trace waits
+//!     for each phase:
+//!         repeat while edges turn, the cost falls and the effort lasts:
+//!             audit each edge, and renew now and then
+//!         if the graph costs too much more than the best of the phase, go back to that
+//! if the audits have not settled, and the graph of pairs costs less, take that
+//! ```
 //!
-//! A few long traces bring too few passages for the growth, so that their first states are mixtures of
-//! true ones. Audits part those a little at a time. So the first are *rough*: many, with small trees.
-//!
-//! It always ends. Each decision of the growth lets traces run further, an audit is repeated only
-//! if it turned an edge and only a few times, and the audits stop when they have used their budget.
+//! It always ends. Each decision of the growth lets traces run further, a growth that takes far too
+//! long is finished by guessing, and a phase has a bounded number of rounds.
 
 use bytemuck::Zeroable;
 
-use super::audit::{Audit, stamp};
+use super::audit::Audit;
 use super::brief::{Audits, Brief, Outcome};
-use super::candidate::Rank;
-use super::choose::Choose;
+use super::choose::{Choose, Rules};
+use super::cost::Cost;
 use super::frontier::Frontier;
-use super::replay::{ALL, Replay, part};
+use super::phase::Phase;
+use super::replay::{Manner, Replay};
+use super::stage::{ALL, Stage};
 use super::sweep::{Start, Sweep};
 use super::workspace::Workspace;
-use crate::State;
 use crate::learner::array::NONE;
 use crate::learner::statistics::Criterion;
-use crate::learner::store::graph::{Edge, Graph, NOWHERE, mark};
+use crate::learner::store::graph::{Graph, NOWHERE};
 use crate::learner::tuning::*;
-use crate::learner::work::{Meter, quotient, raise};
-
-/// The share of the traffic that is not held out. Each stage before it has an eighth of the next.
-const TRAINING: u32 = ALL / 8 * 7;
-
-/// How far a long trace runs on after it has waited, as [`Selection::stretch`](super::replay::Selection).
-/// A trial does not see those events, so there they are few.
-const FIRST_STRETCH: u32 = 63;
-const TRIAL_STRETCH: u32 = 7;
-
-/// The cells of the smallest suffix tree.
-const FEWEST_CELLS: u32 = 24;
-
-/// Rough audits have this many times the rounds and the budget of the others.
-const ROUGH: u32 = 6;
-
-/// If the rarest edge has this weight in one stage, it is not thin in the next.
-const SATURATED: u32 = 4;
+use crate::learner::work::{Meter, raise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 #[repr(u8)]
 enum Task {
     Begin,
+    /// These three, and then growth, renew the weights.
     Select,
     Sweep,
     Replay,
+    /// Find the busiest edge at which traces wait, choose its target, and release them.
     Grow,
     Choose,
     Release,
+    /// Between two rounds: find the cost, and copy the graph into the reserve if it is the best.
+    Cost,
+    Reserve,
     Audit,
     Done,
+}
+
+/// How far a phase has come.
+#[derive(Clone, Copy, Debug, Zeroable)]
+struct Progress {
+    phase: Phase,
+    is_between_rounds: bool,
+    /// The rounds that have begun, and the latest of them that have hardly lowered the cost.
+    rounds: u32,
+    setbacks: u32,
+    least_cost: i64,
+    /// The effort at which the audits end.
+    deadline: u64,
+    /// A rough round audits as many edges as it began with, and stops making states at this number.
+    edges_left: u32,
+    most_states: u32,
 }
 
 /// When it is zeroed, it starts from the kept edges.
 #[derive(Clone, Copy, Debug, Zeroable)]
 pub(in crate::learner) struct Construct {
     task: Task,
-    /// The audits that are still allowed under this criterion.
-    rounds: u8,
-    /// Some edge in this audit has been thin.
-    has_thin: bool,
-    is_rough: bool,
-    audit: Audit,
-    /// The share of the fresh traffic that the next replay puts to the trial.
-    untried: u32,
-    /// The bytes of text in this stage, and the work that the audits under one criterion may take. Like
-    /// the times, they are in units of 256.
-    bytes: u32,
-    budget: u32,
-    /// When those audits must end, or zero if they have not begun. And when stale weights are renewed.
-    deadline: u32,
-    renewal: u32,
-    frontier: Frontier,
+    progress: Progress,
+    /// Some phase of this stage has been ended while edges still turned.
+    is_unsettled: bool,
+    /// The effort at which stale weights are renewed.
+    renewal: u64,
     pub outcome: Outcome,
+    audit: Audit,
+    frontier: Frontier,
     sweep: Sweep,
     replay: Replay,
     choose: Choose,
+    cost: Cost,
 }
 
 impl Construct {
     /// Goes on from the present graph with all traffic, after edges have been taken out of it.
     pub fn again(&mut self, outcome: &Outcome, work: &mut Workspace, brief: &Brief) {
-        self.start(Start::Present, work, brief);
-        (self.replay.selection.share, self.untried, self.outcome) = (ALL, 0, *outcome);
-        if brief.audits != Audits::Rates {
-            self.audit.criterion = Criterion::Support;
-        }
-    }
-
-    fn start(&mut self, start: Start, work: &mut Workspace, brief: &Brief) {
-        let (weights, selection) = (&brief.weights, &mut self.replay.selection);
-        let bytes = work.text.len() - weights.first;
-        selection.is_long = work.graph.sizes.is_stream
-            || quotient(bytes, weights.records) > weights.records.max(64);
-        (selection.share, selection.tried_from) = (ALL, weights.first);
-        if work.graph.sizes.kept > 0 {
-            self.untried = ALL;
-        } else if !weights.are_all_common() {
-            selection.share = TRAINING;
-            while selection.share >= 8
-                && (bytes >> 10) * selection.share > 1024 * SMALL_TEXT.count()
-            {
-                selection.share /= 8;
-            }
-        }
-        self.is_rough = selection.is_long && self.untried == 0 && start == Start::Kept;
-        self.shorten_stretch();
-        self.begin_audits(Criterion::Rates, brief);
-        self.begin_sweep(start, &mut work.graph);
+        self.replay.set_stage(Stage::whole(work, &brief.weights));
+        self.outcome = *outcome;
+        self.begin_phase(if brief.audits == Audits::Rates { Phase::Rates } else { Phase::Support });
+        self.begin_sweep(Start::Present, &mut work.graph);
     }
 
     /// Works on the present task, and says whether construction is over.
@@ -123,7 +99,9 @@ impl Construct {
         match self.task {
             Task::Begin => {
                 meter.restart();
-                self.start(Start::Kept, work, brief);
+                self.replay.set_stage(Stage::first(work, &brief.weights));
+                self.begin_stage(true);
+                self.begin_sweep(Start::Kept, &mut work.graph);
             }
             Task::Select => {
                 meter.charge(3);
@@ -133,29 +111,40 @@ impl Construct {
             }
             Task::Sweep => {
                 if self.sweep.step(&mut work.graph, &mut work.passages, meter) {
-                    self.begin_replay(work);
+                    (self.audit.next, self.audit.is_stale) = (self.sweep.bookmark, false);
+                    (self.task, self.frontier) = (Task::Replay, Frontier::START);
+                    self.replay.start(brief.most_states, work, meter);
                 }
             }
             Task::Replay | Task::Release => {
                 if self.replay.run(work, &brief.weights, meter) {
-                    if self.task == Task::Replay {
-                        self.end_replay();
-                    }
+                    self.outcome.score = self.replay.end_trial().unwrap_or(self.outcome.score);
                     self.task = Task::Grow;
                 }
             }
             Task::Grow => self.grow(work, brief, meter),
             Task::Choose => {
                 if meter.repeat(|meter| self.choose.step(work, brief, meter)) {
-                    self.apply(work, meter);
+                    self.end_choice(work, meter);
                 }
             }
-            Task::Audit if brief.audits != Audits::None => self.audit(work, brief, meter),
-            Task::Audit | Task::Done => {
+            Task::Cost => {
+                if self.cost.step(&mut work.graph, meter) {
+                    self.end_round(work, brief, meter);
+                }
+            }
+            Task::Reserve if work.graph.copy_to_reserve() => meter.charge(1),
+            Task::Reserve if self.progress.phase == Phase::Pairs => {
+                (self.replay.manner, self.progress.is_between_rounds) = (Manner::Pairs, true);
+                self.begin_sweep(Start::Kept, &mut work.graph);
+            }
+            Task::Reserve => self.task = Task::Audit,
+            Task::Audit => self.audit(work, brief, meter),
+            Task::Done => {
                 let findings = &self.replay.findings;
-                self.outcome.has_overflowed = findings.unplaced > 0;
-                raise(&mut self.outcome.lost, findings.unplaced);
-                raise(&mut self.outcome.lost, findings.unjoined);
+                (self.outcome.has_overflowed, work.graph.sizes.reserved) =
+                    (findings.unplaced > 0, 0);
+                raise(&mut self.outcome.lost, findings.unplaced.saturating_add(findings.unjoined));
                 return true;
             }
         }
@@ -164,205 +153,201 @@ impl Construct {
 
     /// How far it has come, in thousandths. The steps are uneven, and some may be left out.
     pub fn progress(&self) -> u32 {
-        if self.task == Task::Begin {
-            return 0;
-        }
-        let stage = match self.replay.selection.share {
-            ALL => 3,
-            TRAINING => 2,
-            share => u32::from(share * 8 >= TRAINING),
-        };
-        let rounds = ROUNDS.count();
-        let done = rounds * (2 * stage + self.audit.criterion as u32 + 1)
-            - u32::from(self.rounds).min(rounds);
-        quotient(1000 * done, 8 * rounds)
+        let Progress { phase, rounds, .. } = self.progress;
+        let in_phase = 100 * rounds / (phase.plan(false).rounds + 1);
+        (400 * self.replay.stage.number() + 100 * phase as u32 + in_phase) * 1000 / 1200
     }
 
-    fn scale(&self) -> u32 {
-        if self.is_rough { ROUGH } else { 1 }
+    fn begin_stage(&mut self, is_unsettled: bool) {
+        let stage = &self.replay.stage;
+        let is_small = stage.bytes() >> 10 < LARGE_TEXT.count();
+        let is_rough = is_unsettled && stage.is_long && stage.untried == 0 && is_small;
+        self.begin_phase(if is_rough { Phase::Rough } else { Phase::Rates });
     }
 
-    /// The stretch doubles with each replay that leaves traffic uncounted. This begins that anew.
-    fn shorten_stretch(&mut self) {
-        let selection = &mut self.replay.selection;
-        selection.stretch = if selection.is_long { FIRST_STRETCH } else { u32::MAX };
+    fn begin_phase(&mut self, phase: Phase) {
+        let deadline = self.progress.deadline;
+        self.progress = Progress { phase, deadline, least_cost: i64::MAX, ..Progress::zeroed() };
+        self.audit.criterion = phase.plan(false).criterion;
+        self.leave_round();
+    }
+
+    fn leave_round(&mut self) {
+        (self.progress.is_between_rounds, self.audit.next, self.cost) = (true, 0, Cost::zeroed());
+        self.task = if self.audit.is_stale { Task::Select } else { Task::Cost };
     }
 
     fn begin_sweep(&mut self, start: Start, graph: &mut Graph) {
-        (self.task, self.sweep) = (Task::Sweep, Sweep::new(start, graph.sizes, self.audit.next));
+        (self.task, self.cost) = (Task::Sweep, Cost::zeroed());
+        self.sweep = Sweep::new(start, graph.sizes, self.audit.next);
     }
 
-    fn begin_replay(&mut self, work: &Workspace) {
-        (self.task, self.audit.next, self.audit.is_stale) =
-            (Task::Replay, self.sweep.bookmark, false);
-        self.bytes = part(work.text.len() + ALL, self.replay.selection.share) >> 8;
+    /// The effort that the audits of this phase may take, if at most so many bytes of text count.
+    fn budget(&self, most: u32, work: &Workspace) -> u64 {
         // A small block is likely to be on a slow device.
-        let least = (work.passages.pool.len() >> 3).min(SMALL_TEXT.count()) << 2;
-        self.budget = self.bytes.max(least).wrapping_mul(EFFORT.count() * self.scale());
-        if self.untried > 0 && self.replay.selection.is_long {
-            self.replay.selection.stretch = TRIAL_STRETCH;
-        }
-        self.replay.start(work.graph.sizes.edges);
-    }
-
-    fn end_replay(&mut self) {
-        self.frontier = Frontier::START;
-        if self.untried > 0 {
-            self.outcome.score = self.replay.findings.score;
-            let [tried, rejected] = &mut self.outcome.score.traces;
-            *tried = part(*tried, core::mem::take(&mut self.untried)).max(*rejected);
-        }
+        let least = (work.passages.pool.len() >> 3).min(SMALL_TEXT.count()) << 10;
+        let bytes = self.replay.stage.bytes().min(most).max(least);
+        u64::from(bytes) * u64::from(self.progress.phase.plan(false).effort)
     }
 
     fn grow(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         meter.charge(1);
-        let selection = &mut self.replay.selection;
-        // A stage with few passages of each edge is no good start for the next.
-        if selection.share < TRAINING && self.bytes < (THICK.count() * work.graph.sizes.edges) >> 8
-        {
-            selection.share = next_share(selection.share);
-            self.begin_audits(Criterion::Rates, brief);
+        if self.replay.stage.is_too_thin_for(work.graph.sizes.edges) {
+            self.replay.stage.advance(false);
+            self.begin_stage(true);
             return self.begin_sweep(Start::Kept, &mut work.graph);
         }
-        match self.frontier.step(&work.graph, &work.passages) {
-            None => {}
-            Some(NONE) => {
-                let is_late = meter.clock() / 8 > self.budget;
-                if self.replay.findings.is_complete(is_late && selection.stretch == u32::MAX) {
-                    self.shorten_stretch();
-                    self.task = Task::Audit;
-                } else {
-                    selection.stretch =
-                        if is_late { u32::MAX } else { selection.stretch << 1 | FIRST_STRETCH };
-                    self.task = Task::Select;
-                }
-            }
-            Some(edge) => self.begin_choice(edge, work, brief, meter),
+        let Some(edge) = self.frontier.step(&work.graph, &work.passages) else { return };
+        let grace = u64::from(LATE.count())
+            * self.budget(if self.replay.stage.is_long { 0 } else { u32::MAX }, work);
+        let is_late = meter.effort() > self.progress.deadline + grace;
+        if edge != NONE && !is_late {
+            self.begin_choice(edge, work, brief, meter);
+        } else if !self.replay.is_whole(edge != NONE, is_late) {
+            self.task = Task::Select;
+        } else {
+            self.task = if self.progress.is_between_rounds { Task::Cost } else { Task::Audit };
         }
     }
 
     fn audit(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         meter.charge(3);
-        let (index, now) = (self.audit.next, meter.clock());
-        if self.deadline == 0 {
-            // A wide state makes even the smallest tree large.
-            let is_dear = self.is_rough && work.graph.sizes.widest > WIDE.count();
-            self.deadline = now.wrapping_add(self.budget << if is_dear { 2 } else { 0 }) | 1;
+        meter.spend(3);
+        let (index, now, progress) = (self.audit.next, meter.effort(), &mut self.progress);
+        if index >= work.graph.sizes.edges || progress.edges_left == 0 || now > progress.deadline {
+            return self.leave_round();
         }
-        let is_spent = now > self.deadline;
-        if index >= work.graph.sizes.edges || is_spent {
-            return self.end_audit(is_spent, work.text.len(), brief);
-        }
-        let (edge, is_due) = (work.graph.edge(index), self.audit.is_due(index, work, brief));
-        if self.audit.is_stale && (index == 0 || now > self.renewal) || is_due && edge.thinning == 0
-        {
+        let is_due = self.audit.is_due(index, work, brief);
+        let lacks_sample = is_due && work.graph.edge(index).thinning == 0;
+        if lacks_sample || self.audit.is_stale && now > self.renewal {
             self.task = Task::Select;
             return;
         }
-        self.has_thin |= edge.is_live() && edge.weight < SATURATED;
-        self.audit.next += 1;
+        (self.audit.next, progress.edges_left) = (index + 1, progress.edges_left - 1);
         if is_due {
             self.begin_choice(index, work, brief, meter);
         }
     }
 
-    /// Begins what comes after an audit. `length` is that of the text.
-    fn end_audit(&mut self, is_spent: bool, length: u32, brief: &Brief) {
-        let (audit, selection) = (&mut self.audit, &mut self.replay.selection);
-        let share = selection.share;
-        if core::mem::take(&mut audit.has_turned) && self.rounds > 1 && !is_spent {
-            (self.rounds, audit.next, self.has_thin) = (self.rounds - 1, 0, false);
-        } else if audit.is_stale || core::mem::take(&mut self.is_rough) {
-            (audit.next, self.task) = (NONE, Task::Select);
-        } else if brief.weights.are_provisional {
-            self.task = Task::Done;
-        } else if audit.criterion == Criterion::Rates && brief.audits == Audits::All {
-            self.begin_audits(Criterion::Support, brief);
-        } else if share == ALL {
-            self.task = Task::Done;
+    /// Decides what follows a round, or precedes the first, now that the cost is known.
+    fn end_round(&mut self, work: &mut Workspace, brief: &Brief, meter: &Meter) {
+        let (phase, cost) = (self.progress.phase, self.cost.total);
+        let mut plan = phase.plan(self.replay.stage.is_long);
+        let budget = self.budget(LARGE_TEXT.count() << 10, work);
+        let (progress, sizes) = (&mut self.progress, &mut *work.graph.sizes);
+        match brief.audits {
+            Audits::None => plan.rounds = 0,
+            _ if brief.weights.are_provisional => plan.rounds = 1,
+            _ => {}
+        }
+        // The cost knows nothing of noise, of bad traces, or of where forgotten traffic would go now.
+        let may_undo = sizes.kept == 0
+            && brief.audits == Audits::All
+            && brief.screen.is_none()
+            && 2 * sizes.edges <= work.graph.edges.len();
+        let (gain, is_first) = (progress.least_cost.saturating_sub(cost), progress.rounds == 0);
+        if is_first {
+            // A wide state makes even the smallest tree large.
+            let is_dear = phase == Phase::Rough && sizes.widest > WIDE.count();
+            progress.deadline =
+                meter.effort() + budget * if is_dear { DEAR.count().into() } else { 1 };
+        }
+        let is_setback = gain < cost / i64::from(HEADWAY.count()) && sizes.kept == 0;
+        progress.setbacks = if is_setback { progress.setbacks + 1 } else { 0 };
+        progress.least_cost = progress.least_cost.min(cost);
+        let is_spent = meter.effort() > progress.deadline;
+        let is_moving = core::mem::take(&mut self.audit.has_turned) || is_spent;
+        let may_go_on =
+            progress.rounds < plan.rounds && progress.setbacks < plan.patience && !is_spent;
+
+        if (is_first || is_moving) && may_go_on || is_first && may_undo && phase == Phase::Pairs {
+            (progress.rounds, progress.is_between_rounds) = (progress.rounds + 1, false);
+            (progress.edges_left, progress.most_states) = match phase {
+                Phase::Rough => {
+                    (sizes.edges, sizes.taken + sizes.taken / BIRTHS.count() + BIRTHS.count())
+                }
+                _ => (u32::MAX, u32::MAX),
+            };
+            sizes.reserved = if gain > 0 { 0 } else { sizes.reserved };
+            self.task = if gain > 0 && may_undo { Task::Reserve } else { Task::Audit };
+            return;
+        }
+        self.is_unsettled |= is_moving;
+        let is_worse = -gain > cost / 100 * i64::from(plan.tolerance)
+            || self.replay.findings.unplaced > 0 && phase == Phase::Pairs;
+        if is_worse && sizes.reserved > 0 {
+            self.begin_sweep(Start::Reserve, &mut work.graph);
         } else {
-            // If even the rarest edge is common, there is no need of a stage in between.
-            selection.share = next_share(share);
-            if share == TRAINING || selection.share == TRAINING && !self.has_thin && !is_spent {
-                (selection.share, self.untried) = (ALL, ALL - share);
-                selection.tried_from = part(length, share);
-            }
-            audit.growth = if share == TRAINING { 0 } else { 3 };
-            // Rough audits have not settled the busy edges.
-            audit.is_later_stage = !selection.is_long;
-            (audit.is_stale, self.task) = (true, Task::Select);
-            self.begin_audits(Criterion::Rates, brief);
+            (sizes.reserved, progress.deadline) = (0, meter.effort());
+            self.end_phase(is_spent, brief);
         }
     }
 
-    fn begin_audits(&mut self, criterion: Criterion, brief: &Brief) {
-        (self.audit.criterion, self.audit.next, self.deadline, self.has_thin) =
-            (criterion, 0, 0, false);
-        self.rounds =
-            if brief.weights.are_provisional { 1 } else { (ROUNDS.count() * self.scale()) as u8 };
+    fn end_phase(&mut self, is_spent: bool, brief: &Brief) {
+        let stage = &mut self.replay.stage;
+        match self.progress.phase {
+            _ if brief.weights.are_provisional
+                || brief.audits == Audits::None && stage.share == ALL =>
+            {
+                self.task = Task::Done
+            }
+            Phase::Rough => self.begin_phase(Phase::Rates),
+            Phase::Rates if brief.audits == Audits::All => self.begin_phase(Phase::Support),
+            Phase::Support if stage.share == ALL && self.is_unsettled => {
+                self.begin_phase(Phase::Pairs)
+            }
+            _ if stage.share == ALL => self.task = Task::Done,
+            _ => {
+                self.audit.growth =
+                    stage.advance(!self.cost.has_rare_edge && !is_spent).ilog2() as u8;
+                (self.audit.is_stale, self.audit.is_later_stage) = (true, !stage.is_long);
+                let is_last = stage.share == ALL;
+                self.begin_stage(self.is_unsettled);
+                self.is_unsettled &= is_last;
+            }
+        }
     }
 
     fn begin_choice(&mut self, index: u32, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
-        self.task = Task::Choose;
+        let Progress { phase, is_between_rounds, most_states, .. } = self.progress;
+        let (plan, sizes) = (phase.plan(false), &work.graph.sizes);
         // Each edge has an even share of the budget.
-        let cells = quotient(2 * self.budget, work.graph.sizes.edges).max(FEWEST_CELLS);
-        let cells = if self.is_rough || brief.is_cramped { FEWEST_CELLS } else { cells };
+        let budget = self.budget(LARGE_TEXT.count() << 10, work);
+        let cells = (budget / u64::from(CELL_EFFORT.count())) as u32 / sizes.edges.max(1);
         // Wide states have too few of each symbol for rates, but nothing else parts wide mixtures.
-        let is_sparse = work.graph.sizes.widest > WIDE.count() && !self.is_rough;
-        let criterion = if is_sparse { Criterion::Support } else { self.audit.criterion };
-        self.choose.start(index, (criterion, cells), work, brief);
-        self.choose.is_hurried = meter.clock() > self.budget / 2;
-        meter.charge(8 + work.tree.slots.len() / 64);
+        let is_sparse = sizes.widest > WIDE.count() && phase != Phase::Rough;
+        let rules = Rules {
+            criterion: if is_sparse { Criterion::Support } else { plan.criterion },
+            cells: if brief.is_cramped { 0 } else { cells.min(plan.cells) }
+                .max(FEWEST_CELLS.count()),
+            sample: plan.sample,
+            is_rationed: !is_between_rounds && sizes.taken > most_states,
+            is_hurried: meter.effort() > budget / 2,
+        };
+        self.task = Task::Choose;
+        self.choose.start(index, &rules, work, brief, meter);
     }
 
-    /// Turns an edge to the best state, or if every state is refuted, to a new one.
-    fn apply(&mut self, work: &mut Workspace, meter: &Meter) {
-        let (index, best) = (self.choose.compare.edge, self.choose.best);
-        let edge = work.graph.edge_mut(index);
-        let old = edge.target;
-        edge.marks &= !mark::FORCED;
-        if best.rank >= Rank::Stands {
-            edge.target = best.state;
-        } else if old == NOWHERE || !must_stay(work.graph.edge(index), &work.graph) {
-            force(index, best.state, best.rank == Rank::Absent, &mut work.graph);
-        }
+    fn end_choice(&mut self, work: &mut Workspace, meter: &Meter) {
+        let (index, old) = self.choose.apply(&mut work.graph);
+        self.audit.stamp(index, work);
         let edge = work.graph.edge(index);
         self.task = Task::Audit;
-        if old != NOWHERE && edge.target != old {
-            // Each forgotten passage is as likely to be unlike the sample as one more would be.
-            if old == edge.kept_target {
-                raise(&mut self.outcome.lost, quotient(edge.past, self.choose.sample + 1));
-            }
-            // The weights are stale now. The replay waits until the audit has done as much work, so
-            // that replays take a bounded share of it.
-            if !self.audit.is_stale {
-                self.renewal = meter.clock().wrapping_add(self.bytes * self.scale());
-            }
-            (self.audit.has_turned, self.audit.has_ever_turned, self.audit.is_stale) =
-                (true, true, true);
-        }
-        work.graph.edge_mut(index).stamp = stamp(edge, self.audit.criterion, work);
         if old == NOWHERE {
             self.task = Task::Release;
             self.replay.release(index, work);
+        } else if edge.target != old {
+            // Each forgotten passage is as likely to be unlike the sample as one more would be.
+            if old == edge.kept_target {
+                raise(&mut self.outcome.lost, edge.past / (self.choose.sample + 1));
+            }
+            // The weights are stale now. They stay so for a while, so that replays take a bounded
+            // share of the effort.
+            if !self.audit.is_stale {
+                self.renewal = meter.effort()
+                    + u64::from(self.replay.stage.bytes()) * u64::from(RENEWAL.count());
+            }
+            self.audit.note_turn();
         }
     }
-}
-
-/// Turns an edge for which no state stands: to a new one, or else to the `best` of the refuted.
-fn force(index: u32, best: State, is_new: bool, graph: &mut Graph) {
-    let target = if is_new { graph.new_state() } else { best };
-    let edge = graph.edge_mut(index);
-    edge.target = if target == NOWHERE { edge.source.max(1) } else { target };
-    edge.marks |= u8::from(!is_new) * mark::FORCED;
-}
-
-/// Whether an edge is better left with a target that is refuted. It gains nothing by leaving a state that
-/// it has nearly to itself.
-fn must_stay(edge: &Edge, graph: &Graph) -> bool {
-    edge.is_entry() || edge.total() >= graph.node(edge.target).total() / 4 * 3
-}
-
-fn next_share(share: u32) -> u32 {
-    if share < TRAINING / 64 { TRAINING / 64 } else { 8 * share }
 }

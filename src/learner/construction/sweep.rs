@@ -21,6 +21,8 @@ pub(in crate::learner) enum Start {
     Present,
     /// The same, with each weight set to the passages up to the last compaction.
     Past,
+    /// From the reserve.
+    Reserve,
 }
 
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
@@ -36,7 +38,11 @@ pub(in crate::learner) struct Sweep {
 
 impl Sweep {
     pub fn new(start: Start, sizes: &mut Sizes, bookmark: u32) -> Self {
-        let edges = if start == Start::Kept { sizes.kept } else { sizes.edges };
+        let edges = match start {
+            Start::Kept => sizes.kept,
+            Start::Reserve => core::mem::take(&mut sizes.reserved),
+            Start::Present | Start::Past => sizes.edges,
+        };
         (sizes.edges, sizes.states, sizes.taken, sizes.first_free, sizes.widest) = (0, 0, 0, 0, 0);
         Self { start, cleared: 0, next: 0, edges, bookmark }
     }
@@ -52,7 +58,11 @@ impl Sweep {
             *passages.used = 0;
             return true;
         }
-        let mut edge = *if is_old { graph.edge(self.next) } else { &FIRST };
+        let mut edge = match self.start {
+            _ if !is_old => FIRST,
+            Start::Reserve => graph.edges[self.next],
+            _ => *graph.edge(self.next),
+        };
         if is_old && self.start == Start::Kept {
             (edge.target, edge.marks, edge.stamp) = (edge.kept_target, edge.kept_marks, 0);
         }

@@ -151,8 +151,14 @@ pub(in crate::learner) struct Gather {
 }
 
 impl Gather {
-    pub fn start(&mut self, edge: &Edge, list: u32, most_cells: u32, tree: &mut Tree) {
-        let shift = shift_for(edge.weight, tree.suffixes.len())
+    pub fn start(
+        &mut self,
+        edge: &Edge,
+        list: u32,
+        (most_cells, sample): (u32, u32),
+        tree: &mut Tree,
+    ) {
+        let shift = shift_for(edge.weight, tree.suffixes.len().min(sample))
             .max(u32::from(edge.thinning).saturating_sub(1));
         *self = Self::zeroed();
         (self.step, self.next, self.shift, self.opened) = (Step::Sample, list, shift, 1);
@@ -192,6 +198,7 @@ impl Gather {
             Step::Read => {
                 // Far down, fewer suffixes are read, so that the work stays near its usual size.
                 self.levels += 1;
+                meter.spend(self.suffixes + self.going_on + 2 * (*tree.used - self.opened));
                 let most = quotient(2 * DEPTH.count() * tree.suffixes.len(), self.levels);
                 (self.suffixes, self.step) = (self.going_on.min(most), Step::Open);
             }

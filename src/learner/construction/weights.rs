@@ -31,8 +31,9 @@ pub(in crate::learner) struct Weights {
     pub are_provisional: bool,
     /// The records of good traffic that have come since the last compaction.
     pub records: u32,
-    /// The place of the first of them.
+    /// The place of the first of them, and that of the last record of any kind.
     pub first: u32,
+    pub last: u32,
     /// So many copies count as one: every record has at least as many.
     pub unit: u32,
     /// Those that have no copy.
@@ -174,6 +175,7 @@ impl Weigh {
         (self.record, self.surprise, self.step) = (self.place, 0, Step::Skip);
         self.header.read(text, &mut self.place);
         let count = self.header.count;
+        weights.last = self.record;
         if self.header.is_retained {
             return;
         } else if self.pass == Pass::Count {

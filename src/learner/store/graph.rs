@@ -145,6 +145,9 @@ pub(in crate::learner) struct Sizes {
     pub is_stream: bool,
     pub kept: u32,
     pub edges: u32,
+    /// The edges of the *reserve*: a copy of an earlier graph, at the far end of the room for edges. It
+    /// is dropped when the graph needs that room.
+    pub reserved: u32,
     /// Every state's number is below this.
     pub states: u32,
     /// How many of those numbers are taken, and one below which none is free.
@@ -259,6 +262,9 @@ impl Graph<'_> {
             return NONE;
         }
         self.sizes.edges += 1;
+        if self.sizes.edges + self.sizes.reserved > self.edges.len() {
+            self.sizes.reserved = 0;
+        }
         *self.edge_mut(index) = *edge;
         let bucket = self.bucket(edge.source, edge.symbol);
         self.links.set(2 * index, self.buckets.get(bucket));
@@ -266,6 +272,16 @@ impl Graph<'_> {
         self.links.set(2 * index + 1, self.first_edge(edge.source));
         self.node_mut(edge.source).newest = index + 2;
         index
+    }
+
+    /// Copies the next edge into the reserve, which must have room. Says whether any was left.
+    pub fn copy_to_reserve(&mut self) -> bool {
+        let index = self.sizes.reserved;
+        if index < self.sizes.edges {
+            self.edges[index] = *self.edge(index);
+            self.sizes.reserved += 1;
+        }
+        index < self.sizes.edges
     }
 
     /// Makes an edge live, which it is not yet.
