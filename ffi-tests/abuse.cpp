@@ -78,6 +78,9 @@ static void whole_models(const PosigramModel *bare) {
   ABUSE(posigram_model_prune, model, 6, block, count, &made);
   ABUSE(posigram_model_merge_memory, model, model, &count);
   ABUSE(posigram_model_merge, model, model, block, count, &made);
+  auto tell = [](void *, const PosigramChange *) { return 0; };
+  ABUSE(posigram_model_changes_memory, model, bare, &count);
+  ABUSE_OPTIONAL(5, posigram_model_changes, model, bare, block, count, tell, &flag);
 
   auto write = [](void *, const uint8_t *, size_t) { return 0; };
   ABUSE_OPTIONAL(3, posigram_model_write_dfa, model, &details, write, &flag);

@@ -2,7 +2,7 @@
 
 use posigram::dfa::Builder;
 use posigram::memory::words;
-use posigram::model::{Counter, Mode, Pauses, Payload, Period, Rhythm, Step};
+use posigram::model::{Change, Counter, Mode, Pauses, Payload, Period, Rhythm, Step};
 use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg32;
 use posigram::{Dfa, Error, Model, Result, State, Symbol};
@@ -119,6 +119,51 @@ fn merged_limits_on_loops_reject_nothing_that_either_model_accepts() {
     });
 }
 
+#[test]
+fn a_difference_is_a_shortest_trace_with_two_verdicts_and_goes_with_some_change() {
+    for_random_pairs(false, |[first, second], traces| {
+        let both = merged(first, second).unwrap();
+        let open = first.with_mode(Mode::OpenEnded);
+        for (first, second) in
+            [(first, second), (first, both), (both, merged(second, first).unwrap()), (open, first)]
+        {
+            let differs = |trace: &[&str]| accepts(first, trace) != accepts(second, trace);
+            let shortest = traces.iter().filter(|trace| differs(trace)).map(Vec::len).min();
+            let found = lent(|block| first.difference(&second, block)).unwrap().map(|found| {
+                let model = if found.first_accepts { first } else { second };
+                let name = |&symbol| str::from_utf8(model.given_name(symbol).unwrap()).unwrap();
+                let trace = Vec::from_iter(found.word.iter().map(name));
+                assert!(differs(&trace) && accepts(model, &trace));
+                trace.len()
+            });
+            assert_eq!(found.filter(|&length| length <= 5), shortest, "{first:?} {second:?}");
+            if first.mode() == second.mode() && !first.has_senders() || first.mode() == Mode::Stream
+            {
+                assert_eq!(
+                    changes(first, second).is_empty(),
+                    found.is_none(),
+                    "{first:?} {second:?}"
+                );
+            } else {
+                assert!(!changes(first, second).is_empty() || found.is_none());
+            }
+        }
+        assert_eq!(lent(|block| first.word_outside(&both, block)), Ok(None));
+    });
+}
+
+fn changes(first: Model, second: Model) -> Vec<String> {
+    let list = |block| {
+        let mut all = Vec::new();
+        let keep = |change: Change| {
+            all.push(format!("{change:?}"));
+            Ok(())
+        };
+        first.changes(&second, block, keep).map(|()| all)
+    };
+    lent(list).unwrap()
+}
+
 /// A stream of `names` in turn.
 fn cycle(names: &[&'static str]) -> Model<'static> {
     let edge = |at: usize| (true, kept([(at as Symbol, ((at + 1) % names.len()) as State)]));
@@ -128,7 +173,11 @@ fn cycle(names: &[&'static str]) -> Model<'static> {
 #[test]
 fn one_cycle_that_was_joined_at_two_places_stays_one_cycle() {
     let abc = cycle(&["a", "b", "c"]);
-    assert_eq!(merged(abc, cycle(&["b", "c", "a"])).unwrap().dfa(), abc.dfa());
+    let bca = cycle(&["b", "c", "a"]);
+    assert_eq!(merged(abc, bca).unwrap().dfa(), abc.dfa());
+    assert_eq!(lent(|block| abc.difference(&bca, block)), Ok(None));
+    assert!(changes(abc, bca).is_empty());
+    assert_eq!(changes(abc, abc.with_mode(Mode::OpenEnded)), ["Mode"]);
 }
 
 const COUNTER: Counter =

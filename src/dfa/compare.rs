@@ -34,7 +34,7 @@ impl Dfa<'_> {
         other: &Dfa,
         block: &'b mut [u32],
     ) -> Result<Option<&'b [Symbol]>> {
-        let found = Matching::by_number(*self, *other).difference(Arena::new(block))?;
+        let found = Matching::by_number(*self, *other).search(true, Arena::new(block))?;
         Ok(found.map(|difference| difference.word))
     }
 
@@ -47,7 +47,8 @@ impl Dfa<'_> {
         other: &Dfa,
         block: &'b mut [u32],
     ) -> Result<Option<&'b [Symbol]>> {
-        Matching::by_number(*self, *other).word_outside(Arena::new(block))
+        let found = Matching::by_number(*self, *other).search(false, Arena::new(block))?;
+        Ok(found.map(|difference| difference.word))
     }
 }
 
@@ -75,7 +76,16 @@ impl<'a> Matching<'a> {
         Self { ours, theirs, to_theirs: &[], to_ours: &[] }
     }
 
-    pub(crate) fn difference<'b>(&self, mut arena: Arena<'b>) -> Result<Option<Difference<'b>>> {
+    /// A word that only ours accepts or, with `both_ways`, that only one does.
+    pub(crate) fn search<'b>(
+        &self,
+        both_ways: bool,
+        arena: Arena<'b>,
+    ) -> Result<Option<Difference<'b>>> {
+        if both_ways { self.difference(arena) } else { self.word_outside(arena) }
+    }
+
+    fn difference<'b>(&self, mut arena: Arena<'b>) -> Result<Option<Difference<'b>>> {
         let bytes = self.ours.memory_to_compare(&self.theirs);
         arena.require(bytes)?;
         let mut visits = Visits::new(&mut arena, bytes)?;
@@ -88,19 +98,18 @@ impl<'a> Matching<'a> {
             visits.unite(class(pair[0], 0), class(pair[1], ours))
         };
         // Each visit joins two classes, so there is room for all.
-        self.search(visits, true, is_new).ok_or(Error::Internal)
+        self.visit(visits, true, is_new).ok_or(Error::Internal)
     }
 
-    pub(crate) fn word_outside<'b>(&self, mut arena: Arena<'b>) -> Result<Option<&'b [Symbol]>> {
+    fn word_outside<'b>(&self, mut arena: Arena<'b>) -> Result<Option<Difference<'b>>> {
         arena.require(self.ours.memory_to_compare(&self.theirs))?;
         let bytes = arena.remaining();
         let full = arena.require(bytes.saturating_mul(2)).err().unwrap_or(Error::Internal);
-        let found = self.search(Visits::new(&mut arena, bytes)?, false, Visits::enlist);
-        Ok(found.ok_or(full)?.map(|difference| difference.word))
+        self.visit(Visits::new(&mut arena, bytes)?, false, Visits::enlist).ok_or(full)
     }
 
     /// Visits the pairs for which `is_new` holds. `None` if they do not fit.
-    fn search<'b>(
+    fn visit<'b>(
         &self,
         mut visits: Visits<'b>,
         both_ways: bool,

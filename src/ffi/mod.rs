@@ -26,6 +26,7 @@ pub mod model;
 pub mod callback;
 pub mod symbols;
 
+pub mod changes;
 pub mod details;
 pub mod file;
 pub mod generator;

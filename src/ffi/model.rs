@@ -236,7 +236,8 @@ pub struct PosigramDifference {
     pub length: usize,
 }
 
-/// The bytes that `posigram_model_compare` needs for both ways, and the least for one.
+/// The least bytes for `posigram_model_compare`. They are enough for both ways, unless a model is of a
+/// stream or has senders.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_model_compare_memory(
     first: *const PosigramModel,
@@ -252,7 +253,8 @@ pub unsafe extern "C" fn posigram_model_compare_memory(
 }
 
 /// Looks for a word that `first` accepts and `second` does not or, with `both_ways` not zero,
-/// that exactly one of them accepts. Symbols are matched by name if both have names.
+/// that exactly one of them accepts. Streams are joined anywhere, and each sender is compared by
+/// itself. Symbols are matched by name if both have names, else by key, and else by number.
 ///
 /// One way alone takes 22 bytes for each pair of states that it meets, and at worst meets all.
 #[unsafe(no_mangle)]

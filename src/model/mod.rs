@@ -25,6 +25,7 @@
 //! # Ok::<(), posigram::Error>(())
 //! ```
 
+mod changes;
 mod compare;
 pub(crate) mod contexts;
 mod file;
@@ -45,6 +46,7 @@ mod tree;
 mod verdict;
 mod write;
 
+pub use changes::{Change, Limit};
 pub use contexts::{CONTEXT_DEPTH, Context, Cursor};
 pub use limits::{Pauses, Period, Rhythm, Step};
 pub(crate) use live::Lists;

@@ -54,12 +54,14 @@ pub(super) struct Pairing<'a> {
     pub senders_agree: bool,
 }
 
-/// A bit for each [`Side`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Use {
-    symbol: u8,
-    sender: u8,
+    /// How often each model's edges with the symbol were taken.
+    traffic: [u32; 2],
+    /// A bit for each [`Side`].
+    symbol: u16,
+    sender: u16,
 }
 
 impl<'a> Pairing<'a> {
@@ -68,7 +70,8 @@ impl<'a> Pairing<'a> {
         let all = first + second + 1;
         Arena::bytes_for::<Node>(first)
             + 2 * Arena::bytes_for::<u16>(second)
-            + 3 * Arena::bytes_for::<u16>(all)
+            + 2 * Arena::bytes_for::<u16>(all)
+            + Arena::bytes_for::<Use>(all)
             + Arena::bytes_for::<u32>(all)
     }
 
@@ -100,7 +103,10 @@ impl<'a> Pairing<'a> {
         for side in Side::BOTH {
             for edge in side.of(models).transitions() {
                 let (symbol, bit) = (pairing.joint(side, edge.symbol), 1 << side as u8);
-                uses.get_mut(usize::from(symbol)).into_iter().for_each(|it| it.symbol |= bit);
+                if let Some(it) = uses.get_mut(usize::from(symbol)) {
+                    it.symbol |= bit;
+                    it.traffic[side as usize] = side.of(it.traffic).saturating_add(edge.count);
+                }
                 let sender = pairing.sender(symbol) as usize;
                 uses.get_mut(sender).into_iter().for_each(|it| it.sender |= bit);
             }
@@ -200,7 +206,12 @@ impl<'a> Pairing<'a> {
         self.uses.at(symbol).symbol >> side as u8 & 1 == 1
     }
 
-    /// Whether it has one with any symbol of the same sender.
+    /// How often it was taken there, or zero if that is not known.
+    pub fn traffic(&self, side: Side, symbol: Symbol) -> u32 {
+        side.of(self.uses.at(symbol).traffic)
+    }
+
+    /// Whether a model has an edge with any symbol of the same sender.
     pub fn uses_sender_of(&self, side: Side, symbol: Symbol) -> bool {
         self.uses.at(self.sender(symbol) as usize).sender >> side as u8 & 1 == 1
     }

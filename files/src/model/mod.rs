@@ -1,5 +1,7 @@
 //! Models that own their bytes, and the files that they are read from and written to.
 
+mod bus;
+mod changes;
 mod format;
 mod graphviz;
 mod listing;
@@ -8,6 +10,7 @@ mod read;
 mod regex;
 mod table;
 
+pub use self::changes::Changes;
 pub use self::format::{Format, Style};
 pub use self::owned::Model;
 pub use self::read::Document;
