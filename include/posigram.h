@@ -249,6 +249,59 @@ typedef int32_t PosigramStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What has changed.
+enum PosigramChangeKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The modes differ.
+  POSIGRAM_CHANGE_KIND_CHANGE_MODE = 0,
+  // The symbols are not divided among senders in the same way, or only one model has senders.
+  POSIGRAM_CHANGE_KIND_CHANGE_SENDERS = 1,
+  // Only one model has timing.
+  POSIGRAM_CHANGE_KIND_CHANGE_TIMING = 2,
+  // Only one has rules for payloads.
+  POSIGRAM_CHANGE_KIND_CHANGE_PAYLOADS = 3,
+  // Only one has the sender of this symbol.
+  POSIGRAM_CHANGE_KIND_CHANGE_SENDER = 4,
+  // Only one has this symbol.
+  POSIGRAM_CHANGE_KIND_CHANGE_SYMBOL = 5,
+  // Only one allows the last symbol of this word.
+  POSIGRAM_CHANGE_KIND_CHANGE_EDGE = 6,
+  // Only one lets a trace end after this word.
+  POSIGRAM_CHANGE_KIND_CHANGE_END = 7,
+  // The least time before the last edge of this word.
+  POSIGRAM_CHANGE_KIND_CHANGE_LEAST_STEP = 8,
+  // The most time before it.
+  POSIGRAM_CHANGE_KIND_CHANGE_MOST_STEP = 9,
+  // How many times in a row it may be taken.
+  POSIGRAM_CHANGE_KIND_CHANGE_LOOPS = 10,
+  // The period of this symbol.
+  POSIGRAM_CHANGE_KIND_CHANGE_EVERY = 11,
+  // The least time between two of its occurrences.
+  POSIGRAM_CHANGE_KIND_CHANGE_LEAST_GAP = 12,
+  // The most time between them.
+  POSIGRAM_CHANGE_KIND_CHANGE_MOST_GAP = 13,
+  // The most events in one of its bursts.
+  POSIGRAM_CHANGE_KIND_CHANGE_BURST = 14,
+  // The longest pause of all traffic.
+  POSIGRAM_CHANGE_KIND_CHANGE_PAUSE = 15,
+  // The lengths of this symbol's payloads. Bit n of a value allows n bytes.
+  POSIGRAM_CHANGE_KIND_CHANGE_LENGTHS = 16,
+  // Its counter. A value is 256 times its byte plus its mask, or zero for none.
+  POSIGRAM_CHANGE_KIND_CHANGE_COUNTER = 17,
+  // Its cycle, with such values.
+  POSIGRAM_CHANGE_KIND_CHANGE_CYCLE = 18,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PosigramChangeKind PosigramChangeKind;
+#else
+typedef int32_t PosigramChangeKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The ways in which a set can fail Definition 8.
 enum PosigramDenisFlawKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -394,6 +447,24 @@ typedef struct {
   // The state that it goes to.
   PosigramState target;
 } PosigramResponse;
+
+// One difference between two models.
+typedef struct {
+  // What has changed.
+  PosigramChangeKind kind;
+  // Whether it is of something that only the second model has. The word is then in that model's
+  // symbols, and otherwise in those of the first.
+  bool is_added;
+  // The symbol or the shortest word that it is about, if any. It lasts until the callback returns.
+  const PosigramSymbol *word;
+  // Its length.
+  size_t length;
+  // A limit in the first model and in the second. Times are in nanoseconds, and `UINT64_MAX` is none.
+  uint64_t values[2];
+} PosigramChange;
+
+// Takes the next change. It returns zero, or anything else to stop.
+typedef int (*PosigramTellChange)(void *context, const PosigramChange *change);
 
 // What a model knows of itself.
 typedef struct {
@@ -937,13 +1008,15 @@ PosigramStatus posigram_model_minimize(const PosigramModel *model,
                                        size_t size,
                                        PosigramModel *minimal);
 
-// The bytes that `posigram_model_compare` needs for both ways, and the least for one.
+// The least bytes for `posigram_model_compare`. They are enough for both ways, unless a model is of a
+// stream or has senders.
 PosigramStatus posigram_model_compare_memory(const PosigramModel *first,
                                              const PosigramModel *second,
                                              size_t *size);
 
 // Looks for a word that `first` accepts and `second` does not or, with `both_ways` not zero,
-// that exactly one of them accepts. Symbols are matched by name if both have names.
+// that exactly one of them accepts. Streams are joined anywhere, and each sender is compared by
+// itself. Symbols are matched by name if both have names, else by key, and else by number.
 //
 // One way alone takes 22 bytes for each pair of states that it meets, and at worst meets all.
 PosigramStatus posigram_model_compare(const PosigramModel *first,
@@ -1001,6 +1074,23 @@ PosigramStatus posigram_model_response(const PosigramModel *model,
                                        const char *request,
                                        size_t length,
                                        PosigramResponse *response);
+
+// The least bytes that `posigram_model_changes` needs. They are enough for models that are much alike.
+PosigramStatus posigram_model_changes_memory(const PosigramModel *first,
+                                             const PosigramModel *second,
+                                             size_t *size);
+
+// Tells each change from `first` to `second`: modes, senders, symbols, edges, and limits that have moved
+// by more than those from two recordings of one system would. `tell` must not touch `memory`.
+//
+// If `tell` stops it, the status is `POSIGRAM_WRITE_FAILED`. After `POSIGRAM_BLOCK_TOO_SMALL` the changes
+// so far are true but not all, and `posigram_block_needed` gives a larger size to try.
+PosigramStatus posigram_model_changes(const PosigramModel *first,
+                                      const PosigramModel *second,
+                                      void *memory,
+                                      size_t size,
+                                      PosigramTellChange tell,
+                                      void *context);
 
 // Describes a model.
 PosigramStatus posigram_model_info(const PosigramModel *model, PosigramModelInfo *info);

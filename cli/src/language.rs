@@ -6,14 +6,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use posigram::dfa::Generator;
+use posigram::model::{Mode, Verdict};
 use posigram::rand_pcg::Pcg32;
-use posigram::{Dfa, Monitor, Symbol};
+use posigram::{Model, Symbol};
 use posigram_files::model::Document;
 use posigram_files::symbols::Symbols;
 use posigram_files::{files, memory};
 
 pub use self::set::{Language, Rejection};
 use crate::grammar;
+
+/// How many random walks may fail to give a trace.
+const ATTEMPTS: usize = 10_000;
 
 /// Lends the automaton or the grammar at `path` to `work`.
 pub fn with<T>(path: &Path, work: impl FnOnce(&mut dyn Language) -> Result<T>) -> Result<T> {
@@ -31,17 +35,17 @@ pub fn lend<T>(
             work(&mut *grammar::load(&document).with_context(|| files::input_name(path))?)
         }
         Document::Automaton(model) => {
-            let dfa = model.view().dfa();
+            let (view, dfa) = (model.view(), model.view().dfa());
             let mut block = memory::block(Generator::memory_for(dfa))?;
             let generator = Generator::new(dfa, &mut block);
-            work(&mut Automaton { symbols: &model.symbols, dfa, generator })
+            work(&mut Automaton { symbols: &model.symbols, view, generator })
         }
     }
 }
 
 struct Automaton<'a> {
     symbols: &'a Symbols,
-    dfa: Dfa<'a>,
+    view: Model<'a>,
     /// An automaton that accepts nothing has none, but can still reject.
     generator: posigram::Result<Generator<'a>>,
 }
@@ -52,18 +56,27 @@ impl Language for Automaton<'_> {
     }
 
     fn rejection(&mut self, trace: &[Symbol]) -> Result<Option<Rejection>> {
-        let mut monitor = Monitor::new(self.dfa);
-        let position = trace.iter().take_while(|&&symbol| monitor.push(symbol)).count();
-        let may_end = monitor.may_end();
-        let is_rejected = position < trace.len() || !may_end;
-        Ok(is_rejected.then(|| Rejection {
-            position,
-            expected: monitor.allowed().collect(),
-            may_end,
-        }))
+        let (view, Verdict { accepted, position, state }) = (self.view, self.view.check(trace));
+        let sender = trace.get(position).map(|&symbol| view.sender(symbol));
+        let allowed = view.row(state).map(|edge| edge.symbol).filter(|&symbol| {
+            trace.get(position) != Some(&symbol)
+                && sender.is_none_or(|it| view.sender(symbol) == it)
+        });
+        let may_end = view.mode() != Mode::Stream && view.dfa().is_accepting(state);
+        Ok((!accepted).then(|| Rejection { position, expected: allowed.collect(), may_end }))
     }
 
     fn generate(&mut self, rng: &mut Pcg32) -> Result<Vec<Symbol>> {
-        Ok(self.generator.as_ref().map_err(|error| *error)?.word(rng).collect())
+        let generator = self.generator?;
+        accepted(self.view, || generator.word(rng).collect())
     }
+}
+
+/// The first of some walks through a model's table that gives a trace of the model.
+pub fn accepted(view: Model, mut walk: impl FnMut() -> Vec<Symbol>) -> Result<Vec<Symbol>> {
+    let found = (0..ATTEMPTS).map(|_| walk()).find_map(|mut word| {
+        word.truncate(view.accepted_length(&word)?);
+        Some(word)
+    });
+    found.context("every random walk broke a limit on a loop, or mixed up senders")
 }

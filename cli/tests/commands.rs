@@ -90,11 +90,12 @@ fn diff_shows_a_shortest_trace_in_each_direction() {
     let other = r#"{"start": 0, "accept": [2], "edges":
         [[1, "QUIT", 2], [1, "log in", 1], [1, "RSET", 1], [0, "HELO", 1]]}"#;
     let folder = with_model("n.json", other);
-    let expected = "only m.json accepts: HELO NOOP QUIT\nonly n.json accepts: HELO log␣in QUIT\n";
+    let expected = "only m.json accepts: HELO NOOP QUIT\nonly n.json accepts: HELO log␣in QUIT\n\
+                    removed: `NOOP`\nadded: `log in`\n";
     assert_eq!(folder.run("diff m.json n.json").exits(1).out, expected);
     folder.write("n.json", other.replace("[1, \"log in\", 1],", ""));
     let run = folder.run("diff n.json m.json").exits(1).says("n.json accepts nothing that");
-    assert_eq!(run.out, "only m.json accepts: HELO NOOP QUIT\n");
+    assert_eq!(run.out, "only m.json accepts: HELO NOOP QUIT\nadded: `NOOP`\n");
     folder.write("n.json", other.replace("log in", "NOOP"));
     assert_eq!(folder.run("diff m.json n.json").ok().out, "");
 }

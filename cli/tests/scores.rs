@@ -47,7 +47,7 @@ fn pruning_gives_a_model_without_the_rare_edges() {
     folder.run("convert m.json --prune 5 -o busy.json").ok().says("to 3 states, 3 edges");
     assert_eq!(
         folder.run("diff m.json busy.json").exits(1).out,
-        "only m.json accepts: HELO RSET QUIT\n"
+        "only m.json accepts: HELO RSET QUIT\nremoved: `RSET`\n"
     );
     folder.run("convert m.json --bare -o bare.dfa").ok();
     assert_eq!(folder.bytes("bare.dfa")[4], 1);

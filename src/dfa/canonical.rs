@@ -28,6 +28,11 @@ impl Dfa<'_> {
     /// # Ok::<(), posigram::Error>(())
     /// ```
     pub fn minimize<'b>(&self, block: &'b mut [u32]) -> Result<Dfa<'b>> {
+        self.minimize_from(0, block)
+    }
+
+    /// The same for the language that begins in `start`.
+    pub(crate) fn minimize_from<'b>(&self, start: State, block: &'b mut [u32]) -> Result<Dfa<'b>> {
         let mut arena = Arena::new(block);
         arena.require(self.memory_to_minimize())?;
         let (table, slots) = (arena.carve(self.words.len()), arena.carve(self.states()));
@@ -51,7 +56,7 @@ impl Dfa<'_> {
         while minimizer.refine() {}
         let output = minimizer.take_links();
         for _ in 0..2 {
-            minimizer.begin_table(0);
+            minimizer.begin_table(start);
             while minimizer.begin_row(output) {
                 self.edges(minimizer.member()).for_each(|edge| _ = minimizer.write(edge, output));
             }

@@ -5,7 +5,7 @@ use core::ffi::c_void;
 use rand_core::SeedableRng;
 use rand_pcg::Pcg32;
 
-use super::arguments::{deliver, noting_need, output};
+use super::arguments::{array, deliver, noting_need, output};
 use super::handle::{self, Handle};
 use super::model::{PosigramModel, tell};
 use super::{Status, status};
@@ -14,6 +14,9 @@ use crate::limits::HANDLE_BYTES;
 use crate::memory::Arena;
 use crate::model::Sampler;
 use crate::{Model, Symbol};
+
+/// How many walks may break a limit on a loop, or mix up senders, before a call gives up.
+const ATTEMPTS: usize = 10_000;
 
 /// Draws words that a model accepts, by a seeded random walk.
 pub struct PosigramGenerator {
@@ -115,14 +118,18 @@ pub unsafe extern "C" fn posigram_generator_next(
     // SAFETY: the caller vouches for the pointers, and the model is checked before it is walked.
     unsafe {
         handle::change(generator, |this| {
-            PosigramModel::dfa(&this.model)?;
-            let mut rng = this.rng.clone();
-            match &this.walk {
-                Walk::Even(walk) => deliver(walk.word(&mut rng), word, capacity, length),
-                Walk::ByCounts(walk) => deliver(walk.word(&mut rng), word, capacity, length),
-            }?;
-            this.rng = rng;
-            Ok(())
+            let (model, mut rng) = (PosigramModel::whole(&this.model)?, this.rng.clone());
+            for _ in 0..ATTEMPTS {
+                match &this.walk {
+                    Walk::Even(walk) => deliver(walk.word(&mut rng), word, capacity, length),
+                    Walk::ByCounts(walk) => deliver(walk.word(&mut rng), word, capacity, length),
+                }?;
+                if let Some(accepted) = model.accepted_length(array(word, *length)?) {
+                    (*length, this.rng) = (accepted, rng);
+                    return Ok(());
+                }
+            }
+            Err(Status::BudgetSpent)
         })
     }
 }

@@ -25,6 +25,7 @@
 //! # Ok::<(), posigram::Error>(())
 //! ```
 
+mod busy;
 mod changes;
 mod compare;
 pub(crate) mod contexts;

@@ -1,6 +1,6 @@
 //! Smaller models that keep their counts.
 
-use super::{Mode, Model, Step};
+use super::{Model, Step};
 use crate::dfa::Builder;
 use crate::memory::{Arena, Cells, words};
 use crate::{Dfa, Error, Result, State};
@@ -22,7 +22,7 @@ impl<'a> Model<'a> {
         let table = Builder::memory_for(self.dfa.states(), self.dfa.edge_count());
         let lists = 3 * Arena::bytes_for::<State>(self.dfa.states())
             + Arena::bytes_for::<Step>(self.timed_edges(self.dfa));
-        2 * table + lists + self.dfa.memory_to_minimize()
+        2 * table + lists + self.memory_for_busy_part() + self.dfa.memory_to_minimize()
     }
 
     /// How many limits a table of this model has.
@@ -37,7 +37,8 @@ impl<'a> Model<'a> {
     }
 
     /// The minimal model without the edges that were taken fewer than `min_count` times, the ends
-    /// that were that rare, and what then lies on no accepted trace.
+    /// that were that rare, and what then lies on no accepted trace. Of a stream, every busy edge stays,
+    /// and so does a rare one that is the only way from some of those to others.
     ///
     /// If that takes anything away, the estimate of trust no longer holds, and goes too. The
     /// contexts stay only if the table does.
@@ -48,46 +49,34 @@ impl<'a> Model<'a> {
         let mut arena = Arena::new(block);
         arena.require(self.memory_to_prune())?;
         let (states, table) = (self.dfa.states(), words(self.dfa.as_bytes().len()));
-        let kept = self.busy_part(min_count, arena.take(table)?)?;
+        let (kept, start) = self.busy_part(min_count, arena.take(table)?, &mut arena)?;
         let counts = arena.take(table)?;
         let lists = [arena.take(states)?, arena.take(states)?, arena.take(states)?];
         let steps = arena.take(self.timed_edges(self.dfa))?;
-        let minimal = kept.minimize(arena.rest())?;
+        let minimal = kept.minimize_from(start, arena.rest())?;
 
         let size = if self.has_counts() { minimal.edge_count() + minimal.states() } else { 0 };
         let counts = counts.get_mut(..size).unwrap_or_default();
         let steps = steps.get_mut(..self.timed_edges(minimal)).unwrap_or_default();
-        self.add_up(kept, minimal, (counts, steps), lists);
-        let trust = self.trust.filter(|_| kept == self.dfa);
-        let contexts = if minimal == self.dfa { self.contexts } else { Default::default() };
+        self.add_up((kept, start), minimal, (counts, steps), lists);
+        let trust = self.trust.filter(|_| kept == self.dfa && start == 0);
+        let contexts =
+            if minimal == self.dfa && start == 0 { self.contexts } else { Default::default() };
         Self { dfa: minimal, trust, contexts, ..*self }.with_steps(steps).with_counts(counts)
-    }
-
-    fn busy_part<'b>(&self, min_count: u32, block: &'b mut [u32]) -> Result<Dfa<'b>> {
-        let has_ends = self.states().any(|state| self.end_count(state) > 0);
-        let least_ends = if self.mode == Mode::Sessions && has_ends { min_count } else { 0 };
-        let mut builder = Builder::new(block, self.dfa.states())?;
-        for state in self.states() {
-            builder.state(self.dfa.is_accepting(state) && self.end_count(state) >= least_ends)?;
-            for edge in self.row(state).filter(|edge| edge.count >= min_count) {
-                builder.edge(edge.symbol, edge.target)?;
-            }
-        }
-        builder.finish()
     }
 
     /// Walks `kept` and `minimal` side by side, and adds each count to that of its image.
     fn add_up(
         &self,
-        kept: Dfa,
+        (kept, start): (Dfa, State),
         minimal: Dfa,
         (counts, steps): (&mut [u32], &mut [Step]),
         [images, queue, twins]: [&mut [State]; 3],
     ) {
         images.fill(NOWHERE);
         twins.fill(0);
-        images.put(0usize, 0);
-        queue.put(0usize, 0);
+        images.put(start, 0);
+        queue.put(0usize, start);
         let (mut done, mut reached) = (0usize, 1usize);
         while done < reached {
             let state = queue.at(done);

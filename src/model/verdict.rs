@@ -44,6 +44,13 @@ impl Model<'_> {
         worst
     }
 
+    /// How much of a word that its table accepts is a trace of the model, if that can be had by cutting the
+    /// word short. A walk through the table heeds neither senders that share states nor limits on loops.
+    pub fn accepted_length(&self, word: &[Symbol]) -> Option<usize> {
+        let Verdict { accepted, position, .. } = self.check(word);
+        (accepted || self.accepts(word.get(..position)?)).then_some(position)
+    }
+
     /// The senders that have an event in `trace`, in rising order. Each takes one pass over it.
     pub fn senders_in(&self, trace: &[Symbol]) -> impl Iterator<Item = u32> {
         let all = trace.iter().map(|&symbol| self.sender(symbol));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use posigram_files::model::{Document, Model};
+use posigram_files::model::{Document, Kept, Model};
 
 use crate::console;
 use crate::grammar;
@@ -69,7 +69,15 @@ pub fn run(args: &Args) -> Result<()> {
         model = model.into_mealy(separator)?;
     }
     if args.bare {
+        Kept::Automaton.warning("--bare", model.view()).into_iter().for_each(console::note);
         model = Model::new(model.view().dfa(), model.symbols.clone())?;
     }
-    outputs.write(&if args.complete { model.completed()? } else { model })
+    if args.complete {
+        let mode = model.view().mode();
+        model = model.completed()?;
+        if model.view().mode() != mode {
+            console::note("warning: with --complete, the stream is joined only in state 0");
+        }
+    }
+    outputs.write(&model)
 }

@@ -72,14 +72,12 @@ pub fn run(args: &Args) -> Result<()> {
         denis::generate(&args.source, model.view().dfa(), &mut rng, args.count, &mut emit)?;
     } else if args.by_counts {
         let model = crate::models::load(&args.model)?;
-        model.with_view(|view| {
-            let mut block = memory::block(Sampler::memory_for(view))?;
-            let sampler = Sampler::new(view, &mut block).context("cannot draw by counts")?;
-            (0..args.count).try_for_each(|_| {
-                let trace: Vec<_> = sampler.word(&mut rng).collect();
-                Ok(writeln!(out, "{}", model.symbols.line(&trace))?)
-            })
-        })?;
+        let mut block = memory::block(Sampler::memory_for(model.view()))?;
+        let sampler = Sampler::new(model.view(), &mut block).context("cannot draw by counts")?;
+        for _ in 0..args.count {
+            let trace = language::accepted(model.view(), || sampler.word(&mut rng).collect())?;
+            writeln!(out, "{}", model.symbols.line(&trace))?;
+        }
     } else {
         language::with(&args.model, |language| {
             (0..args.count).try_for_each(|_| {

@@ -1,11 +1,113 @@
 //! What a model says of each symbol of a stream, in words.
 
-use posigram::model::Payload;
+use posigram::Symbol;
+use posigram::model::{Mode, Payload, Period};
 
-/// A time to three digits, in the unit that suits it: "12.5 ms".
+use super::owned::Model;
+use crate::text::count;
+
+/// How far a period may be from the round number that stands for it.
+const ROUNDING: f64 = 0.02;
+
+/// How the text of [`Model::findings`] begins.
+pub const HEADING: &str = "What was found:";
+
+impl Model {
+    /// Whether it is a stream in which each sender has one state, so that the order of events says nothing.
+    pub fn is_bus(&self) -> bool {
+        let view = self.view();
+        view.mode() == Mode::Stream && view.has_senders() && view.dfa().states() == 1
+    }
+
+    /// For a stream with timing or payloads: a line for each symbol, such as "`1DB`: every 10 ms; byte 6,
+    /// bits 0-1 count 0 to 3", and then [`Self::protection`].
+    pub fn findings(&self) -> Option<String> {
+        let (protection, mut text) = (self.protection()?, format!("{HEADING}\n"));
+        for symbol in self.used_symbols() {
+            text +=
+                &format!("`{}`: {}\n", self.symbols.label(symbol), self.rules(symbol).join("; "));
+        }
+        Some(format!("{text}{protection}\n"))
+    }
+
+    /// For such a stream, a sentence or two on how many symbols have a period, how many have a field that
+    /// counts or cycles, and which have neither.
+    pub fn protection(&self) -> Option<String> {
+        let (view, symbols) = (self.view(), self.used_symbols());
+        if view.mode() != Mode::Stream || view.tick_nanos().is_none() && !view.has_payloads() {
+            return None;
+        }
+        let is_timed = |symbol| self.is_timed(symbol);
+        let has_field = |symbol| view.payload(symbol).has_fields();
+        let [timed, fields] = [&is_timed as &dyn Fn(_) -> _, &has_field]
+            .map(|has| symbols.iter().filter(|&&it| has(it)).count());
+        let all = count(symbols.len(), if view.keys().len() > 0 { "identifier" } else { "symbol" });
+        let fields = if view.has_payloads() {
+            format!(", {fields} with a counter or a cycle")
+        } else {
+            String::new()
+        };
+        let bare = symbols.iter().filter(|&&symbol| !is_timed(symbol) && !has_field(symbol));
+        let bare = Vec::from_iter(bare.map(|&symbol| format!("`{}`", self.symbols.label(symbol))));
+        let bare = if bare.is_empty() { "none".into() } else { bare.join(", ") };
+        Some(format!("{all}: {timed} with a period{fields}. Protected by nothing: {bare}."))
+    }
+
+    /// Whether the silence of `symbol` is noticed.
+    pub(super) fn is_timed(&self, symbol: Symbol) -> bool {
+        self.view().rhythm(symbol).every > 0 || self.view().period(symbol).most < u32::MAX
+    }
+
+    /// The symbols that are on an edge, by key or else by name.
+    pub(super) fn used_symbols(&self) -> Vec<Symbol> {
+        let (view, keys) = (self.view(), Vec::from_iter(self.view().keys()));
+        let mut symbols = Vec::from_iter(view.transitions().map(|edge| edge.symbol));
+        symbols.sort_by_key(|&symbol| (keys.get(usize::from(symbol)), self.symbols.name(symbol)));
+        symbols.dedup();
+        symbols
+    }
+
+    /// When `symbol` comes, and then each rule for its payloads.
+    pub(super) fn rules(&self, symbol: Symbol) -> Vec<String> {
+        let payload = self.view().payload(symbol);
+        let has_lengths = (2..64).contains(&u64::from_le_bytes(payload.lengths).count_ones());
+        let rules = [
+            Some(timing(self.view(), symbol)),
+            has_lengths.then(|| lengths(&payload)),
+            (payload.counter.mask != 0).then(|| payload.counter.to_string()),
+            (payload.cycle.mask != 0).then(|| payload.cycle.to_string()),
+        ];
+        rules.into_iter().flatten().collect()
+    }
+}
+
+fn timing(view: posigram::Model, symbol: Symbol) -> String {
+    let (Period { least, most, bursts, .. }, rhythm) = (view.period(symbol), view.rhythm(symbol));
+    let time = |ticks: u32| span(u64::from(ticks) * u64::from(view.tick_nanos().unwrap_or(0)));
+    let mut text = match (rhythm.every, least, most) {
+        (every @ 1.., ..) => format!("every {}", time(every)),
+        (0, 0, u32::MAX) => "at any time".into(),
+        (0, 0, _) => format!("at most {} apart", time(most)),
+        (0, _, u32::MAX) => format!("at least {} apart", time(least)),
+        _ => format!("{} to {} apart", time(least), time(most)),
+    };
+    if rhythm.least_on_change == 0 && least > 0 {
+        text += " and on change";
+    }
+    if bursts != 0 {
+        text +=
+            &format!(", in bursts of {}", choices((1..=32).filter(|n| bursts >> (n - 1) & 1 == 1)));
+    }
+    text
+}
+
+/// A time as people would say it: "10 ms" for 9.98 ms, but "12.5 ms".
 pub fn span(nanos: u64) -> String {
-    let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
-    let rounded: f64 = format!("{:.2e}", nanos as f64).parse().unwrap_or_default();
+    let is_near = |rounded: &f64| (rounded - nanos as f64).abs() <= ROUNDING * rounded;
+    let mut all =
+        (0..3).filter_map(|decimals| format!("{:.decimals$e}", nanos as f64).parse().ok());
+    let (rounded, units) =
+        (all.find(is_near).unwrap_or(0.0), [(1e9, "s"), (1e6, "ms"), (1e3, "µs")]);
     let (size, unit) = units.into_iter().find(|&(size, _)| rounded >= size).unwrap_or((1.0, "ns"));
     format!("{} {unit}", rounded / size)
 }

@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use foldhash::HashMap;
 use posigram::Error;
-use posigram::model::{MAX_ARROWS, MAX_MERMAID_BYTES};
+use posigram::model::{MAX_ARROWS, MAX_MERMAID_BYTES, Mode, Transition};
 
+use super::losses::Kept;
 use super::owned::Model;
-use super::{graphviz, listing, regex};
+use super::{bus_picture, graphviz, listing, regex};
 use crate::files::{self, OutputFile};
 use crate::memory;
 use crate::symbols::excerpt;
@@ -111,8 +112,15 @@ impl Format {
 
     /// What the user should know of `model` in this format.
     pub fn notes(self, model: &Model) -> Vec<String> {
-        let notes = [same_numbers(model), misread_by_learnlib(model)];
-        notes.into_iter().flatten().filter(|_| self == Self::Dot).collect()
+        let lost = |kept: Kept| kept.warning(&format!("a .{} file", self.name()), model.view());
+        let notes = match self {
+            Self::Dot => {
+                vec![lost(Kept::Structure), same_numbers(model), misread_by_learnlib(model)]
+            }
+            Self::Att | Self::Regex => vec![lost(Kept::Automaton)],
+            _ => Vec::new(),
+        };
+        notes.into_iter().flatten().collect()
     }
 
     /// The file of a model of the library.
@@ -126,6 +134,20 @@ impl Format {
             bytes.extend_from_slice(part);
             Ok(())
         };
+        let is_picture = self.is_drawn() || self == Self::Mmd;
+        if is_picture && view.has_senders() {
+            let model = Model::copy(view)?;
+            match self {
+                _ if !model.is_bus() || model.protection().is_none() => {}
+                Self::Mmd => return Ok(bus_picture::mermaid(&model, min_count)?.into()),
+                _ => {
+                    return graphviz::draw(
+                        bus_picture::dot(&model, min_count)?.as_bytes(),
+                        self.name(),
+                    );
+                }
+            }
+        }
         let written = match self {
             Self::Txt => return Ok(listing::write(&Model::copy(view)?).into()),
             Self::Regex => return Ok(regex::write(&Model::copy(view)?)?.into()),
@@ -168,7 +190,10 @@ impl Format {
             Self::Mmd => view.write_mermaid(min_count, &mut block, |_| Ok(())).is_err(),
             _ => view.write_picture(min_count, &mut block, |_| Ok(())).is_err(),
         });
-        counts.get(too_low).copied().filter(|&least| view.row(0).any(|edge| edge.count >= least))
+        counts.get(too_low).copied().filter(|&least| {
+            let is_first = |edge: &Transition| edge.source == 0 || view.mode() == Mode::Stream;
+            view.transitions().filter(is_first).any(|edge| edge.count >= least)
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! An automaton as a table for people.
 
+use super::bus::HEADING;
 use super::owned::Model;
 
 /// Longer names push their own line out of step, and no other.
@@ -10,11 +11,21 @@ const NOTHING: &str = "(no trace is accepted)\n";
 /// Whether `text` begins as [`write`] does.
 pub fn is_start(text: &str) -> bool {
     text.starts_with(NOTHING.trim_end())
+        || text.starts_with(HEADING)
         || text.split_whitespace().take(3).eq(["state", "symbol", "next"])
 }
 
-/// One line for each edge, and one for each state in which a trace may end.
+/// The automaton, unless it says nothing, and then what a stream has shown of each symbol.
 pub fn write(model: &Model) -> String {
+    match model.findings() {
+        Some(findings) if model.is_bus() => findings,
+        Some(findings) => format!("{}\n{findings}", automaton(model)),
+        None => automaton(model),
+    }
+}
+
+/// One line for each edge, and one for each state in which a trace may end.
+fn automaton(model: &Model) -> String {
     let number = |count: u32| if count > 0 { count.to_string() } else { String::new() };
     let (view, mut lines) = (model.view(), Vec::new());
     for state in view.states() {

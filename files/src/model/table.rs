@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use posigram::dfa::Builder;
 use posigram::limits::MAX_STATES;
-use posigram::model::{Step, Transition};
+use posigram::model::{Mode, Step, Transition};
 use posigram::{Error, State, Symbol};
 
 use super::owned::Model;
@@ -97,7 +97,7 @@ impl Table {
 
 impl Model {
     /// The same language with an edge for every symbol from every state. The new edges lead to a
-    /// new, rejecting state.
+    /// new, rejecting state. A stream could be joined there, so it becomes open-ended.
     pub fn completed(self) -> Result<Self> {
         let (view, alphabet) = (self.view(), self.symbols.len());
         ensure!(
@@ -120,6 +120,7 @@ impl Model {
             let partial = std::mem::replace(&mut row.edges, (0..alphabet).map(to_sink).collect());
             partial.into_iter().for_each(|edge| row.edges[usize::from(edge.symbol)] = edge);
         }
-        table.model_like(view, self.symbols.clone())
+        let mode = if view.mode() == Mode::Stream { Mode::OpenEnded } else { view.mode() };
+        table.model_like(view.with_mode(mode), self.symbols.clone())
     }
 }

@@ -33,13 +33,20 @@ pub fn write(model: &Model, out: &mut Out) {
     // Across the page, the long labels of parallel edges are stacked instead of side by side.
     open(out, is_small(model) || has_long_names(model), model.dfa.edge_count());
     out.text("  graph [traces=\"").text(model.mode.name());
-    if let Some(separator) = model.separator() {
-        out.text("\", mealy=\"");
+    for (name, value) in [("mealy", model.separator()), ("per", model.sender_field())] {
         // AALpy must find neither `->` nor `label` on this line.
-        separator.chars().for_each(|letter| match letter {
-            '/' | '~' | ':' | '|' => _ = out.letter(letter),
-            _ => entity(out, letter),
-        });
+        for (letter, rest) in letters(value.unwrap_or_default()) {
+            if Some(rest.len()) == value.map(str::len) {
+                out.text("\", ").text(name).text("=\"");
+            }
+            match letter {
+                '/' | '~' | ':' | '|' | '.' | '_' | 'a'..='z' if !rest.starts_with(b"label") => {
+                    _ = out.letter(letter)
+                }
+                '\\' => _ = out.text("&#92;&#92;"),
+                _ => entity(out, letter),
+            }
+        }
     }
     out.text("\"];\n");
 
@@ -48,9 +55,18 @@ pub fn write(model: &Model, out: &mut Out) {
     for edge in model.transitions() {
         let look = Look::new(edge.count.into(), heaviest.into(), edge.is_thin());
         let ends = [edge.source, edge.target].map(Circle::of);
-        arrow(ends, look, out, &|out| label(model, edge.symbol, out));
+        arrow(ends, look, out, &|out| {
+            label(model, edge.symbol, out);
+            if model.has_senders() {
+                out.text("\", sender=\"").number(model.sender(edge.symbol));
+            }
+            if model.keys().len() > 0 {
+                out.text("\", identifier=\"").number(model.live.keys.at(edge.symbol.into()));
+            }
+        });
     }
-    close(out);
+    mark_start(out);
+    out.text("}\n");
 }
 
 pub fn draw(picture: &Picture, out: &mut Out) {
@@ -68,7 +84,10 @@ pub fn draw(picture: &Picture, out: &mut Out) {
     if picture.hidden > 0 {
         picture.caption(out.text("  label=\"")).text("\";\n");
     }
-    close(out);
+    if picture.has_start {
+        mark_start(out);
+    }
+    out.text("}\n");
 }
 
 fn open(out: &mut Out, runs_across: bool, arrows: usize) {
@@ -77,10 +96,10 @@ fn open(out: &mut Out, runs_across: bool, arrows: usize) {
     out.text_if(arrows > STEERED_ARROWS, STRAIGHT_ARROWS);
 }
 
-fn close(out: &mut Out) {
+fn mark_start(out: &mut Out) {
     out.text("  ").text(DOT_START);
     out.text(" [label=\"\", shape=none, style=invis, width=\"0\", height=\"0\"];\n  ");
-    out.text(DOT_START).text(" -> s0 [label=\"\"];\n}\n");
+    out.text(DOT_START).text(" -> s0 [label=\"\"];\n");
 }
 
 fn node(model: &Model, circle: Circle, out: &mut Out) {

@@ -20,15 +20,19 @@ pub fn write(picture: &Picture, out: &mut Out) {
         circle.write(out.text("  ")).text_if(accepts, "(").text("((").number(circle.state);
         out.text_if(accepts, ")").text("))\n");
     }
-    out.text("  start[\"");
-    if picture.hidden > 0 {
-        picture.caption(out)
-    } else {
-        out.text(" ")
-    };
-    out.text("\"] --> s0\n  style start fill:none,stroke:none\n");
+    if picture.has_start || picture.hidden > 0 {
+        out.text("  start[\"");
+        if picture.hidden > 0 {
+            picture.caption(out)
+        } else {
+            out.text(" ")
+        };
+        out.text("\"]").text_if(picture.has_start, " --> s0");
+        out.text("\n  style start fill:none,stroke:none\n");
+    }
     // Styles refer to links by their rank, and the start's is 0.
-    for (link, (ends @ [from, to], look)) in (1u32..).zip(picture.arrows()) {
+    for (link, (ends @ [from, to], look)) in (u32::from(picture.has_start)..).zip(picture.arrows())
+    {
         from.write(out.text("  ")).text(if look.thin { " -.->|\"" } else { " -->|\"" });
         picture.label(ends, out, &|out, piece| match piece {
             Piece::Name(name) => escape(name, out),

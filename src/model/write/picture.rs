@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::out::Out;
 use crate::memory::{Arena, Cells};
-use crate::model::Transition;
+use crate::model::{Mode, Transition};
 use crate::{Error, Model, Result, State};
 
 /// The most arrows in a picture, with the one that marks the start. Nobody can follow more, and
@@ -30,6 +30,8 @@ pub struct Picture<'a> {
     pub hidden: usize,
     /// Whether to lay it out from left to right.
     pub runs_across: bool,
+    /// A stream has none, so all its busy edges are shown, whatever leads to them.
+    pub has_start: bool,
 }
 
 /// All edges that are shown from one state to another.
@@ -83,6 +85,7 @@ impl<'a> Picture<'a> {
             min_count: if model.has_counts() { min_count } else { 0 },
             hidden: model.dfa.edge_count(),
             runs_across: is_small(model) && !has_long_names(model),
+            has_start: model.mode != Mode::Stream,
         };
         // The bundles so far are also the queue of a breadth-first search.
         let bundles: &mut [Bundle] = arena.take(Self::capacity(model))?;
@@ -100,6 +103,10 @@ impl<'a> Picture<'a> {
                 bundle.firm += u32::from(!edge.is_thin());
                 picture.hidden = picture.hidden.saturating_sub(1);
             }
+            if !picture.has_start {
+                state = Some(from + 1).filter(|next| model.states().contains(next));
+                continue;
+            }
             let is_done = |state| (0..len).any(|at| bundles.at(at).from == state);
             let next = (followed..len).find(|&at| !is_done(bundles.at(at).to));
             (state, followed) = (next.map(|at| bundles.at(at).to), next.map_or(len, |at| at + 1));
@@ -111,13 +118,19 @@ impl<'a> Picture<'a> {
 
     /// In the order of their states.
     pub fn circles(&self) -> impl Iterator<Item = Circle> {
-        core::iter::successors(Some(Circle::of(0)), |&last| {
-            // Only a state that has no way out has copies, so each is the end of some arrow.
-            let later = self.bundles.iter().filter(|bundle| bundle.to >= last.state);
-            let state = later.clone().map(|bundle| bundle.to).filter(|&to| to > last.state).min();
-            let nearest = later.filter(|bundle| bundle.to <= state.unwrap_or(last.state));
-            nearest.map(|bundle| self.head(bundle)).filter(|&circle| circle > last).min()
-        })
+        let sources = self.bundles.iter().map(|bundle| bundle.from);
+        let first = sources.clone().chain(self.bundles.iter().map(|bundle| bundle.to)).min();
+        let first = first.filter(|_| !self.has_start).unwrap_or(0);
+        // Only a state that has no way out has copies, so each is the end of some arrow.
+        let from = move |least: Circle| {
+            let later = self.bundles.iter().filter(|bundle| bundle.to >= least.state);
+            let state = later.clone().map(|bundle| bundle.to).filter(|&to| to > least.state).min();
+            let nearest = later.filter(|bundle| bundle.to <= state.unwrap_or(least.state));
+            let ends =
+                nearest.map(|bundle| self.head(bundle)).chain(sources.clone().map(Circle::of));
+            ends.filter(|&circle| circle > least).min()
+        };
+        core::iter::successors(Some(Circle::of(first)), move |&last| from(last))
     }
 
     /// The two ends and the look of each.
@@ -161,8 +174,8 @@ impl<'a> Picture<'a> {
     }
 
     fn shown(&self, state: State) -> impl Iterator<Item = Transition> + Clone + use<'a> {
-        let min_count = self.min_count;
-        self.model.row(state).filter(move |edge| edge.count >= min_count)
+        let (model, min_count) = (self.model, self.min_count);
+        model.row(state).filter(move |&edge| model.is_busy(edge, min_count))
     }
 
     /// The circle that a bundle points at.

@@ -1,7 +1,7 @@
 //! A DFA or a Mealy machine in DOT, as AALpy, LearnLib, this library and people write them.
 
 use anyhow::{Context, Result, bail, ensure};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use posigram::model::{DOT_START, Mode};
 
 use super::dot_syntax::{self, Attributes, Graph, Id, Kind, Link};
@@ -71,12 +71,57 @@ pub fn read(text: &str) -> Result<Model> {
     let unmarked = if is_unmarked_mealy { Mode::OpenEnded } else { Mode::Sessions };
     let mode = graph.attributes.get("traces").map(mode).transpose()?.unwrap_or(unmarked);
     let mut model = draft.finish(graph.nodes[start].0, mode)?;
+    if dialect.is_declared {
+        model = with_senders_and_keys(&model, &graph, &edges, &dialect)?;
+    }
     if let Some(separator) = dialect.separator {
         model = model.into_mealy(&separator)?;
     }
     let note = "note: a label with commas is read as a list of symbols";
     model.notes.extend(has_lists.then(|| note.into()));
     Ok(model)
+}
+
+/// If one edge of our own files has a sender or an identifier, all do.
+fn with_senders_and_keys(
+    model: &Model,
+    graph: &Graph,
+    edges: &[&Link],
+    dialect: &Dialect,
+) -> Result<Model> {
+    let by_symbol = |name: &str,
+                     of: for<'a> fn(&Link<'a>) -> Option<&'a str>|
+     -> Result<Vec<u32>> {
+        let mut all = vec![None; model.symbols.len()];
+        for link in
+            edges.iter().take(if edges.iter().any(|it| of(it).is_some()) { edges.len() } else { 0 })
+        {
+            let number = of(link).and_then(|text| text.parse().ok());
+            let number = number.with_context(|| {
+                format!("line {}: the edge has no number as its `{name}`", link.line)
+            })?;
+            for symbol in dialect.symbols(link.label)?.iter().filter_map(|it| model.symbols.get(it))
+            {
+                let first = *all[usize::from(symbol)].get_or_insert(number);
+                ensure!(
+                    first == number,
+                    "line {}: this symbol has another `{name}` above",
+                    link.line
+                );
+            }
+        }
+        Ok(all.into_iter().flatten().collect())
+    };
+    let (keys, senders) =
+        (by_symbol("identifier", |it| it.key)?, by_symbol("sender", |it| it.sender)?);
+    let mut ranks = HashMap::default();
+    let rank = |sender| {
+        let next = ranks.len() as u32;
+        *ranks.entry(sender).or_insert(next)
+    };
+    let senders = Vec::from_iter(senders.into_iter().map(rank));
+    let field = unescape(graph.attributes.get("per").unwrap_or_default(), Kind::Quoted)?;
+    model.with(model.view().with_keys(&keys)?.with_senders(&senders, &field)?)
 }
 
 fn marks_start(graph: &Graph, link: &Link) -> bool {

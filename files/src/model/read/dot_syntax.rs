@@ -11,7 +11,8 @@ use foldhash::HashMap;
 use crate::symbols::excerpt;
 
 /// The attributes that can matter to an automaton. No other is kept.
-const KEYS: [&str; 6] = ["label", "shape", "style", "peripheries", "traces", "mealy"];
+const KEYS: [&str; 9] =
+    ["label", "shape", "style", "peripheries", "traces", "mealy", "per", "sender", "identifier"];
 
 /// A directed graph, with its subgraphs flattened and its defaults applied.
 #[derive(Default)]
@@ -28,6 +29,9 @@ pub struct Link<'a> {
     /// The ranks of its two nodes.
     pub ends: [usize; 2],
     pub label: Option<Id<'a>>,
+    /// Those that we write on an edge.
+    pub sender: Option<&'a str>,
+    pub key: Option<&'a str>,
     pub line: usize,
 }
 
@@ -150,8 +154,10 @@ impl<'a> Parser<'a> {
             ranks.push(self.node(name)?);
         }
         if joint == "->" && ranks.len() > 1 {
-            let label = self.attributes(self.defaults.edge.clone())?.id("label");
-            let link = |pair: &[usize]| Link { ends: [pair[0], pair[1]], label, line };
+            let given = self.attributes(self.defaults.edge.clone())?;
+            let (label, sender, key) =
+                (given.id("label"), given.get("sender"), given.get("identifier"));
+            let link = |pair: &[usize]| Link { ends: [pair[0], pair[1]], label, sender, key, line };
             self.graph.edges.extend(ranks.windows(2).map(link));
             return Ok(());
         }
