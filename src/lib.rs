@@ -8,6 +8,7 @@ pub mod denis;
 pub mod dfa;
 mod envelope;
 mod error;
+mod events;
 #[cfg(feature = "ffi")]
 pub mod ffi;
 pub mod grammar;
@@ -20,7 +21,9 @@ pub mod owned;
 mod random;
 mod sort;
 pub mod suite;
+mod tables;
 pub mod text;
+pub mod traffic;
 
 pub use dfa::{Dfa, ModelFile, Monitor};
 pub use error::{Error, Result};

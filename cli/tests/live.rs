@@ -9,7 +9,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use common::{Folder, Run, SMTP, is_installed};
-use posigram::live::{Event, Settings, Watcher};
 use serde_json::Value;
 
 /// An identifier, and its time in microseconds.
@@ -230,21 +229,4 @@ fn sessions_have_senders_and_slow_steps_too() {
     folder.run("check m.json old.csv").ok();
     assert_eq!(findings(folder.run("check m.json slow.csv --json")), [(4, "too late".into())]);
     folder.run("check m.json odd.csv").exits(1).says("1 unfinished, 1 unknown");
-}
-
-#[test]
-fn the_command_and_a_watcher_go_on_from_each_others_state() {
-    let folder = learned("--state bus.state");
-    let settings = Settings { learner: 256 << 10, edges: 4000, ..Settings::default() };
-    let mut block = vec![0; Watcher::memory_for(settings) / 4];
-    let mut watcher = Watcher::restore(&mut block, settings, &folder.bytes("bus.state")).unwrap();
-    while watcher.step(u32::MAX).unwrap() {}
-    for (id, _) in bus(0..10).into_iter().take(160) {
-        assert_eq!(watcher.push(Event::new(id, 0)), Ok(None));
-    }
-    while watcher.step(u32::MAX).unwrap() {}
-    let mut file = std::fs::File::create(folder.path("device.state")).unwrap();
-    watcher.save(|part| file.write_all(part).or(Err(posigram::Error::WriteFailed))).unwrap();
-    folder.run("learn new.log --state device.state -o more.json").ok();
-    folder.run("check more.json old.log").ok();
 }

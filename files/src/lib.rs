@@ -2,11 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+pub mod checking;
 pub mod files;
+pub mod learning;
 pub mod live;
 pub mod memory;
 pub mod model;
-pub mod state;
+mod remembered;
 pub mod symbols;
 pub mod text;
 pub mod traces;

@@ -106,8 +106,18 @@ impl Symbols {
 
     /// A name as people see it: on one line, with nothing invisible in it.
     pub fn label(&self, symbol: Symbol) -> String {
-        let name = self.name(symbol);
-        if name.trim() == name { visible(name).to_string() } else { self.word(symbol) }
+        Self::label_of(self.name(symbol))
+    }
+
+    /// The same for any name.
+    pub fn label_of(name: &str) -> String {
+        let mut label = String::new();
+        if name.trim() == name {
+            label = visible(name).to_string()
+        } else {
+            spell(name, &mut label)
+        }
+        label
     }
 
     /// A name as one word of a line file.

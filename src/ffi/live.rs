@@ -167,7 +167,7 @@ pub unsafe extern "C" fn posigram_live_monitor_create(
         match &PosigramModel::whole_beside(model, memory, size) {
             Err(refusal) => *refusal,
             Ok(model) => handle::occupy(memory, size, monitor, |place, arena| {
-                noting_need(memory, size, blank(place).start_in(model, cases, arena))
+                noting_need(memory, size, blank(place).start(model, None, cases, arena))
             }),
         }
     }
@@ -184,7 +184,7 @@ pub unsafe extern "C" fn posigram_live_monitor_push(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(monitor, alarm, |monitor| monitor.check_key(key, time, case_id)) }
+    unsafe { judge(monitor, alarm, |monitor| monitor.check_key(key, time, case_id, None)) }
 }
 
 /// The same for an event that is known by its symbol, even if the model has raw identifiers.
@@ -197,7 +197,9 @@ pub unsafe extern "C" fn posigram_live_monitor_push_symbol(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(monitor, alarm, |monitor| monitor.check_symbol(symbol, time, case_id)) }
+    unsafe {
+        judge(monitor, alarm, |monitor| monitor.check(symbol.into(), time, case_id.into(), None))
+    }
 }
 
 /// Ends a case, and frees its room. Only a session can end too soon.
@@ -208,7 +210,7 @@ pub unsafe extern "C" fn posigram_live_monitor_end(
     alarm: *mut PosigramAlarm,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { judge(monitor, alarm, |monitor| monitor.check_end(case_id)) }
+    unsafe { judge(monitor, alarm, |monitor| monitor.check_end(case_id.into())) }
 }
 
 /// Says what time it is, and gives an alarm for something that should have happened by now. Call it

@@ -38,7 +38,6 @@ pub mod write;
 pub mod learner;
 
 pub mod live;
-pub mod watcher;
 
 pub mod denis;
 pub mod grammar;

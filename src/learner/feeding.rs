@@ -124,6 +124,11 @@ impl Learner<'_> {
         self.insist(Self::try_abandon)
     }
 
+    /// Whether a trace has begun and not ended.
+    pub(crate) fn is_inside_trace(&self) -> bool {
+        self.known.position == Position::Inside
+    }
+
     /// Takes a trace that the model must reject. It also helps to keep states apart.
     ///
     /// Bad traces are never forgotten, so when they would fill their share of the block this fails

@@ -40,11 +40,35 @@ pub enum Kind {
     TooOften = 6,
     /// The burst before this event lacked some of its own.
     TooSeldom = 7,
-    /// An event should have come by now.
+    /// An event should have come by now. With no symbol and no state, all traffic is or was silent.
     Overdue = 8,
+    /// A symbol that is always there has not come since the traffic began.
+    Missing = 9,
+    /// Its events have fallen a period behind their sender's clock, so one was lost.
+    Lost = 10,
+    /// They have run a period ahead of it, so one was added.
+    Extra = 11,
+    /// Its period has changed.
+    Drifted = 12,
+    /// It has been coming far faster than ever.
+    Flood = 13,
+    /// Its payload has a length that it never had.
+    WrongLength = 14,
+    /// The counter in its payload has not gone on as it should.
+    WrongCount = 15,
+    /// The bits of its payload that run through a cycle have left it.
+    OutOfCycle = 16,
+    /// The clock has stepped back.
+    Clock = 17,
 }
 
 impl Kind {
+    /// Whether what an alarm of this kind has found, and its limit, are in ticks.
+    pub fn is_about_time(self) -> bool {
+        use Kind::*;
+        matches!(self, TooEarly | TooLate | Overdue | Missing | Drifted | Flood | Clock)
+    }
+
     /// What the command calls it.
     pub fn name(self) -> &'static str {
         match self {
@@ -56,6 +80,15 @@ impl Kind {
             Self::TooOften => "too often",
             Self::TooSeldom => "too seldom",
             Self::Overdue => "overdue",
+            Self::Missing => "missing",
+            Self::Lost => "lost",
+            Self::Extra => "extra",
+            Self::Drifted => "drifted",
+            Self::Flood => "flood",
+            Self::WrongLength => "wrong length",
+            Self::WrongCount => "wrong count",
+            Self::OutOfCycle => "out of cycle",
+            Self::Clock => "clock",
         }
     }
 }
@@ -73,8 +106,28 @@ pub struct Alarm {
     /// The state that the traffic was in. There is none if the monitor could not tell yet, or if
     /// the alarm is about a symbol's period, which does not depend on it.
     pub state: Option<State>,
-    /// The ticks that passed or, for a loop or a burst, the count. It is zero for alarms of order.
+    /// The ticks that passed or, for a loop, a burst, a slip or a payload, the count or the value. It is
+    /// zero for alarms of order.
     pub found: u32,
     /// The nearest value that is allowed.
     pub limit: u32,
+    /// The number of the incident that it opens, from 1. It is zero unless the monitor gathers those.
+    pub incident: u32,
+}
+
+/// The alarms of one fault, once it is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Incident {
+    /// That which its first alarm had.
+    pub number: u32,
+    /// The kind of that alarm.
+    pub kind: Kind,
+    /// How many alarms it had.
+    pub alarms: u32,
+    /// How many symbols they were about.
+    pub subjects: u32,
+    /// The ticks from its first alarm to its last, or to the end of its silence. Where there are no
+    /// times, it counts events.
+    pub length: u32,
 }

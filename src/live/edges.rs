@@ -4,8 +4,9 @@ use core::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Room, Tables};
+use super::room::Room;
 use crate::memory::Cells;
+use crate::tables::Tables;
 use crate::{Dfa, State};
 
 /// An edge, among those of its symbol.
@@ -23,9 +24,6 @@ pub(super) struct Link {
 pub(super) struct EdgeId(u32);
 
 impl EdgeId {
-    /// For an event that took no edge, or none that is known. Its rank is past every table.
-    pub const NONE: Self = Self(u32::MAX);
-
     #[inline(always)]
     pub fn rank(self) -> usize {
         (self.0 >> 1) as usize
@@ -70,7 +68,7 @@ pub(super) struct Edges<'a> {
 
 impl<'a> Edges<'a> {
     pub fn start(&mut self, tables: &mut Tables<'a>, room: &Room) {
-        self.spans = tables.take(room.symbols);
+        self.spans = tables.take(if room.states == 0 { 0 } else { room.symbols });
         self.guesses = tables.take(room.states);
         self.links = tables.take(room.edges);
         self.spans.fill(Span::zeroed());

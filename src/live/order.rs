@@ -5,10 +5,11 @@ use core::mem;
 use bytemuck::{Pod, Zeroable};
 
 use super::edges::Edges;
-use super::{Room, Tables, part, product};
+use super::room::Room;
 use crate::memory::Cells;
 use crate::model::Step;
-use crate::{Dfa, State};
+use crate::tables::{Tables, part, product};
+use crate::{Model, State, Symbol};
 
 /// Where one sender of one case is.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -58,6 +59,10 @@ impl Cursor {
         (self.place >> State::BITS) as u16
     }
 
+    pub fn is_fresh(&self) -> bool {
+        self.standing() == FRESH
+    }
+
     /// Lets its next event come at any time.
     pub fn forget_time(&mut self) {
         if self.standing() == IN_STEP {
@@ -89,9 +94,13 @@ impl<'a> Order<'a> {
         self.sets = tables.take(product(room.lanes(), words));
     }
 
-    /// There must be room for `dfa`.
-    pub fn load(&mut self, dfa: Dfa) {
+    /// There must be room for `model`, whose limits these are.
+    pub fn load(&mut self, model: &Model, steps: &[Step]) {
+        let dfa = model.dfa();
         self.edges.load(dfa);
+        for symbol in 0..dfa.alphabet().max(model.keys().len()) {
+            self.edges.set_sender(symbol, model.sender(symbol as Symbol) as u16);
+        }
         self.accepting.fill(0);
         self.spare.fill(0);
         for state in 0..dfa.states() {
@@ -99,10 +108,11 @@ impl<'a> Order<'a> {
                 insert(self.accepting, state as State);
             }
         }
+        self.count_loops(steps);
     }
 
     /// Has the passages counted out of each state that has a limit on a loop. Most have none.
-    pub fn count_loops(&mut self, steps: &[Step]) {
+    fn count_loops(&mut self, steps: &[Step]) {
         let (links, limited) = (self.edges.all(), &mut *self.spare);
         for link in links.iter() {
             if steps.get(link.edge.rank()).is_some_and(|step| step.loops != Step::FREE.loops) {
@@ -145,7 +155,7 @@ impl<'a> Order<'a> {
     pub fn may_end(&self, lane: usize) -> bool {
         let cursor = self.cursors.at(lane);
         match cursor.standing() {
-            IN_STEP | UNTIMED => self.is_accepting(cursor.state()),
+            IN_STEP | UNTIMED | FRESH => self.is_accepting(cursor.state()),
             SEVERAL => {
                 let set = self.sets.iter().skip(lane * self.accepting.len());
                 set.zip(self.accepting.iter()).any(|(states, accepting)| states & accepting != 0)

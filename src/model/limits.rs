@@ -84,16 +84,21 @@ pub struct Rhythm {
     /// How many events in a row may be half a period late, or early, by the sender's own clock.
     /// Jitter passes, while a lost or an extra event shifts all that follow.
     pub slip: u32,
-    /// What stands in for [`Period::least`] when the payload has just changed. It is zero for a
-    /// symbol that may be sent on change.
+    /// [`Self::SENT_ON_CHANGE`] or [`Self::PERHAPS_ON_CHANGE`] if [`Period::least`] does not hold when
+    /// its payload has just changed. Otherwise it is the highest value.
     pub least_on_change: u32,
     /// The least that the mean of its latest gaps may be. Below that, it is a flood.
     pub flood: u32,
-    /// 1 if it must come within [`Period::most`] of the start of the traffic, and otherwise 0.
+    /// 1 if it must come within twice [`Period::most`] of the start of the traffic, and otherwise 0.
     pub is_required: u32,
 }
 
 impl Rhythm {
+    /// It has been seen to come early when its payload changed.
+    pub const SENT_ON_CHANGE: u32 = 0;
+    /// It is slow, and its payload has hardly changed, so it may do that too.
+    pub const PERHAPS_ON_CHANGE: u32 = 1;
+
     /// No limits besides those of the [`Period`].
     pub const FREE: Self = Self {
         every: 0,

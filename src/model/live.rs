@@ -5,6 +5,7 @@ use bytemuck::Pod;
 use super::limits::{Pauses, Period, Rhythm, Step};
 use super::payload::Payload;
 use super::{Counts, Mode, Model};
+use crate::tables::Tables;
 use crate::{Error, Result, State, Symbol};
 
 /// Each part may be empty.
@@ -37,6 +38,13 @@ impl<'a> Counts<'a> {
         }
     }
 
+    /// A copy of the items.
+    fn copy<'t, T: Pod>(&self, tables: &mut Tables<'t>) -> &'t [T] {
+        let words: &mut [u32] = tables.take(self.words.len());
+        words.iter_mut().enumerate().for_each(|(at, word)| *word = self.at(at));
+        bytemuck::try_cast_slice(words).unwrap_or_default()
+    }
+
     fn record<const N: usize>(&self, rank: usize) -> Option<[u32; N]> {
         (rank < self.words.len() / N).then(|| core::array::from_fn(|at| self.at(N * rank + at)))
     }
@@ -46,7 +54,6 @@ impl<'a> Counts<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(crate) struct Lists<'a> {
-    pub keys: &'a [u32],
     pub periods: &'a [Period],
     pub rhythms: &'a [Rhythm],
     pub payloads: &'a [Payload],
@@ -66,6 +73,12 @@ impl<'a> Model<'a> {
         self.set_senders(senders);
         self.live.field = field;
         self.check_live().map(|()| self)
+    }
+
+    /// With the field that tells its senders apart in a file.
+    pub fn with_sender_field(mut self, field: &'a str) -> Self {
+        self.live.field = field;
+        self
     }
 
     /// With the limits of each edge, in the order of [`Self::transitions`], and those of each
@@ -228,14 +241,26 @@ impl<'a> Model<'a> {
 
     /// Its lists where they lie, if this processor can read them there.
     pub(crate) fn lists(&self) -> Option<Lists<'a>> {
-        let Live { keys, periods, rhythms, payloads, steps, .. } = &self.live;
+        let Live { periods, rhythms, payloads, steps, .. } = &self.live;
         Some(Lists {
-            keys: keys.in_place()?,
             periods: periods.in_place()?,
             rhythms: rhythms.in_place()?,
             payloads: bytemuck::try_cast_slice(payloads).ok()?,
             steps: steps.in_place()?,
         })
+    }
+
+    /// Copies of those lists.
+    pub(crate) fn copy_lists<'t>(&self, tables: &mut Tables<'t>) -> Lists<'t> {
+        let Live { periods, rhythms, payloads, steps, .. } = &self.live;
+        let bytes: &mut [u8] = tables.take(payloads.len());
+        bytes.iter_mut().zip(*payloads).for_each(|(to, byte)| *to = *byte);
+        Lists {
+            periods: periods.copy(tables),
+            rhythms: rhythms.copy(tables),
+            payloads: bytemuck::try_cast_slice(bytes).unwrap_or_default(),
+            steps: steps.copy(tables),
+        }
     }
 
     /// The same with the limits of the edges of another table.

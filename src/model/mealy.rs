@@ -21,6 +21,10 @@ impl<'a> Model<'a> {
         Self { separator, ..self }
     }
 
+    pub(crate) fn set_separator(&mut self, separator: &'a str) {
+        self.separator = separator;
+    }
+
     /// What stands between request and response, if it is a Mealy machine.
     pub fn separator(&self) -> Option<&'a str> {
         Some(self.separator).filter(|separator| !separator.is_empty())

@@ -157,6 +157,11 @@ impl<'a> Model<'a> {
         named.check_name_limits().map(|()| named)
     }
 
+    /// The same in place, for names that are known to be enough and not too long.
+    pub(crate) fn set_names(&mut self, names: &'a dyn Names) {
+        self.names = if names.count() == 0 { NameView::Numbers } else { NameView::Lent(names) };
+    }
+
     /// Whether its symbols have names of their own.
     pub fn has_names(&self) -> bool {
         !matches!(self.names, NameView::Numbers)

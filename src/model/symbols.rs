@@ -16,7 +16,7 @@ use crate::{Error, Result, Symbol};
 /// assert_eq!(symbols.find("read"), None);
 /// # Ok::<(), posigram::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct SymbolTable<'a> {
     /// A node for each symbol from the front, and the texts from the back. A node's value is how
     /// far from the back its text begins.
@@ -50,7 +50,8 @@ impl<'a> SymbolTable<'a> {
         self.find(name).map_or_else(|| self.add(name), Ok)
     }
 
-    fn add(&mut self, name: &[u8]) -> Result<Symbol> {
+    /// Refuses a new name that it could not take.
+    pub(crate) fn check(&self, name: &[u8]) -> Result<()> {
         if name.len() > MAX_NAME_BYTES {
             return Err(Error::NameTooLong);
         } else if name.is_empty() || str::from_utf8(name).is_err() {
@@ -58,11 +59,13 @@ impl<'a> SymbolTable<'a> {
         } else if self.count > MAX_SYMBOL.into() {
             return Err(Error::SymbolOutOfRange);
         }
+        let needed = Self::memory_for(self.count + 1, self.text_before(self.count) + name.len());
+        if needed > size_of_val(self.block) { Err(Error::BlockTooSmall { needed }) } else { Ok(()) }
+    }
+
+    fn add(&mut self, name: &[u8]) -> Result<Symbol> {
+        self.check(name)?;
         let text = self.text_before(self.count) + name.len();
-        let needed = Self::memory_for(self.count + 1, text);
-        if needed > size_of_val(self.block) {
-            return Err(Error::BlockTooSmall { needed });
-        }
         let bytes: &mut [u8] = bytemuck::must_cast_slice_mut(self.block);
         let start = bytes.len() - text;
         bytes.iter_mut().skip(start).zip(name).for_each(|(place, byte)| *place = *byte);

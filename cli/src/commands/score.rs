@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use posigram::Symbol;
-use posigram::model::{Mode, Prediction, Score, Scorer};
-use posigram_files::traces::{Trace, Traces};
+use posigram::live::Outcome;
+use posigram::model::{Prediction, Score, Scorer};
+use posigram_files::checking::{self, Judged, Report, Settings};
+use posigram_files::traces::Traces;
 use posigram_files::{files, memory};
 use serde_json::{Value, json};
 
@@ -29,6 +31,17 @@ pub struct Args {
     /// An automaton with its counts, as .json or .dfa
     model: PathBuf,
 
+    #[command(flatten)]
+    shown: Shown,
+
+    #[command(flatten)]
+    traces: Traces,
+}
+
+/// What each line has.
+#[derive(clap::Args, Clone, Copy)]
+#[group(skip)]
+struct Shown {
     /// Add the surprise, which is -ln of the probability, of each symbol and of the end
     #[arg(long)]
     steps: bool,
@@ -40,9 +53,6 @@ pub struct Args {
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
-
-    #[command(flatten)]
-    traces: Traces,
 }
 
 pub fn run(mut args: Args) -> Result<()> {
@@ -52,24 +62,31 @@ pub fn run(mut args: Args) -> Result<()> {
     let model = crate::models::load(&args.model)?;
     let mut out = console::stdout();
     let (mut traces, mut rejected, mut steps, mut loss) = (0u64, 0u64, 0, 0.0);
-    model.with_view(|view| {
-        if !view.has_counts() {
-            console::note("note: the model has no counts, so all that a state allows is taken as equally likely");
-        }
-        let mut block = memory::block(Scorer::memory_for(view))?;
-        let scorer = Scorer::new(view, &mut block)?;
-        args.traces.for_each(&mut model.symbols.clone(), |trace| {
-            let score = scorer.score(trace.symbols);
+    let view = model.view();
+    if !view.has_counts() {
+        console::note(
+            "note: the model has no counts, so all that a state allows is taken as equally likely",
+        );
+    }
+    let mut block = memory::block(Scorer::memory_for(view))?;
+    let (scorer, shown) = (Scorer::new(view, &mut block)?, args.shown);
+    let settings = Settings { keeps_traces: true, ..Settings::default() };
+    checking::check(&model, &mut args.traces, &settings, &mut |report| {
+        let Report::Trace(trace) = report else { return Ok(()) };
+        // The monitor has seen its times and payloads too.
+        let score =
+            Score { accepted: trace.outcome == Outcome::Accepted, ..scorer.score(trace.symbols) };
+        for _ in 0..trace.count {
             (traces, rejected) = (traces + 1, rejected + u64::from(!score.accepted));
-            steps += trace.symbols.len() + usize::from(view.mode() == Mode::Sessions);
+            steps += scorer.steps_in(trace.symbols);
             loss -= score.log_probability;
-            if args.json {
-                writeln!(out, "{}", console::json(&as_json(&args, &scorer, &trace, score)))?;
+            if shown.json {
+                writeln!(out, "{}", console::json(&as_json(&shown, &scorer, &trace, score)))?;
             } else {
-                write_line(&args, &scorer, &trace, score, &mut out)?;
+                write_line(&shown, &scorer, &trace, score, &mut out)?;
             }
-            Ok(if is_live { out.flush() } else { Ok(()) }?)
-        })
+        }
+        Ok(if is_live { out.flush() } else { Ok(()) }?)
     })?;
     ensure!(traces > 0, "there is no trace to score");
     out.flush()?;
@@ -78,16 +95,16 @@ pub fn run(mut args: Args) -> Result<()> {
     Ok(())
 }
 
-fn surprises(scorer: &Scorer, trace: &Trace) -> Vec<f32> {
+fn surprises(scorer: &Scorer, trace: &Judged) -> Vec<f32> {
     let mut surprises = vec![0.; scorer.steps_in(trace.symbols)];
     scorer.write_surprises(trace.symbols, &mut surprises);
     surprises
 }
 
 fn write_line(
-    args: &Args,
+    args: &Shown,
     scorer: &Scorer,
-    trace: &Trace,
+    trace: &Judged,
     score: Score,
     out: &mut impl Write,
 ) -> Result<()> {
@@ -110,7 +127,7 @@ fn write_line(
     Ok(writeln!(out)?)
 }
 
-fn as_json(args: &Args, scorer: &Scorer, trace: &Trace, score: Score) -> Value {
+fn as_json(args: &Shown, scorer: &Scorer, trace: &Judged, score: Score) -> Value {
     let mut line = json!({
         "log_probability": score.log_probability,
         "accepted": score.accepted,

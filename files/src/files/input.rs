@@ -50,3 +50,8 @@ pub fn read_standard_once<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> 
     ensure!(readers <= 1, "standard input, `-`, can be read only once");
     Ok(())
 }
+
+/// Whether more may still be on its way, so that what has been read should be dealt with at once.
+pub fn is_pipe(path: &Path) -> bool {
+    !if is_standard(path) { Path::new("/dev/stdin") } else { path }.is_file()
+}

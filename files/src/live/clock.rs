@@ -1,23 +1,32 @@
 //! The times of a file as the ticks of a 32-bit clock, and both in words.
 
+use posigram::model::Mode;
+
 use crate::traces::Nanos;
 
-/// A longer pause counts as this long, which is past every limit and does not wrap the clock.
-const LONGEST_PAUSE: Nanos = i32::MAX as Nanos;
+/// A longer step counts as this long, which is past every limit and does not wrap the clock.
+const LONGEST_STEP: Nanos = i32::MAX as Nanos;
 
-/// Turns times into ticks that never run backwards.
+/// Turns times into ticks.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     tick_nanos: u32,
+    /// A step back means something only to a stream.
+    may_step_back: bool,
     ticks: u32,
-    /// The latest time so far, in ticks from the file's origin.
+    /// The latest time, in ticks from the file's origin.
     latest: Option<Nanos>,
 }
 
 impl Clock {
-    /// A clock whose tick has so many nanoseconds.
-    pub fn new(tick_nanos: u32) -> Self {
-        Self { tick_nanos: tick_nanos.max(1), ticks: 0, latest: None }
+    /// A clock whose tick has so many nanoseconds, for a model of this mode.
+    pub fn new(tick_nanos: u32, mode: Mode) -> Self {
+        Self {
+            tick_nanos: tick_nanos.max(1),
+            may_step_back: mode == Mode::Stream,
+            ticks: 0,
+            latest: None,
+        }
     }
 
     /// Says that the next time has nothing to do with those before.
@@ -26,18 +35,24 @@ impl Clock {
     }
 
     /// What the clock shows at `time`. Without one, it stands still.
+    #[inline]
     pub fn ticks(&mut self, time: Option<Nanos>) -> u32 {
-        if let Some(now) = time.map(|time| time.div_euclid(self.tick_nanos.into())) {
-            let latest = self.latest.unwrap_or(now);
-            self.ticks = Self::after(self.ticks, now - latest);
-            self.latest = Some(latest.max(now));
+        let now = match time.map(|time| (u64::try_from(time), time)) {
+            None => return self.ticks,
+            // This is the usual case, in which the division is far quicker.
+            Some((Ok(time), _)) if self.tick_nanos == 1000 => Nanos::from(time / 1000),
+            Some((_, time)) => time.div_euclid(self.tick_nanos.into()),
+        };
+        let step = now - self.latest.unwrap_or(now);
+        if step >= 0 || self.may_step_back {
+            (self.ticks, self.latest) = (Self::after(self.ticks, step), Some(now));
         }
         self.ticks
     }
 
-    /// What a clock that shows `ticks` does after a pause of so many more.
-    pub fn after(ticks: u32, pause: Nanos) -> u32 {
-        ticks.wrapping_add(pause.clamp(0, LONGEST_PAUSE) as u32)
+    /// What a clock that shows `ticks` does after a step of so many more.
+    pub fn after(ticks: u32, step: Nanos) -> u32 {
+        ticks.wrapping_add(step.clamp(-LONGEST_STEP, LONGEST_STEP) as u32)
     }
 }
 
@@ -48,9 +63,9 @@ pub fn seconds(time: Nanos) -> String {
     text.strip_suffix("000").unwrap_or(&text).to_owned()
 }
 
-/// So many ticks, in the unit that suits them: "12.5 ms".
-pub fn duration(ticks: u32, tick_nanos: u32) -> String {
-    let nanos = f64::from(ticks) * f64::from(tick_nanos);
+/// A length of time, in the unit that suits it: "12.5 ms".
+pub fn duration(nanos: Nanos) -> String {
+    let nanos = nanos as f64;
     let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
     let (size, unit) = units.into_iter().find(|&(size, _)| nanos >= size).unwrap_or((1.0, "ns"));
     format!("{} {unit}", (nanos / size * 1000.0).round() / 1000.0)

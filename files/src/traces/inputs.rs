@@ -151,21 +151,12 @@ impl Traces {
         self.for_each_piece(symbols, |piece| joiner.add(piece).map_or(Ok(()), &mut sink))
     }
 
-    /// Whether every input is made of CAN frames. They must be rereadable.
-    pub fn are_frames(&self) -> bool {
-        self.paths.iter().enumerate().all(|(rank, path)| {
-            let mut are_frames = false;
-            let mut first = |piece: Piece| {
-                are_frames = piece.source.has_frames;
-                bail!("the first piece tells")
-            };
-            let symbols = &mut Symbols::default();
-            let mut options = self.options.clone();
-            options.extras.at_once = true;
-            let place = (rank, &**path, is_file(path));
-            drop(self.open(rank).map(|it| read_ranked(it, place, &options, symbols, &mut first)));
-            are_frames
-        })
+    /// Passes the events of one rereadable input to `sink` until that fails, or the reading does.
+    pub fn peek(&self, rank: usize, sink: &mut dyn FnMut(Piece) -> Result<()>) {
+        let (mut options, path) = (self.options.clone(), &self.paths[rank]);
+        options.extras.at_once = true;
+        let (place, symbols) = ((rank, &**path, is_file(path)), &mut Symbols::default());
+        drop(self.open(rank).map(|it| read_ranked(it, place, &options, symbols, sink)));
     }
 
     fn read_all(

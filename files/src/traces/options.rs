@@ -173,7 +173,11 @@ impl Options {
 
     /// Whether a flag is set that makes sense only where events have fields.
     pub(super) fn need_fields(&self) -> bool {
-        self.role_fields().next().is_some() || self.no_case || self.no_header || self.id.is_some()
+        // In a file without fields, the names of the events may hold their senders.
+        self.role_fields().count() > usize::from(self.extras.sender.is_some())
+            || self.no_case
+            || self.no_header
+            || self.id.is_some()
     }
 
     /// Each symbol at which traces are cut, after the flag that names it.

@@ -1,0 +1,279 @@
+//! Finding the fields of a symbol's payloads that run through a cycle.
+//!
+//! The first payloads are kept. They propose a few counters and cycles, which then take their room, and
+//! which every later payload must bear out. At the end one of each is chosen.
+
+use core::cmp::Reverse;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::model::{Counter, Cycle};
+
+/// So many payloads make the proposals. They hold two rounds of the longest cycle.
+pub(super) const HEAD: usize = 16;
+
+/// A field must have gone round so many times, and in so many events. A cycle is likelier than a
+/// counter to be a signal that only seems to repeat, and needs twice the events.
+const ROUNDS: u32 = 4;
+const EVENTS: u32 = 32;
+
+/// The bytes that the search of one symbol takes, for payloads of up to `bytes` bytes.
+pub(super) fn room_for(bytes: usize) -> usize {
+    if bytes == 0 { 0 } else { (HEAD * bytes).max(size_of::<Candidates>()) }
+}
+
+/// What a counter of one width has done.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Width {
+    first: u8,
+    end: u8,
+    top: u8,
+    /// The most that the count has moved at once. To stand still is the most of all.
+    leap: u8,
+}
+
+/// The counters of 2 to 8 bits that have one lowest bit.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Counting {
+    byte: u8,
+    shift: u8,
+    is_down: u8,
+    step: u8,
+    /// The last count, if `is_known`.
+    count: u8,
+    is_known: u8,
+    /// Sets of widths: those that may be counters, those that have only stepped or started again at
+    /// one count, and those that have started again.
+    alive: u8,
+    strict: u8,
+    restarted: u8,
+    widths: [Width; 7],
+}
+
+impl Counting {
+    fn new(byte: usize, shift: u8, is_down: bool, step: u8) -> Self {
+        let (byte, is_down, all) = (byte as u8, is_down.into(), 0x7F >> shift);
+        let widths = [Width { end: u8::MAX, ..Width::zeroed() }; 7];
+        Self { byte, shift, is_down, step, alive: all, strict: all, widths, ..Self::zeroed() }
+    }
+
+    #[inline]
+    fn take(&mut self, payload: &[u8], is_interrupted: bool) {
+        let was_known = core::mem::take(&mut self.is_known) != 0 && !is_interrupted;
+        let Some(&byte) = payload.get(usize::from(self.byte)).filter(|_| self.alive != 0) else {
+            return;
+        };
+        let count = (if self.is_down == 0 { byte } else { !byte }).wrapping_shr(self.shift.into());
+        let before = core::mem::replace(&mut self.count, count);
+        self.is_known = 1;
+        for (rank, width) in self.widths.iter_mut().enumerate().take_while(|_| was_known) {
+            let (bit, highest) = (1 << rank, u8::MAX >> (6 - rank));
+            if self.alive < bit {
+                break;
+            }
+            let (before, count) = (before & highest, count & highest);
+            let leap = count.wrapping_sub(before) & highest;
+            width.top = width.top.max(before).max(count);
+            width.leap = width.leap.max(if leap == 0 { u8::MAX } else { leap });
+            if leap != self.step & highest {
+                if count >= before || self.restarted & bit != 0 && count != width.first {
+                    self.strict &= !bit;
+                }
+                (width.first, width.end) = (count, width.end.min(before));
+                self.restarted |= bit;
+                if self.strict & bit == 0 && (self.step != 1 || width.leap > highest / 2 + 1) {
+                    self.alive &= !bit;
+                }
+            }
+        }
+    }
+
+    /// The widest of them that `is_proven`, and whose highest bit moves. One that skips comes last.
+    fn best(&self, is_proven: impl Fn(&Counter) -> bool) -> Option<Counter> {
+        let counters = self.widths.iter().enumerate().filter_map(|(rank, width)| {
+            let (bit, highest) = (1 << rank, u8::MAX >> (6 - rank));
+            let Self { byte, is_down, step, .. } = *self;
+            let (mask, step) = (highest.wrapping_shl(self.shift.into()), step & highest);
+            let (top, end) = (highest, highest);
+            let whole = Counter { byte, mask, is_down, step, top, first: 0, end, skips: 0 };
+            let Width { first, end, top, leap } = *width;
+            let counter = match (self.strict & bit != 0, self.restarted & bit != 0) {
+                (false, _) => Counter { skips: leap.saturating_sub(1), ..whole },
+                (true, false) => whole,
+                (true, true) if end == top => Counter { first, end, top, ..whole },
+                // Messages that have had several lengths may have others.
+                (true, true) => Counter { first, end: first.saturating_add(1), ..whole },
+            };
+            let moves = counter.first <= highest / 2 && top > highest / 2;
+            (self.alive & bit != 0 && moves && is_proven(&counter)).then_some(counter)
+        });
+        counters.max_by_key(|counter| counter.skips == 0)
+    }
+}
+
+/// How much a counter looks like one, and not like a checksum of one while the rest stands still.
+fn merit(counter: &Counter) -> impl Ord + use<> {
+    let Counter { byte, is_down, step, first, skips, .. } = *counter;
+    (skips == 0, step == 1, is_down == 0, first == 0, counter.round(), Reverse(byte))
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Cycling {
+    cycle: Cycle,
+    /// The places that may come next.
+    places: u8,
+}
+
+impl Cycling {
+    /// Bits that break the cycle are taken out of it.
+    #[inline]
+    fn take(&mut self, payload: &[u8], is_interrupted: bool) {
+        let (cycle, before) =
+            (&mut self.cycle, core::mem::replace(&mut self.places, Cycle::ANYWHERE));
+        let Some(&byte) = payload.get(usize::from(cycle.byte)).filter(|_| cycle.mask != 0) else {
+            return;
+        };
+        let places = if is_interrupted { Cycle::ANYWHERE } else { before };
+        self.places = cycle.follow(places, byte);
+        if self.places == 0 {
+            cycle.mask &= !(byte ^ cycle.values[places.trailing_zeros() as usize % 8]);
+            cycle.values = cycle.values.map(|value| value & cycle.mask);
+            self.places = cycle.follow(places, byte);
+        }
+    }
+}
+
+/// The first payloads of a symbol.
+pub(super) struct Head<'a> {
+    /// A payload in each of [`HEAD`] equal parts.
+    pub bytes: &'a [u8],
+    /// The length of the shortest.
+    pub length: usize,
+    /// Bit n says that events may have been lost before payload n.
+    pub breaks: u16,
+}
+
+impl Head<'_> {
+    fn payloads(&self) -> impl Iterator<Item = (&[u8], bool)> {
+        let payloads = self.bytes.chunks_exact((self.bytes.len() / HEAD).max(1)).take(HEAD);
+        payloads.enumerate().map(|(rank, bytes)| {
+            (bytes.get(..self.length).unwrap_or(bytes), self.breaks >> (rank % HEAD) & 1 == 1)
+        })
+    }
+
+    fn column(&self, byte: usize) -> [u8; HEAD] {
+        let mut bytes = self.payloads().map(|(payload, _)| payload.get(byte).copied());
+        core::array::from_fn(|_| bytes.next().flatten().unwrap_or(0))
+    }
+
+    /// The best counter whose lowest bit is this one.
+    fn counting(&self, byte: usize, shift: u8) -> Option<(Counting, Counter)> {
+        let counts = self.column(byte).map(|byte| byte >> (shift % 8));
+        let flips = counts.iter().zip(counts.iter().skip(1)).filter(|&(a, b)| (a ^ b) & 1 == 1);
+        if flips.count() <= HEAD / 2 {
+            return None;
+        }
+        let steps = [(false, counts[1].wrapping_sub(counts[0]) | 1), (true, 1), (false, 1)];
+        let tried = steps.into_iter().filter_map(|(is_down, step)| {
+            let mut counting = Counting::new(byte, shift, is_down, step);
+            self.payloads()
+                .for_each(|(payload, is_interrupted)| counting.take(payload, is_interrupted));
+            Some((counting, counting.best(|_| true)?))
+        });
+        tried.max_by_key(|(_, counter)| (counter.skips == 0, counter.mask))
+    }
+
+    /// The cycle that the most bits of a byte keep to, but for those that are `taken`.
+    fn cycling(&self, byte: usize, taken: u8) -> Option<Cycling> {
+        let bytes = self.column(byte);
+        let changes = |distance| {
+            bytes.iter().zip(bytes.iter().skip(distance)).fold(0, |all, (a, b)| all | (a ^ b))
+        };
+        let masks = (2..=8).rev().map(|length| (length, changes(1) & !changes(length) & !taken));
+        let (length, mask) =
+            masks.max_by_key(|(_, mask)| mask.count_ones()).filter(|it| it.1 != 0)?;
+        let values = core::array::from_fn(|at| if at < length { bytes[at] & mask } else { 0 });
+        let cycle = Cycle { byte: byte as u8, mask, length: length as u8, spare: 0, values };
+        let mut cycling = Cycling { cycle, places: Cycle::ANYWHERE };
+        self.payloads().for_each(|(payload, is_interrupted)| cycling.take(payload, is_interrupted));
+        Some(cycling)
+    }
+}
+
+/// The fields that may still be a symbol's.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Candidates {
+    counters: [Counting; 2],
+    cycles: [Cycling; 3],
+    /// Of the first bytes, the value in the first payload, and the bits that have differed from it.
+    first: [u8; 7],
+    moved: [u8; 7],
+}
+
+impl Candidates {
+    pub fn proposed_by(head: &Head) -> Self {
+        let (mut all, mut counters) = (Self::zeroed(), [None::<Counter>; 2]);
+        for (byte, shift) in
+            (0..head.length).flat_map(|byte| (0..7).map(move |shift| (byte, shift)))
+        {
+            let Some((mut counting, counter)) = head.counting(byte, shift) else { continue };
+            let mut counter = Some(counter);
+            for (place, kept) in all.counters.iter_mut().zip(&mut counters) {
+                if counter.as_ref().map(merit) > kept.as_ref().map(merit) {
+                    core::mem::swap(place, &mut counting);
+                    core::mem::swap(kept, &mut counter);
+                }
+            }
+        }
+        let taken =
+            |byte| counters[0].filter(|it| usize::from(it.byte) == byte).map_or(0, |it| it.mask);
+        let cycles = (0..head.length).filter_map(|byte| head.cycling(byte, taken(byte)));
+        all.cycles.iter_mut().zip(cycles).for_each(|(place, cycling)| *place = cycling);
+        all.first = core::array::from_fn(|byte| head.column(byte)[0]);
+        head.payloads().for_each(|(payload, _)| all.note_movement(payload));
+        all
+    }
+
+    #[inline]
+    pub fn take(&mut self, payload: &[u8], is_interrupted: bool) {
+        self.counters.iter_mut().for_each(|it| it.take(payload, is_interrupted));
+        if self.cycles.iter().any(|it| it.cycle.mask != 0) {
+            self.cycles.iter_mut().for_each(|it| it.take(payload, is_interrupted));
+            self.note_movement(payload);
+        }
+    }
+
+    fn note_movement(&mut self, payload: &[u8]) {
+        for ((moved, first), byte) in self.moved.iter_mut().zip(&self.first).zip(payload) {
+            *moved |= first ^ byte;
+        }
+    }
+
+    /// The fields that so many events have borne out.
+    pub fn chosen(&self, events: u32) -> (Counter, Cycle) {
+        let is_proven = |round: u32, least| events >= (ROUNDS * round).max(least);
+        let counters =
+            self.counters.iter().filter_map(|it| it.best(|it| is_proven(it.round(), EVENTS)));
+        let counter = counters.max_by_key(merit).unwrap_or(Counter::NONE);
+        let cycles = self.cycles.iter().rev().map(|Cycling { cycle, .. }| {
+            cycle.narrowed(if cycle.byte == counter.byte { !counter.mask } else { u8::MAX })
+        });
+        let cycles = cycles
+            .filter(|it| is_proven(it.length.into(), 2 * EVENTS) && self.is_own(it, &counter));
+        (counter, cycles.max_by_key(|it| it.mask.count_ones()).unwrap_or(Cycle::NONE))
+    }
+
+    /// A cycle in step with a counter may be a checksum of it, unless it has held while the same bits
+    /// of a third byte changed.
+    fn is_own(&self, cycle: &Cycle, counter: &Counter) -> bool {
+        let is_third = |byte| byte != cycle.byte && byte != counter.byte;
+        let has_held = (0..)
+            .zip(self.moved)
+            .any(|(byte, bits)| is_third(byte) && bits & cycle.mask == cycle.mask);
+        counter.mask == 0 || !counter.round().is_multiple_of(cycle.length.into()) || has_held
+    }
+}
