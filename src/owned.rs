@@ -24,8 +24,13 @@
 //! # Ok::<(), posigram::Error>(())
 //! ```
 
+use core::mem::MaybeUninit;
+
 use heapless::Vec;
 
+use crate::live::{self, Checker, Link, Trainer};
+use crate::memory::Arena;
+use crate::traffic::Traffic;
 use crate::{Dfa, Error, ModelFile, Result, denis, grammar, learner};
 
 /// A block whose size is given in bytes.
@@ -137,6 +142,77 @@ impl<const BYTES: usize> GrammarLearner<BYTES> {
     /// Starts afresh, as [`grammar::Learner::new`] does.
     pub fn start(&mut self, symbols: usize) -> Result<()> {
         self.replace(|block| grammar::Learner::new(block, symbols))
+    }
+}
+
+/// The `BYTES` of a [`Watcher`] with these settings.
+pub const fn watcher_bytes(settings: live::Settings) -> usize {
+    live::Watcher::memory_for(settings).saturating_add(Link::memory_for(settings))
+}
+
+/// A [`live::Watcher`] for a `static`, with blocks of `BYTES` bytes in all. It is made in its place, and
+/// gives its two halves. Once it has, it cannot be moved.
+///
+/// ```
+/// use posigram::live::{Event, Settings};
+/// use posigram::owned;
+///
+/// const SETTINGS: Settings = Settings::bus(16);
+/// type Watcher = owned::Watcher<{ owned::watcher_bytes(SETTINGS) }>;
+///
+/// // On a device, `ConstStaticCell` of the crate `static_cell` gives the reference.
+/// let watcher: &'static mut Watcher = Box::leak(Box::new(Watcher::new()));
+/// let (mut checker, mut trainer) = watcher.start(SETTINGS)?;
+/// std::thread::spawn(move || checker.push(Event::new(0x1DB, 0))).join().unwrap();
+/// trainer.step(1)?;
+/// assert_eq!(trainer.status().events, 1);
+/// # Ok::<(), posigram::Error>(())
+/// ```
+pub struct Watcher<const BYTES: usize> {
+    block: Block<BYTES>,
+    watcher: MaybeUninit<live::Watcher<'static>>,
+    link: Link<'static>,
+}
+
+impl<const BYTES: usize> Watcher<BYTES> {
+    /// One that has yet to be started.
+    pub const fn new() -> Self {
+        Self { block: Block([0; BYTES]), watcher: MaybeUninit::uninit(), link: Link::new() }
+    }
+
+    /// Starts afresh, as [`live::Watcher::new`] does.
+    pub fn start(
+        &'static mut self,
+        settings: live::Settings,
+    ) -> Result<(Checker<'static>, Trainer<'static>)> {
+        self.resume(settings, &[])
+    }
+
+    /// Starts from a snapshot, as [`live::Watcher::restore`] does. If `flash` begins with no whole one, as
+    /// when it is blank or its writing was cut off, it starts afresh.
+    pub fn resume(
+        &'static mut self,
+        settings: live::Settings,
+        flash: &[u8],
+    ) -> Result<(Checker<'static>, Trainer<'static>)> {
+        let mut arena = Arena::new(self.block.words());
+        arena.require(watcher_bytes(settings))?;
+        let (spare, watcher) = (
+            arena.take(Link::memory_for(settings) / 4)?,
+            live::Watcher::blank_in(&mut self.watcher),
+        );
+        watcher.start(
+            arena,
+            &settings,
+            Traffic::snapshot_length(flash).is_ok().then_some(flash),
+        )?;
+        watcher.split(&mut self.link, spare)
+    }
+}
+
+impl<const BYTES: usize> Default for Watcher<BYTES> {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

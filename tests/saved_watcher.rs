@@ -1,4 +1,3 @@
-#![cfg(any())]
 //! A watcher resumes from the snapshot of an earlier release.
 
 use posigram::live::{Event, Kind, Settings, Watcher};

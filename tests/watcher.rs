@@ -1,36 +1,18 @@
-#![cfg(any())]
-//! Live traffic: the monitor against a plain set of states, and the watcher against known sources.
+//! The watcher, whole and in halves, against known sources.
 
 use std::collections::BTreeSet;
 
-use posigram::dfa::Builder;
-use posigram::live::{Event, Keys, Kind, Monitor, Phase, Settings, Watcher};
+use posigram::live::{
+    Alarm, BACKLOG, Checker, Event, Kind, Link, Phase, Settings, Trainer, Watcher,
+};
 use posigram::model::Mode;
 use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg32;
-use posigram::{Dfa, Error, Model, State, Symbol};
+use posigram::{Error, Model, owned};
 
 fn block(bytes: usize) -> &'static mut [u32] {
     // The library must not rely on what a block holds.
     vec![0xA5A5_A5A5; bytes / 4].leak()
-}
-
-fn dfa(rows: &[(bool, Vec<(Symbol, State)>)]) -> Dfa<'static> {
-    let mut builder = Builder::new(block(1 << 14), rows.len()).unwrap();
-    for (accepting, edges) in rows {
-        builder.state(*accepting).unwrap();
-        edges.iter().for_each(|&(symbol, target)| builder.edge(symbol, target).unwrap());
-    }
-    builder.finish().unwrap()
-}
-
-/// Symbol 0, any number of 1, and then 2.
-fn session() -> Model<'static> {
-    Model::new(dfa(&[(false, vec![(0, 1)]), (false, vec![(1, 1), (2, 2)]), (true, vec![])]))
-}
-
-fn monitor(model: &Model, cases: usize) -> Monitor<'static> {
-    Monitor::new(model, cases, block(Monitor::memory_for(model, cases))).unwrap()
 }
 
 fn watcher(settings: Settings) -> Watcher<'static> {
@@ -53,12 +35,6 @@ fn append(bytes: &mut Vec<u8>) -> impl FnMut(&[u8]) -> posigram::Result<()> {
     }
 }
 
-fn saved(model: Model) -> Model<'static> {
-    let mut bytes = Vec::new();
-    model.save(append(&mut bytes)).unwrap();
-    Model::load(bytes.leak()).unwrap()
-}
-
 /// The pairs of keys that the model lets follow each other.
 fn pairs(model: &Model) -> BTreeSet<[u32; 2]> {
     let keys: Vec<_> = model.keys().collect();
@@ -69,137 +45,6 @@ fn pairs(model: &Model) -> BTreeSet<[u32; 2]> {
         .flat_map(after)
         .map(|pair| pair.map(|it| keys[usize::from(it.symbol)]))
         .collect()
-}
-
-#[test]
-fn a_stream_has_the_alarms_of_a_set_of_states() {
-    let rng = &mut Pcg32::seed_from_u64(1);
-    let mut below = |bound: u16| (rng.next_u32() % u32::from(bound)) as u16;
-    for states in [1, 2, 5, 33, 70] {
-        let mut row = |_| {
-            (true, (0..4).filter_map(|it| (below(4) > 0).then_some((it, below(states)))).collect())
-        };
-        let dfa = dfa(&(0..states).map(&mut row).collect::<Vec<_>>());
-        let mut monitor = monitor(&Model::new(dfa).with_mode(Mode::Stream), 1);
-        let (mut set, mut alarms) = (BTreeSet::new(), 0);
-        for _ in 0..3000 {
-            let is_gap = below(20) == 0;
-            if is_gap {
-                monitor.gap();
-            }
-            if is_gap || set.is_empty() {
-                set = (0..states).collect();
-            }
-            let symbol = if below(50) == 0 { 9 } else { below(4) };
-            set = set.iter().filter_map(|&state| dfa.next(state, symbol)).collect();
-            assert_eq!(monitor.push(Event::new(symbol.into(), 0)).is_some(), set.is_empty());
-            alarms += usize::from(set.is_empty());
-        }
-        assert!((30..2500).contains(&alarms), "{alarms}");
-    }
-}
-
-#[test]
-fn cases_are_followed_apart_and_one_that_made_way_has_no_false_alarm() {
-    let mut monitor = monitor(&session(), 2);
-    let mut push =
-        |case, key| monitor.push(Event { key, time: 0, case }).map(|it| (it.kind, it.case));
-    assert_eq!([push(7, 0), push(8, 0), push(7, 1), push(9, 0)], [None; 4]);
-    assert_eq!([push(8, 2), push(9, 0), push(9, 0)], [None, Some((Kind::Unexpected, 9)), None]);
-    assert_eq!(monitor.evicted(), 2);
-    assert_eq!([7, 8, 9].map(|case| monitor.end(case)), [None; 3]);
-
-    assert_eq!(monitor.push(Event::new(0, 0)), None);
-    assert_eq!(monitor.end(0).unwrap().kind, Kind::Unfinished);
-    assert_eq!(monitor.push(Event::new(0, 0)), None);
-    monitor.abandon(0);
-    assert_eq!(monitor.push(Event::new(1, 0)).unwrap().state, Some(0));
-}
-
-#[test]
-fn a_session_that_began_in_a_gap_has_no_false_alarm() {
-    let mut monitor = monitor(&session(), 1);
-    monitor.gap();
-    assert_eq!([1, 2].map(|key| monitor.push(Event::new(key, 0))), [None; 2]);
-    assert_eq!(monitor.end(0), None);
-    assert_eq!(monitor.push(Event::new(1, 0)).unwrap().kind, Kind::Unexpected);
-}
-
-#[test]
-fn keys_are_numbered_as_they_come_until_the_table_is_full() {
-    for capacity in [0, 1, 2, 3, 64, 1000] {
-        let mut keys = Keys::new(block(Keys::memory_for(capacity)), capacity).unwrap();
-        let key = |rank: usize| (rank as u32) << 20;
-        (0..capacity).for_each(|rank| assert_eq!(keys.intern(key(rank)), Ok(rank as Symbol)));
-        assert_eq!((keys.intern(1), keys.get(1)), (Err(Error::TooManyKeys), None));
-        (0..capacity).for_each(|rank| assert_eq!(keys.get(key(rank)), Some(rank as Symbol)));
-    }
-}
-
-/// Key 1 every 10 ms with jitter, and key 2 in bursts of four every 50 ms. The clock wraps early on.
-fn bus(range: std::ops::Range<u32>) -> Vec<Event> {
-    let at = |key, time: u32| Event::new(key, time.wrapping_sub(300_000));
-    let round = |n: u32| {
-        let burst = (1..5)
-            .filter(move |_| n.is_multiple_of(5))
-            .map(move |k| at(2, 10_000 * n + 1000 + 200 * k));
-        [at(1, 10_000 * n + n * 37 % 500)].into_iter().chain(burst)
-    };
-    range.flat_map(round).collect()
-}
-
-#[test]
-fn timing_finds_a_lost_and_an_inserted_frame_and_a_silence() {
-    let settings = Settings { timing: true, sender_mask: !0, one_in: 100, ..Settings::default() };
-    let mut watcher = watcher(settings);
-    for event in bus(0..2000) {
-        let alarm = watcher.push(event).unwrap();
-        assert!(alarm.is_none() || watcher.status().phase == Phase::Learning, "{alarm:?}");
-        work(&mut watcher);
-    }
-    assert_eq!(watcher.status().phase, Phase::Watching);
-    let model = saved(watcher.model().unwrap());
-    let kinds = |events: &[Event]| {
-        let mut monitor = monitor(&model, 1);
-        events.iter().filter_map(|&event| Some(monitor.push(event)?.kind)).collect::<Vec<_>>()
-    };
-    let good = bus(0..50);
-    assert_eq!(kinds(&good), []);
-    let without = |at: usize| [&good[..at], &good[at + 1..]].concat();
-    let twice = |at: usize| [&good[..=at], &good[at..]].concat();
-    let (periodic, in_burst) = (24, 21);
-    assert_eq!([good[periodic].key, good[in_burst].key], [1, 2]);
-    assert_eq!(kinds(&without(periodic)), [Kind::TooLate]);
-    assert_eq!(kinds(&twice(periodic)), [Kind::TooEarly]);
-    assert_eq!(kinds(&without(in_burst)), [Kind::TooSeldom]);
-    assert_eq!(kinds(&twice(in_burst)), [Kind::TooOften]);
-    assert_eq!(kinds(&[Event::new(3, 0)]), [Kind::Unknown]);
-
-    let mut monitor = monitor(&model, 1);
-    for &event in &good {
-        assert_eq!(monitor.push(event).or(monitor.tick(event.time)), None);
-    }
-    let later = good.last().unwrap().time + 1_000_000;
-    let overdue = std::iter::from_fn(|| monitor.tick(later)).map(|it| (it.kind, it.symbol));
-    assert!(overdue.eq([0, 1].map(|symbol| (Kind::Overdue, Some(symbol)))));
-    assert_eq!(monitor.push(Event::new(1, later)), None);
-}
-
-#[test]
-fn a_loop_that_runs_away_has_one_alarm() {
-    let model = session();
-    let mut monitor =
-        Monitor::fitting(&model, 1, 1000, block(Monitor::memory_to_fit(&model, 1))).unwrap();
-    let run = |monitor: &mut Monitor, polls: usize| {
-        let trace = [vec![0], vec![1; polls], vec![2]].concat();
-        let alarms =
-            trace.into_iter().filter_map(|key| Some(monitor.push(Event::new(key, 0))?.kind));
-        (alarms.collect::<Vec<_>>(), monitor.end(0)).0
-    };
-    (0..500).for_each(|trace| assert_eq!(run(&mut monitor, trace % 54), []));
-    monitor.end_fitting();
-    assert_eq!(run(&mut monitor, 70), []);
-    assert_eq!(run(&mut monitor, 100_000), [Kind::TooOften]);
 }
 
 /// A ring of five keys, of which the first may repeat.
@@ -306,17 +151,6 @@ fn a_snapshot_keeps_the_keys_and_a_full_table_is_a_status() {
 }
 
 #[test]
-fn a_block_that_is_too_small_names_the_size() {
-    let (settings, model) = (Settings::default(), session());
-    let needed = Watcher::memory_for(settings);
-    assert_eq!(
-        Watcher::new(block(needed - 4), settings).err(),
-        Some(Error::BlockTooSmall { needed })
-    );
-    assert_eq!(Monitor::new(&model, 0, block(4096)).err(), Some(Error::InvalidSetting));
-}
-
-#[test]
 fn what_only_comes_after_a_gap_is_learned() {
     // A memory chip is read, and after the gap it is written to and polled.
     let [start, write, ack, data, restart, read, got, nack, stop] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
@@ -336,4 +170,146 @@ fn what_only_comes_after_a_gap_is_learned() {
         finish(&mut watcher);
         assert!(pairs(&watcher.model().unwrap()).contains(&[nack, restart]), "{learner}");
     }
+}
+
+#[test]
+fn a_block_that_is_too_small_names_the_size() {
+    let settings = Settings::default();
+    let needed = Watcher::memory_for(settings);
+    assert_eq!(
+        Watcher::new(block(needed - 4), settings).err(),
+        Some(Error::BlockTooSmall { needed })
+    );
+    let huge = Settings { keys: usize::MAX, ..settings };
+    assert_eq!(Watcher::new(block(needed), huge).err(), Some(Error::InvalidSetting));
+}
+
+fn halves(settings: Settings) -> (Checker<'static>, Trainer<'static>) {
+    let (whole, link) = (Box::leak(Box::new(watcher(settings))), Box::leak(Box::new(Link::new())));
+    whole.split(link, block(Link::memory_for(settings))).unwrap()
+}
+
+/// Three identifiers in turn, 1 ms apart. Each has a counter in the last of 8 or 20 bytes.
+fn frame(n: u32) -> (Event, Vec<u8>) {
+    let mut payload = vec![0x55; [8, 8, 20][n as usize % 3]];
+    *payload.last_mut().unwrap() = (n / 3 % 16) as u8;
+    (Event::new(0x100 + n % 3, (n * 1000 + n * 37 % 50).wrapping_sub(300_000)), payload)
+}
+
+const BUS: Settings = Settings { payload: 64, one_in: 100, ..Settings::bus(3) };
+
+fn file(model: posigram::Result<Model>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    model.unwrap().save(append(&mut bytes)).unwrap();
+    bytes
+}
+
+#[test]
+fn the_halves_learn_the_model_of_the_whole_and_raise_its_alarms() {
+    for settings in [BUS, Settings { sender_mask: 0, ..BUS }, Settings { sender_mask: 1, ..BUS }] {
+        let (mut whole, (mut checker, mut trainer)) = (watcher(settings), halves(settings));
+        let mut alarms = Vec::<Alarm>::new();
+        // A frame is lost, and much later a counter stands still.
+        for n in (0..9000).filter(|&n| n != 3000) {
+            let (event, payload) = (frame(n).0, frame(if n == 6002 { n - 3 } else { n }).1);
+            let alarm = checker.push_frame(event, &payload);
+            assert_eq!(whole.push_frame(event, &payload), Ok(alarm));
+            assert_eq!(whole.closed(), checker.closed());
+            alarms.extend(alarm);
+            work(&mut whole);
+            while trainer.step(1).unwrap() {}
+            assert_eq!(whole.status(), trainer.status());
+        }
+        assert_eq!(alarms.iter().map(|alarm| alarm.incident).collect::<Vec<_>>(), [1, 2]);
+        assert_eq!((alarms[1].kind, checker.is_watching()), (Kind::WrongCount, true));
+        assert_eq!(file(whole.model()), file(trainer.model()));
+    }
+}
+
+#[test]
+fn a_trainer_that_is_behind_skips_events_and_the_checker_misses_none() {
+    let (mut checker, mut trainer) = halves(Settings::default());
+    for (rank, key) in ring(&mut Pcg32::seed_from_u64(2), 40_000).into_iter().enumerate() {
+        assert_eq!(checker.push(Event::new(key, 0)), None);
+        if rank % (BACKLOG + 7) == 0 {
+            while trainer.step(1).unwrap() {}
+        }
+    }
+    let status = trainer.status();
+    assert!(status.skipped > 3000 && status.events == 40_000 && status.models > 1, "{status:?}");
+    assert_eq!(checker.push(Event::new(9, 0)).unwrap().kind, Kind::Unknown);
+}
+
+#[test]
+fn a_session_that_is_open_when_the_model_changes_has_no_false_alarm() {
+    let (mut checker, mut trainer) =
+        halves(Settings { mode: Mode::Sessions, one_in: 10, ..Settings::default() });
+    for _ in 0..300 {
+        assert_eq!(checker.push(Event::new(1, 0)), None);
+        while trainer.step(1).unwrap() {}
+        assert_eq!(checker.push(Event::new(2, 0)).or(checker.end(0)), None);
+    }
+    assert!(checker.is_watching());
+    assert_eq!(checker.push(Event::new(2, 0)).unwrap().kind, Kind::Unexpected);
+}
+
+#[test]
+fn the_halves_run_in_two_threads() {
+    let (mut checker, mut trainer) = halves(BUS);
+    let task = std::thread::spawn(move || {
+        while trainer.status().phase != Phase::Watching {
+            trainer.step(1).unwrap();
+        }
+    });
+    let mut frames = (0..).map(frame);
+    while !checker.is_watching() {
+        let (event, payload) = frames.next().unwrap();
+        checker.push_frame(event, &payload);
+        std::thread::yield_now();
+    }
+    task.join().unwrap();
+    assert_eq!(
+        checker.push(Event::new(7, frames.next().unwrap().0.time)).unwrap().kind,
+        Kind::Unknown
+    );
+}
+
+#[test]
+fn the_status_says_why_it_never_comes_to_watch() {
+    let status_after = |settings, keys: &[u32]| {
+        let (mut checker, mut trainer) = halves(Settings { one_in: 10, ..settings });
+        for &key in keys.iter().cycle().take(3000) {
+            checker.push(Event::new(key, 0));
+            while trainer.step(1).unwrap_or(true) {}
+        }
+        trainer.status()
+    };
+    let keys = [1, 2, 3, 4, 5];
+    let status = status_after(Settings::DEFAULT, &keys);
+    assert_eq!((status.phase, status.homeless, status.dropped), (Phase::Watching, 0, 0));
+    let status = status_after(Settings { timing: false, ..Settings::bus(4) }, &keys);
+    assert_eq!((status.phase, status.homeless), (Phase::Learning, 600));
+    let status = status_after(Settings { edges: 4, ..Settings::DEFAULT }, &keys);
+    assert!(
+        status.phase == Phase::Learning && status.models == 0 && status.dropped > 1,
+        "{status:?}"
+    );
+}
+
+#[test]
+fn an_owned_one_resumes_from_flash_unless_that_is_blank() {
+    let start = |flash: &[u8]| {
+        let place = Box::leak(Box::new(owned::Watcher::<{ owned::watcher_bytes(BUS) }>::new()));
+        place.resume(BUS, flash).unwrap()
+    };
+    let ((mut checker, mut trainer), mut flash) = (start(&[0xFF; 64]), Vec::new());
+    for (event, payload) in (0..2000).map(frame) {
+        checker.push_frame(event, &payload);
+        while trainer.step(1).unwrap() {}
+    }
+    trainer.save(append(&mut flash)).unwrap();
+    let (_, mut resumed) = start(&flash);
+    resumed.advance();
+    while resumed.step(1).unwrap() {}
+    assert_eq!(file(resumed.model()), file(trainer.model()));
 }

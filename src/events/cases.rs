@@ -96,9 +96,16 @@ impl<'a> Cases<'a> {
     pub fn carve(tables: &mut Tables<'a>, cases: usize) -> Self {
         let entries = tables.take(product(cases, 1 + REMEMBERED));
         let (buckets, lists) = (tables.take(cases), tables.take(3));
-        buckets.fill(NONE);
-        lists.fill(List { oldest: NONE, newest: NONE, len: 0 });
-        Self { entries, buckets, lists, ..Self::default() }
+        let mut cases = Self { entries, buckets, lists, ..Self::default() };
+        cases.clear();
+        cases
+    }
+
+    /// Forgets every case.
+    pub fn clear(&mut self) {
+        self.buckets.fill(NONE);
+        self.lists.fill(List { oldest: NONE, newest: NONE, len: 0 });
+        (self.used, self.doubted, self.evicted, self.hand) = (0, 0, 0, 0);
     }
 
     /// Every slot below this has been in use.

@@ -154,8 +154,18 @@ pub(super) unsafe fn string<'a>(text: *const c_char) -> Outcome<&'a str> {
 /// Refuses input that lies in the `size` bytes at `memory`, which the call is about to write.
 #[inline(always)]
 pub(super) fn check_apart<T>(input: &[T], memory: *const c_void, size: usize) -> Outcome {
-    let apart = are_apart(input.as_ptr().addr(), size_of_val(input), memory.addr(), size);
-    if apart { Ok(()) } else { Err(Status::Overlap) }
+    check_range_apart(input.as_ptr().addr(), size_of_val(input), memory, size)
+}
+
+/// The same for the `length` bytes at an address.
+#[inline(always)]
+pub(super) fn check_range_apart(
+    start: usize,
+    length: usize,
+    memory: *const c_void,
+    size: usize,
+) -> Outcome {
+    if are_apart(start, length, memory.addr(), size) { Ok(()) } else { Err(Status::Overlap) }
 }
 
 #[inline(never)]

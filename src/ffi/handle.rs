@@ -5,6 +5,7 @@
 
 use core::ffi::c_void;
 use core::mem::{MaybeUninit, offset_of};
+use core::sync::atomic::{AtomicU32, Ordering};
 
 use super::arguments::{self, check, noting_need};
 use super::lease::Lease;
@@ -191,6 +192,45 @@ pub(super) unsafe fn update<T: Handle>(
             return condition::<T>(head);
         }
         if let Err(status) = body(&mut *value(head)) { status } else { Status::Ok }
+    }
+}
+
+/// The same for a handle that interrupts or threads may come upon while it is in use. They get
+/// [`Status::Busy`]. Every call on such a handle must go through here.
+#[inline(always)]
+pub(super) unsafe fn alone<T: Handle>(
+    handle: *mut T,
+    body: impl FnOnce(&mut T) -> Outcome,
+) -> Status {
+    let head = handle.cast::<Head>();
+    // SAFETY: the pointer is checked before the seal is read. That shows that a `T` was made here, and
+    // only one call at a time gets past it.
+    status(|| unsafe {
+        check(head)?;
+        let (word, seal) = (AtomicU32::from_ptr(&raw mut (*head).seal), seal::<T>(head));
+        invert(word, seal)
+            .map_err(|found| if found == !seal { Status::Busy } else { Status::BadHandle })?;
+        let outcome = body(&mut *value(head));
+        word.store(seal, Ordering::Release);
+        outcome
+    })
+}
+
+/// Inverts a word that is `seal`, or else gives what it is.
+#[inline(always)]
+fn invert(word: &AtomicU32, seal: u32) -> Result<u32, u32> {
+    #[cfg(target_has_atomic = "32")]
+    return word.compare_exchange(seal, !seal, Ordering::Acquire, Ordering::Relaxed);
+    // An interrupt between these two has ended before this call goes on. Only a switch of tasks just
+    // there goes unnoticed.
+    #[cfg(not(target_has_atomic = "32"))]
+    match word.load(Ordering::Acquire) {
+        found if found != seal => Err(found),
+        _ => {
+            word.store(!seal, Ordering::Relaxed);
+            core::sync::atomic::compiler_fence(Ordering::SeqCst);
+            Ok(seal)
+        }
     }
 }
 

@@ -38,6 +38,8 @@ pub mod write;
 pub mod learner;
 
 pub mod live;
+pub mod watcher;
+pub mod watcher_events;
 
 pub mod denis;
 pub mod grammar;

@@ -78,14 +78,18 @@ pub(super) struct Incidents<'a> {
 }
 
 impl<'a> Incidents<'a> {
-    /// Without ticks, time is counted in events, and only the same alarm in a row is one incident.
-    pub fn carve(tables: &mut Tables<'a>, subjects: usize, tick_nanos: u32) -> Self {
+    pub fn carve(tables: &mut Tables<'a>, subjects: usize) -> Self {
         let words = Subject::Known(subjects).bit().div_ceil(32);
         let (places, members) = (tables.take(MOST_INCIDENTS), tables.take(MOST_INCIDENTS * words));
-        places.fill(Open::zeroed());
+        Self { places, members, words, ..Self::default() }
+    }
+
+    /// Without ticks, time is counted in events, and only the same alarm in a row is one incident.
+    pub fn clear(&mut self, tick_nanos: u32) {
+        self.places.fill(Open::zeroed());
         let ticks = |nanos: u32| nanos.checked_div(tick_nanos);
-        let (together, calm) = (ticks(TOGETHER).unwrap_or(0), ticks(CALM).unwrap_or(1));
-        Self { places, members, words, together, calm, ..Self::default() }
+        (self.together, self.calm) = (ticks(TOGETHER).unwrap_or(0), ticks(CALM).unwrap_or(1));
+        (self.taken, self.latest) = (0, 0);
     }
 
     pub fn count_events(&mut self) {

@@ -10,10 +10,14 @@ mod incidents;
 mod monitor;
 mod order;
 mod room;
+mod watcher;
 
 pub use alarm::{Alarm, Event, Incident, Kind};
 pub use incidents::MOST_INCIDENTS;
 pub use monitor::Monitor;
+#[cfg(feature = "ffi")]
+pub(crate) use watcher::Note;
+pub use watcher::{BACKLOG, Checker, Link, Phase, Settings, Status, Trainer, Watcher};
 
 pub use crate::events::cases::{Arrival, Outcome, Turn};
 pub use crate::model::Keys;

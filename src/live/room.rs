@@ -15,7 +15,9 @@ pub(super) struct Room {
     pub has_senders: bool,
     pub has_keys: bool,
     pub has_steps: bool,
-    pub has_beats: bool,
+    pub has_periods: bool,
+    pub has_rhythms: bool,
+    pub has_payloads: bool,
 }
 
 impl Room {
@@ -35,8 +37,14 @@ impl Room {
             has_senders: model.has_senders(),
             has_keys: model.keys().len() > 0,
             has_steps: model.has_steps(),
-            has_beats: is_stream && (model.tick_nanos().is_some() || model.has_payloads()),
+            has_periods: is_stream && model.tick_nanos().is_some(),
+            has_rhythms: model.has_rhythms(),
+            has_payloads: model.has_payloads(),
         }
+    }
+
+    pub const fn has_beats(&self) -> bool {
+        matches!(self.mode, Mode::Stream) && (self.has_periods || self.has_payloads)
     }
 
     /// A lane is the traffic of one sender in one case.

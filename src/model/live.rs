@@ -5,7 +5,6 @@ use bytemuck::Pod;
 use super::limits::{Pauses, Period, Rhythm, Step};
 use super::payload::Payload;
 use super::{Counts, Mode, Model};
-use crate::tables::Tables;
 use crate::{Error, Result, State, Symbol};
 
 /// Each part may be empty.
@@ -36,13 +35,6 @@ impl<'a> Counts<'a> {
             [] => Some(&[]),
             words => bytemuck::try_cast_slice(words).ok().filter(|_| is_native),
         }
-    }
-
-    /// A copy of the items.
-    fn copy<'t, T: Pod>(&self, tables: &mut Tables<'t>) -> &'t [T] {
-        let words: &mut [u32] = tables.take(self.words.len());
-        words.iter_mut().enumerate().for_each(|(at, word)| *word = self.at(at));
-        bytemuck::try_cast_slice(words).unwrap_or_default()
     }
 
     fn record<const N: usize>(&self, rank: usize) -> Option<[u32; N]> {
@@ -248,19 +240,6 @@ impl<'a> Model<'a> {
             payloads: bytemuck::try_cast_slice(payloads).ok()?,
             steps: steps.in_place()?,
         })
-    }
-
-    /// Copies of those lists.
-    pub(crate) fn copy_lists<'t>(&self, tables: &mut Tables<'t>) -> Lists<'t> {
-        let Live { periods, rhythms, payloads, steps, .. } = &self.live;
-        let bytes: &mut [u8] = tables.take(payloads.len());
-        bytes.iter_mut().zip(*payloads).for_each(|(to, byte)| *to = *byte);
-        Lists {
-            periods: periods.copy(tables),
-            rhythms: rhythms.copy(tables),
-            payloads: bytemuck::try_cast_slice(bytes).unwrap_or_default(),
-            steps: steps.copy(tables),
-        }
     }
 
     /// The same with the limits of the edges of another table.

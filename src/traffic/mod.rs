@@ -40,6 +40,7 @@ mod state;
 // These add to `Traffic`.
 mod feeding;
 mod modelling;
+mod rounds;
 mod snapshot;
 
 pub use settings::{Room, Senders, Settings};

@@ -111,12 +111,26 @@ impl Traffic<'_> {
     pub(crate) fn assemble<'m>(
         &'m mut self,
         taught: Option<&Model>,
-        mut arena: Arena<'m>,
+        arena: Arena<'m>,
     ) -> Result<Model<'m>> {
         if taught.is_some() != self.is_taught {
             return Err(Error::WrongOrder);
         }
         arena.require(self.memory_for_model()?)?;
+        self.put_together(taught, arena)
+    }
+
+    /// The model with the automaton that the learner has ready, whatever has been offered since.
+    #[inline(always)]
+    pub(crate) fn ready_model<'m>(&'m mut self, arena: Arena<'m>) -> Result<Model<'m>> {
+        self.put_together(None, arena)
+    }
+
+    fn put_together<'m>(
+        &'m mut self,
+        taught: Option<&Model>,
+        mut arena: Arena<'m>,
+    ) -> Result<Model<'m>> {
         self.note_open_silences();
         let margins = &Margins { grain: self.grain, is_taught: self.is_taught };
         let (timed, searched) = self.listed();

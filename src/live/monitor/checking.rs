@@ -104,7 +104,7 @@ impl Monitor<'_> {
             },
         };
         *cursor = Cursor::new(time, link.target, IN_STEP);
-        let step = self.lists.steps.get(link.edge.rank())?;
+        let step = *self.lists.steps.get(link.edge.rank())?;
         let gap = time.wrapping_sub(before.time);
         if link.edge.is_counted() || gap < step.least || gap > step.most {
             return self.check_step(
@@ -155,7 +155,7 @@ impl Monitor<'_> {
     fn check_step(
         &mut self,
         link: Link,
-        &Step { least, most, loops }: &Step,
+        Step { least, most, loops }: Step,
         gap: Option<u32>,
     ) -> Fault {
         let (runs, symbol) =

@@ -173,7 +173,8 @@ impl Monitor<'_> {
 
     #[inline(never)]
     fn find_overdue_symbols(&mut self) {
-        for (symbol, period) in self.lists.periods.iter().enumerate().take(self.room.symbols) {
+        for symbol in 0..self.room.symbols {
+            let Some(period) = self.lists.periods.get(symbol) else { return };
             let Some(beat) = self.beats.get_mut(self.slot * self.room.symbols + symbol) else {
                 return;
             };
@@ -249,7 +250,7 @@ impl Monitor<'_> {
         let periods = self.lists.periods.iter();
         self.deadlines.soonest = periods.clone().fold(soonest, |least, it| least.min(it.most));
         let required =
-            periods.zip(self.lists.rhythms).filter(|(_, rhythm)| rhythm.is_required != 0);
+            periods.zip(self.lists.rhythms.iter()).filter(|(_, rhythm)| rhythm.is_required != 0);
         self.lull.patience = required.fold(u32::MAX, |least, (period, _)| least.min(period.most));
     }
 }

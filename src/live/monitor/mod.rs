@@ -1,5 +1,6 @@
 //! The monitor of live traffic.
 
+mod limits;
 mod state;
 
 // These add to `Monitor`.

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::limits::Limits;
 use crate::events::beat::Beat;
 use crate::events::cases::{Cases, Outcome};
 use crate::events::pace::Pace;
@@ -38,7 +39,7 @@ pub struct Monitor<'a> {
     pub(super) keys: Tree<'a>,
     /// For each case and symbol of a stream.
     pub(super) beats: &'a mut [Beat],
-    pub(super) lists: Lists<'a>,
+    pub(super) lists: Limits<'a>,
     /// Where a check leaves its alarm to be taken, so that a good event copies none.
     pub(crate) alarm: Option<Alarm>,
     pub(super) room: Room,
@@ -124,7 +125,7 @@ impl Breach {
 impl<'a> Monitor<'a> {
     /// The bytes that [`Self::new`] needs.
     pub fn memory_for(model: &Model, cases: usize) -> usize {
-        Self::bytes_for(model, cases, false)
+        Self::bytes_for(&Room::of(model, cases), false)
     }
 
     /// A monitor for `cases` conversations at once, which must be at least 1. When one more begins, one
@@ -138,7 +139,7 @@ impl<'a> Monitor<'a> {
 
     /// The bytes that [`Self::in_place`] needs.
     pub fn memory_in_place(model: &Model, cases: usize) -> usize {
-        Self::bytes_for(model, cases, model.lists().is_some())
+        Self::bytes_for(&Room::of(model, cases), model.lists().is_some())
     }
 
     /// The same as [`Self::new`], but it reads the limits where they lie, as in a device's flash. That
@@ -149,9 +150,9 @@ impl<'a> Monitor<'a> {
     }
 
     #[inline(never)]
-    fn bytes_for(model: &Model, cases: usize, is_in_place: bool) -> usize {
+    pub(in crate::live) fn bytes_for(room: &Room, is_in_place: bool) -> usize {
         let tables = &mut Tables::measuring();
-        Monitor::default().carve(tables, model, is_in_place.then(Lists::default), cases);
+        Monitor::default().carve(tables, room, is_in_place.then(Lists::default));
         tables.bytes
     }
 
@@ -163,46 +164,67 @@ impl<'a> Monitor<'a> {
         cases: usize,
         arena: Arena<'a>,
     ) -> Result<()> {
-        if !(1..1 << 24).contains(&cases) {
+        self.make_room(&Room::of(model, cases), lists, arena)?;
+        self.load(model)
+    }
+
+    /// Gives a default monitor its tables.
+    pub(in crate::live) fn make_room(
+        &mut self,
+        room: &Room,
+        lists: Option<Lists<'a>>,
+        arena: Arena<'a>,
+    ) -> Result<()> {
+        if !(1..1 << 24).contains(&room.cases) {
             return Err(Error::InvalidSetting);
         }
-        arena.require(Self::bytes_for(model, cases, lists.is_some()))?;
-        self.carve(&mut Tables::of(arena), model, lists, cases);
-        if !model.keys().enumerate().all(|(symbol, key)| self.keys.intern(key) == Some(symbol)) {
-            return Err(Error::Malformed);
-        }
-        if self.room.states > 0 {
-            self.order.load(model, self.lists.steps);
-        }
-        self.is_timed = model.tick_nanos().is_some();
-        self.pace = Pace::new(model.tick_nanos().unwrap_or(0), model.has_rhythms());
-        self.lull.allowed = model.pauses();
-        self.set_deadlines();
+        arena.require(Self::bytes_for(room, lists.is_some()))?;
+        self.carve(&mut Tables::of(arena), room, lists);
         Ok(())
     }
 
     #[inline(never)]
-    fn carve(
-        &mut self,
-        tables: &mut Tables<'a>,
-        model: &Model,
-        lists: Option<Lists<'a>>,
-        cases: usize,
-    ) {
-        self.room = Room::of(model, cases);
-        let Room { states, symbols, senders, mode, has_steps, has_beats, .. } = self.room;
-        let timed_states = if has_steps { states } else { 0 };
-        self.lists = lists.unwrap_or_else(|| model.copy_lists(tables));
-        self.keys = Tree::new(tables.take(model.keys().len()));
-        self.beats = tables.take(if has_beats { product(cases, symbols) } else { 0 });
-        (self.runs, self.patience) =
-            (tables.take(product(cases, timed_states)), tables.take(timed_states));
+    fn carve(&mut self, tables: &mut Tables<'a>, room: &Room, lists: Option<Lists<'a>>) {
+        let Room { states, symbols, senders, cases, .. } = *room;
+        let timed_states = if room.has_steps { states } else { 0 };
+        self.room = *room;
+        self.lists = lists.map_or_else(|| Limits::carve(tables, room), Limits::lent);
+        self.keys = Tree::new(tables.take(if room.has_keys { symbols } else { 0 }));
+        self.beats = tables.take(if room.has_beats() { product(cases, symbols) } else { 0 });
+        self.runs = tables.take(product(cases, timed_states));
+        self.patience = tables.take(timed_states);
         self.cases = Cases::carve(tables, cases);
-        self.order.start(tables, &self.room);
-        if mode == Mode::Stream {
-            self.incidents =
-                Incidents::carve(tables, symbols + senders, model.tick_nanos().unwrap_or(0));
+        self.order.start(tables, room);
+        if room.mode == Mode::Stream {
+            self.incidents = Incidents::carve(tables, symbols + senders);
         }
+    }
+
+    /// Forgets all that it has seen, and watches with `model`, for which its tables must have room.
+    #[inline(never)]
+    pub(in crate::live) fn load(&mut self, model: &Model) -> Result<()> {
+        let tick_nanos = model.tick_nanos().unwrap_or(0);
+        self.room = Room::of(model, self.room.cases);
+        self.keys.clear();
+        if !model.keys().enumerate().all(|(symbol, key)| self.keys.intern(key) == Some(symbol)) {
+            return Err(Error::Malformed);
+        }
+        self.lists.copy(model);
+        if !self.order.cursors.is_empty() {
+            self.order.load(model, &self.lists.steps);
+        }
+        self.cases.clear();
+        self.incidents.clear(tick_nanos);
+        (self.is_entered, self.is_timed, self.gathers) = (false, tick_nanos > 0, false);
+        (self.alarm, self.alarms, self.deadlines) = (None, 0, Deadlines::default());
+        self.pace = Pace::new(tick_nanos, model.has_rhythms());
+        self.lull = Lull { allowed: model.pauses(), ..Lull::default() };
+        self.set_deadlines();
+        Ok(())
+    }
+
+    pub(in crate::live) fn has_open_cases(&self) -> bool {
+        !self.cases.are_all_closed()
     }
 
     /// From now on it gives only the alarm that opens each incident of a stream, and [`Self::closed`]

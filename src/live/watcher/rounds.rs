@@ -1,161 +1,223 @@
-//! The watcher's work between events: feeding the learner, making models, and changing phase.
+//! The learning of a watcher: a model after each round of traffic, until one is good enough.
 
-use super::Watcher;
-use crate::Result;
-use crate::model::Mode;
-
-/// The cells of the queue that one unit of a step's budget hands to the learner.
-const CELLS_IN_UNIT: usize = 64;
-
-/// What a [`Watcher`] is doing. It goes through these in order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Phase {
-    /// It learns the order of events. Its alarms are those of a model that is not finished.
-    #[default]
-    Learning = 0,
-    /// It makes its last model.
-    Finishing = 1,
-    /// It checks the order, and learns the timing for as long as it learned that.
-    Timing = 2,
-    /// It checks everything, and learns no more.
-    Watching = 3,
-}
-
-/// How far a [`Watcher`] has come. The counts stop at their highest value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct Status {
-    /// What it is doing.
-    pub phase: Phase,
-    /// The events that it was given.
-    pub events: u32,
-    /// Those that the learner missed, since it was behind. The monitor misses none.
-    pub skipped: u32,
-    /// The cases that had to make way for others.
-    pub evicted: u32,
-    /// The models that it has made.
-    pub models: u32,
-    /// The events of a stream, or the traces, that the latest model has watched.
-    pub tried: u32,
-    /// The alarms that the latest model has raised.
-    pub alarms: u32,
-}
+use super::note::Note;
+use super::settings::Settings;
+use super::status::{Phase, Status, Tally};
+use crate::live::monitor::Monitor;
+use crate::memory::Arena;
+use crate::traffic::Traffic;
+use crate::{Dfa, Error, Model, Result};
 
 /// Where the making of the next model stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Request {
-    #[default]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Request {
     None,
-    /// The learner is to take the queue first.
+    /// The learner is to take what waits for it first.
     Due,
     Made,
 }
 
-impl Watcher<'_> {
-    /// Does some of the pending work, and says whether any is left. The budget is that of
-    /// [`Learner::step`](crate::learner::Learner::step).
-    ///
-    /// If a model does not fit, it fails with [`AutomatonDoesNotFit`](crate::Error::AutomatonDoesNotFit), and the last one stays.
-    /// If that was to be the final one, the watcher goes on learning.
+#[derive(Debug)]
+#[repr(C)]
+pub(super) struct Rounds<'a> {
+    /// Of its counts, it keeps those that the tally lacks.
+    status: Status,
+    request: Request,
+    /// After so many trials, the next model is due.
+    due_at: u32,
+    pub settings: Settings,
+    /// Where a model is put together.
+    scratch: &'a mut [u32],
+    traffic: Traffic<'a>,
+}
+
+impl<'a> Rounds<'a> {
     #[inline(always)]
-    pub fn step(&mut self, budget: u32) -> Result<bool> {
-        if self.is_learning() {
-            let worked = self.learner.step(budget).and_then(|is_busy| match is_busy {
-                true => Ok(()),
-                false => self.attend(budget),
-            });
-            worked.inspect_err(|_| self.give_up_round())?;
+    pub fn blank() -> Self {
+        let (status, settings) = (Status::default(), Settings::DEFAULT);
+        Self {
+            status,
+            request: Request::None,
+            due_at: 0,
+            settings,
+            scratch: &mut [],
+            traffic: Traffic::blank(),
         }
-        Ok(self.plan())
     }
 
+    /// The arena has room for a model and for the traffic.
     #[inline(always)]
-    pub(super) fn is_learning(&self) -> bool {
-        matches!(self.status.phase, Phase::Learning | Phase::Finishing)
+    pub fn start(
+        &mut self,
+        mut arena: Arena<'a>,
+        settings: &Settings,
+        snapshot: Option<&[u8]>,
+    ) -> Result<()> {
+        (self.settings, self.due_at) = (*settings, settings.shortest_round());
+        self.scratch = arena.take(settings.model_bytes() as usize / 4)?;
+        let (settings, room) = &settings.for_traffic();
+        let Some(snapshot) = snapshot else { return self.traffic.start(arena, settings, room) };
+        self.traffic.resume(arena, settings, room, snapshot)?;
+        self.request = Request::Due;
+        // Without its keys, nothing says what the symbols stand for.
+        let has_keys = !self.traffic.keys().is_empty() || self.traffic.stats().events == 0;
+        if has_keys { Ok(()) } else { Err(Error::Malformed) }
     }
 
-    /// Gives an idle learner its next task.
-    #[inline(never)]
-    fn attend(&mut self, budget: u32) -> Result<()> {
-        if self.request == Request::Made {
-            return self.adopt();
+    /// Gives a monitor its tables, and a model that has nothing in it.
+    pub fn carve_monitor(&self, monitor: &mut Monitor<'a>, arena: Arena<'a>) -> Result<()> {
+        monitor.make_room(&self.settings.for_monitor(), None, arena)?;
+        monitor.load(&Model::new(Dfa::EMPTY).with_mode(self.settings.mode))
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.status.phase
+    }
+
+    /// It fails with [`Error::TooManyKeys`] for an event that it has no room for.
+    #[inline(always)]
+    pub fn take(&mut self, note: Note) -> Result<()> {
+        match note {
+            _ if self.status.phase != Phase::Learning => {}
+            Note::Event(event, payload) => match self.traffic.symbol_of_key(event.key) {
+                Ok(symbol) => self.traffic.offer(
+                    symbol,
+                    event.time,
+                    event.case.into(),
+                    payload.unwrap_or_default(),
+                )?,
+                Err(error) => return Err(error).inspect_err(|_| self.turn_away(event.case)),
+            },
+            Note::End(case) => self.traffic.end(case.into()),
+            Note::Abandon(case) => self.traffic.abandon(case.into()),
+            Note::GapIn(case) => self.traffic.gap_in(case.into()),
+            Note::Gap => self.traffic.gap(),
         }
-        let cells = (budget.max(1) as usize).saturating_mul(CELLS_IN_UNIT);
-        self.queue.drain(&mut self.learner, cells)?;
-        if self.request == Request::Due
-            && self.queue.is_empty()
-            && self.learner.request_model().is_ok()
-        {
+        Ok(())
+    }
+
+    #[cold]
+    fn turn_away(&mut self, case: u32) {
+        self.status.homeless = self.status.homeless.saturating_add(1);
+        if self.traffic.learner().is_some() {
+            self.traffic.gap_in(case.into());
+        }
+    }
+
+    /// Does a piece of work, and says whether that has put a new model in `monitor`.
+    #[inline(always)]
+    pub fn step(&mut self, budget: u32, tally: &Tally, monitor: &mut Monitor) -> Result<bool> {
+        if self.status.phase == Phase::Watching {
+            return Ok(false);
+        }
+        let is_ready = self.request == Request::Made && !self.traffic.is_learner_busy();
+        let outcome =
+            if is_ready { self.hand_over(monitor) } else { self.traffic.step(budget).map(drop) };
+        if is_ready || outcome.is_err() {
+            self.end_round(tally, outcome.is_ok());
+        } else if self.request == Request::Due && self.traffic.ask_learner() {
             self.request = Request::Made;
         }
-        Ok(())
+        outcome.map(|()| is_ready)
     }
 
     #[inline(never)]
-    fn adopt(&mut self) -> Result<()> {
-        self.monitor.load(self.learner.model()?.dfa())?;
-        self.status.models = self.status.models.saturating_add(1);
-        self.end_round();
-        (self.status.alarms, self.request) = (0, Request::None);
-        if self.status.phase == Phase::Finishing {
-            self.status.phase = Phase::Watching;
-            if self.settings.timing {
-                self.status.phase = Phase::Timing;
-                self.monitor.begin_fitting(self.settings.tick_nanos);
-            }
+    fn hand_over(&mut self, monitor: &mut Monitor) -> Result<()> {
+        let model = &self.traffic.ready_model(Arena::new(self.scratch)).map_err(too_large)?;
+        let (dfa, room) = (model.dfa(), self.settings.for_monitor());
+        if room.states > 0 && (dfa.states() > room.states || dfa.edge_count() > room.edges) {
+            return Err(Error::AutomatonDoesNotFit);
+        }
+        monitor.load(model)?;
+        if self.settings.incidents {
+            monitor.gather_incidents();
         }
         Ok(())
     }
 
-    fn give_up_round(&mut self) {
-        (self.request, self.status.phase) = (Request::None, Phase::Learning);
-        self.gap();
-        self.end_round();
-    }
-
-    fn end_round(&mut self) {
-        self.learned = self.learned.saturating_add(core::mem::take(&mut self.status.tried));
-    }
-
-    /// Sees whether a round or a phase is over, and says whether there is work.
     #[inline(never)]
-    fn plan(&mut self) -> bool {
-        let Status { phase, tried, alarms, models, .. } = self.status;
-        let one_in = self.settings.one_in;
-        // By the rule of three, so few alarms are unlikely to be luck.
-        let is_trusted = models > 0 && tried / one_in.max(1) >= alarms.saturating_add(3);
+    fn end_round(&mut self, tally: &Tally, has_model: bool) {
         // Each round is half as long as all before it, so models take a bounded share of the work.
-        let is_round_over = tried >= self.settings.shortest_round().max(self.learned / 2);
-        match phase {
-            Phase::Learning if one_in > 0 && is_trusted => self.advance(),
-            Phase::Learning if is_round_over && self.request == Request::None => {
-                if self.settings.mode == Mode::Stream {
-                    self.queue.flush();
-                }
-                self.request = Request::Due;
-            }
-            Phase::Timing if one_in > 0 && tried >= self.learned => self.advance(),
-            _ => {}
+        let trials = tally.trials.get();
+        self.due_at = trials.saturating_add(self.settings.shortest_round().max(trials / 2));
+        self.request = Request::None;
+        let status = &mut self.status;
+        let count = if has_model { &mut status.models } else { &mut status.dropped };
+        *count = count.saturating_add(1);
+        if status.phase == Phase::Finishing {
+            status.phase = if has_model { Phase::Watching } else { Phase::Learning };
         }
-        self.is_learning()
-            && (self.request != Request::None || self.queue.has_work() || self.learner.is_busy())
+        if status.phase == Phase::Learning && !has_model {
+            // It has not followed the traffic while it was finishing.
+            self.traffic.gap();
+        }
     }
 
-    /// Ends the learning of order or, once that is finished, of timing. The last model is work for
-    /// [`step`](Self::step).
+    /// Sees whether a round or all learning is over, and says whether there is work. The tally must be
+    /// that of the latest model.
+    #[inline(never)]
+    pub fn plan(&mut self, tally: &Tally) -> bool {
+        if self.status.phase == Phase::Learning && self.request == Request::None {
+            let ((tried, alarms), one_in) = (tally.record(), self.settings.one_in);
+            // By the rule of three, so few alarms are unlikely to be luck.
+            let is_trusted = self.status.models > 0
+                && tried.checked_div(one_in) >= Some(alarms.saturating_add(3));
+            let is_over = tally.trials.get() >= self.due_at;
+            // After a model that did not fit, the next is not tried at once.
+            if is_trusted && (is_over || self.status.dropped == 0) {
+                self.advance();
+            } else if is_over {
+                self.request_model();
+            }
+        }
+        self.status.phase != Phase::Watching
+            && (self.request != Request::None || self.traffic.is_busy())
+    }
+
+    fn request_model(&mut self) {
+        self.traffic.hand_on();
+        self.request = Request::Due;
+    }
+
     pub fn advance(&mut self) {
-        match self.status.phase {
-            Phase::Learning => {
-                self.queue.flush();
-                (self.status.phase, self.request) = (Phase::Finishing, Request::Due);
-            }
-            Phase::Timing => {
-                self.monitor.end_fitting();
-                self.status.phase = Phase::Watching;
-            }
-            Phase::Finishing | Phase::Watching => {}
+        if self.status.phase == Phase::Learning {
+            self.status.phase = Phase::Finishing;
+            self.request_model();
         }
     }
+
+    /// `record` is the trials and the alarms of the latest model.
+    pub fn status(&self, tally: &Tally, (tried, alarms): (u32, u32)) -> Status {
+        let (stats, low) =
+            (self.traffic.stats(), |count: u64| count.try_into().unwrap_or(u32::MAX));
+        Status {
+            events: tally.events.get(),
+            skipped: tally.skipped.get().saturating_add(low(stats.skipped)),
+            evicted: tally.evicted.get().max(low(stats.evicted)),
+            tried,
+            alarms,
+            is_crowded: self.traffic.learner().is_some_and(|learner| learner.stats().crowded),
+            ..self.status
+        }
+    }
+
+    pub fn save(&mut self, write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        if self.request == Request::Made || self.traffic.is_busy() {
+            Err(Error::Busy)
+        } else {
+            self.traffic.save(write)
+        }
+    }
+
+    #[inline(always)]
+    pub fn model(&mut self) -> Result<Model<'_>> {
+        if self.status.phase != Phase::Watching {
+            return Err(Error::WrongOrder);
+        }
+        self.traffic.ready_model(Arena::new(self.scratch))
+    }
+}
+
+fn too_large(error: Error) -> Error {
+    if matches!(error, Error::BlockTooSmall { .. }) { Error::AutomatonDoesNotFit } else { error }
 }
