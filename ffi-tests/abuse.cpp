@@ -200,6 +200,9 @@ static void watchers() {
   ABUSE_OPTIONAL(0, posigram_watcher_memory, &settings, &count);
   ABUSE_OPTIONAL(2, posigram_watcher_create, block, count, &settings, &watcher);
   ABUSE_OPTIONAL(4, posigram_watcher_push, watcher, 0x7E0, 0, 0, &alarm);
+  const uint8_t payload[2] = {};
+  ABUSE_OPTIONAL(6, posigram_watcher_push_frame, watcher, 0x7E0, 0, 0, payload, 2, &alarm);
+  ABUSE(posigram_watcher_is_watching, watcher, &flag);
   ABUSE_OPTIONAL(2, posigram_watcher_tick, watcher, 0, &alarm);
   ABUSE_OPTIONAL(2, posigram_watcher_end, watcher, 0, &alarm);
   ABUSE(posigram_watcher_gap, watcher);
@@ -215,6 +218,9 @@ static void watchers() {
   OK(posigram_watcher_save(watcher, posigram_buffer_write, &buffer));
   ABUSE_OPTIONAL(2, posigram_watcher_restore, other, count, &settings, buffer.bytes, buffer.written,
                  &watcher);
+  PosigramWatcher *checker;
+  ABUSE(posigram_watcher_split_memory, watcher, &count);
+  ABUSE(posigram_watcher_split, watcher, block, count, &checker);
 }
 
 static void learners() {

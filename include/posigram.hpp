@@ -11,5 +11,6 @@
 #include "posigram/scorer.hpp"
 #include "posigram/suite.hpp"
 #include "posigram/symbols.hpp"
+#include "posigram/watcher.hpp"
 
 #endif

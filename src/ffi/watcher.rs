@@ -244,15 +244,19 @@ pub unsafe extern "C" fn posigram_watcher_restore(
 /// The bytes that `posigram_watcher_split` needs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_watcher_split_memory(
-    settings: *const PosigramWatcherSettings,
+    watcher: *mut PosigramWatcher,
     size: *mut usize,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    status(|| unsafe {
-        let tables = Link::memory_for(read_settings(settings)?);
-        output(size)?.write((PosigramWatcher::BYTES + bytes_for::<Link>()).saturating_add(tables));
-        Ok(())
-    })
+    unsafe {
+        handle::alone(watcher, |PosigramWatcher(part)| {
+            let Part::Whole(whole) = part else { return Err(Status::WrongOrder) };
+            output(size)?.write(
+                PosigramWatcher::BYTES + bytes_for::<Link>() + Link::memory_for(whole.settings()),
+            );
+            Ok(())
+        })
+    }
 }
 
 /// Splits a watcher, so that an interrupt can check events while a task learns. The two share no lock.

@@ -44,12 +44,13 @@ pub unsafe extern "C" fn posigram_watcher_push(
     unsafe { tell(watcher, &Note::Event(Event { key, time, case: case_id }, None), alarm) }
 }
 
-/// The same for an event of a stream, with the bytes that came with it.
+/// The same with the bytes that came with it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posigram_watcher_push_frame(
     watcher: *mut PosigramWatcher,
     key: u32,
     time: u32,
+    case_id: u32,
     payload: *const u8,
     length: usize,
     alarm: *mut PosigramAlarm,
@@ -57,7 +58,11 @@ pub unsafe extern "C" fn posigram_watcher_push_frame(
     // SAFETY: the caller vouches for the pointers.
     unsafe {
         match array(payload, length) {
-            Ok(payload) => tell(watcher, &Note::Event(Event::new(key, time), Some(payload)), alarm),
+            Ok(payload) => tell(
+                watcher,
+                &Note::Event(Event { key, time, case: case_id }, Some(payload)),
+                alarm,
+            ),
             Err(refusal) => refusal,
         }
     }

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
+from typing import Any
 
 from ._library import allocate, ask, check, ffi, gather, lib, sized
 from ._live import Alarm, Live
 from ._model import MODES, Model
 
-PHASES = ("learning", "finishing", "timing", "watching")
+PHASES = {
+    lib.POSIGRAM_PHASE_LEARNING: "learning",
+    lib.POSIGRAM_PHASE_FINISHING: "finishing",
+    lib.POSIGRAM_PHASE_WATCHING: "watching",
+}
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,7 @@ class Progress:
     """How far a watcher has come."""
 
     phase: str
-    """One of "learning", "timing" and "watching"."""
+    """Either "learning" or "watching". Only in the second does no alarm mean that all is well."""
     events: int
     evicted: int
     """The cases that had to make way for others."""
@@ -26,6 +31,12 @@ class Progress:
     """The events of a stream, or the traces, that the latest model has watched."""
     alarms: int
     """The alarms that the latest model has raised."""
+    homeless: int
+    """The events whose keys or senders it had no room for."""
+    dropped: int
+    """The models that had more edges than there is room for."""
+    is_crowded: bool
+    """Whether the automaton has outgrown `memory`, so that the model accepts too much."""
 
 
 class Watcher(Live):
@@ -41,6 +52,8 @@ class Watcher(Live):
         mode: str = "stream",
         sender_mask: int = 0,
         timing: bool = False,
+        payload: int = 0,
+        incidents: bool = False,
         one_in: int = 0,
         keys: int = 1024,
         senders: int = 1024,
@@ -54,6 +67,7 @@ class Watcher(Live):
         settings = sized(
             "PosigramWatcherSettings",
             **dict(mode=numbers[mode], sender_mask=sender_mask, timing=timing, one_in=one_in),
+            **dict(payload=payload, incidents=incidents),
             **dict(
                 keys=keys, senders=senders, cases=cases, edges=edges, learner=memory, queue=65535
             ),
@@ -65,17 +79,27 @@ class Watcher(Live):
         self._keys: dict[int, None] = {}
         self._pending = ffi.new("bool *")
 
-    def push(self, key: int, time: float | None = None, *, case: Hashable = None) -> Alarm | None:
+    def push(
+        self,
+        key: int,
+        time: float | None = None,
+        *,
+        case: Hashable = None,
+        payload: bytes | None = None,
+    ) -> Alarm | None:
         """Takes an event, and gives the alarm that the latest model has for it."""
-        given = key, self._clock(time), self._number(case)
-        alarm = self._judge(lib.posigram_watcher_push, *given, symbol=key)
+        given: tuple[Any, ...] = key, self._clock(time), self._number(case)
+        push = lib.posigram_watcher_push
+        if payload is not None:
+            push, given = lib.posigram_watcher_push_frame, (*given, payload, len(payload))
+        alarm = self._judge(push, *given, symbol=key)
         if key not in self._keys and self.progress.phase == "learning":
             self._keys[key] = None
         self._work()
         return alarm
 
     def advance(self) -> None:
-        """Ends the learning of order or, once that is finished, of timing."""
+        """Ends learning, and goes over to watching."""
         check(lib.posigram_watcher_advance(self._handle))
         self._work()
 
@@ -85,10 +109,11 @@ class Watcher(Live):
         status = sized("PosigramWatcherStatus")
         check(lib.posigram_watcher_status(self._handle, status))
         counts = {field.name: getattr(status, field.name) for field in fields(Progress)}
+        counts["is_crowded"] = bool(counts["is_crowded"])
         return Progress(PHASES[counts.pop("phase")], **counts)
 
     def model(self) -> Model[int]:
-        """The model that it watches with, once the order is learned. Its symbols are the keys."""
+        """The model that it watches with, once learning is over. Its symbols are the keys."""
         return Model(gather(lib.posigram_watcher_save_model, self._handle), self._keys)
 
     def _work(self) -> None:

@@ -51,7 +51,7 @@ static bool pass_on(PosigramStatus verdict, const PosigramAlarm *alarm) {
 void on_frame(const Frame *frame) {
     PosigramAlarm alarm;
     PosigramStatus verdict =
-        posigram_watcher_push_frame(checker, frame->id, frame->micros, frame->data, frame->length, &alarm);
+        posigram_watcher_push_frame(checker, frame->id, frame->micros, 0, frame->data, frame->length, &alarm);
     uint32_t taken = board_micros() - frame->micros;
     pass_on(verdict, &alarm);
     if (taken > slowest) slowest = taken;
