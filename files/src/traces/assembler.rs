@@ -91,7 +91,6 @@ pub struct Assembler<'a> {
     by_key: HashMap<u32, Meaning>,
     markers: Vec<String>,
     is_cut: bool,
-    has_cases: bool,
     piece: Vec<Symbol>,
     piece_line: u64,
     details: Details,
@@ -124,7 +123,6 @@ impl<'a> Assembler<'a> {
             by_key: HashMap::default(),
             markers: Vec::new(),
             is_cut: options.cut(),
-            has_cases: false,
             piece: Vec::new(),
             piece_line: 0,
             details: Details::default(),
@@ -221,9 +219,9 @@ impl<'a> Assembler<'a> {
 
     pub fn into_reading(mut self, format: Format) -> Reading {
         self.remarks.notes.splice(..0, self.labels.summary(self.good_traces, self.traces));
-        let Self { traces, events, source, has_cases, markers, remarks, labels, file, .. } = self;
+        let Self { traces, events, source, markers, remarks, labels, file, .. } = self;
         let (file, is_labelled) = (file.to_owned(), labels.are_present());
-        Reading { file, format, source, traces, events, is_labelled, has_cases, markers, remarks }
+        Reading { file, format, source, traces, events, is_labelled, markers, remarks }
     }
 
     #[inline]
@@ -320,7 +318,6 @@ impl<'a> Assembler<'a> {
         if self.piece.is_empty() {
             (self.piece_line, self.details) = (self.line, Details::default());
         }
-        self.has_cases |= case.is_some();
         self.events += self.piece.len() as u64;
         let (file, line, trace) = (self.file, self.piece_line, rank.unwrap_or(self.ranks));
         (self.sink)(Piece {

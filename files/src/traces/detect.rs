@@ -17,6 +17,8 @@ use self::shape::Sample;
 use super::format::Format;
 use super::head::Head;
 use super::options::Options;
+use super::sources::can::candump;
+use super::sources::header::Header;
 use super::sources::{self, Input, capture, header, log, saleae, xes};
 use super::text_lines::as_shown;
 use crate::files;
@@ -55,10 +57,10 @@ pub fn open<'a>(
 
     let mut text = text::decode(bytes, encoding)?;
     let (head, start) = Head::read(&mut text, |head| match stated {
+        _ if candump::is_unsettled(head) => false,
         None => plainly(head, options, known).is_some() || is_surely_made_of(head, known),
-        Some(Format::Csv) => header::is_settled(head, options),
-        Some(Format::Rows) => false,
-        Some(_) => true,
+        Some(Format::Csv) => options.no_header || header::find(head, options).is_sure,
+        Some(format) => format != Format::Rows,
     })?;
     let format = match stated.or_else(|| plainly(&head, options, known)) {
         Some(format) => format,
@@ -120,7 +122,9 @@ fn plainly(head: &Head, options: &Options, known: &Symbols) -> Option<Format> {
         return Some(Format::Log);
     }
     let signature = sources::SIGNATURES.iter().find(|(_, fits)| fits(head)).map(|it| it.0);
-    signature.or_else(|| (!is_traces && header::is_settled(head, options)).then_some(Format::Csv))
+    // Where blanks divide the cells, further rows may yet show that it is no table.
+    let is_table = |header: Header| header.is_sure && !header.separator.is_ascii_whitespace();
+    signature.or_else(|| is_table(header::find(head, options)).then_some(Format::Csv))
 }
 
 /// Whether these are `known` symbols, and cannot be the labels or the header of another format.
@@ -152,16 +156,12 @@ fn by_name_or_shape(
         _ if given.count.is_some() && !given.need_fields() => Format::Lines,
         _ if sample.counted().is_sure() => sample.counted().format,
         _ if options.markers().next().is_some() && sample.is_one_a_line() => Format::Recording,
-        (_, inherited) => match foreign::question(head, extension).or_else(|| sample.question()) {
-            // The reader names the line with the zero, and the cure.
-            _ if is_known || head.text.get(..2).is_some_and(|it| it.contains('\0')) => {
-                Format::Lines
-            }
-            None => Format::Lines,
-            Some(_) if given.need_fields() && foreign::question(head, extension).is_none() => {
-                Format::Csv
-            }
-            Some(question) => inherited.context(question)?,
+        // With a zero, the reader names the line and the encoding.
+        _ if is_known || head.text.chars().take(2).any(|it| it == '\0') => Format::Lines,
+        (_, inherited) => match (foreign::question(head, extension), sample.question()) {
+            (None, None) => Format::Lines,
+            (None, Some(_)) if given.need_fields() => Format::Csv,
+            (Some(question), _) | (_, Some(question)) => inherited.context(question)?,
         },
     })
 }

@@ -54,7 +54,7 @@ impl Options {
     /// Labels and counts belong to one file.
     #[must_use]
     pub fn worth_remembering(&self) -> Self {
-        self.without(|key| matches!(key, "label" | "good_label" | "no_label" | "count"))
+        self.without(&["label", "good_label", "no_label", "count"].map(String::from))
     }
 
     /// These options, and those `stored` ones that they neither give nor contradict.
@@ -88,7 +88,7 @@ impl Options {
 
     /// The options that were given, and not inherited.
     pub(super) fn given(&self) -> Self {
-        self.without(|key| self.inherits(key))
+        self.without(&self.inherited)
     }
 
     pub(super) fn inherits(&self, key: &str) -> bool {
@@ -107,25 +107,24 @@ impl Options {
         let has_all = |fields: &[String]| fields.iter().all(|field| has(field));
         // The other formats say themselves how they write times.
         let has_free_times = matches!(format, Format::Csv | Format::Jsonl | Format::Log);
-        let mut options = self.without(|key| {
-            let has_use = match key {
-                "event" => has_all(&self.event),
-                "case" => has_all(&self.case),
-                "id" | "data" => {
-                    fields.is_some() && has_all(self.id.as_slice()) && has_all(self.data.as_slice())
-                }
-                "trace" => has_all(self.trace.as_slice()),
-                "label" => has_all(self.label.as_slice()),
-                "count" => has_all(self.count.as_slice()),
-                "time" => has_all(&self.time),
-                "time_format" => has_free_times && has_all(&self.time),
-                "time_unit" => has_free_times && has_all(&self.time) || format == Format::Sigrok,
-                "no_case" | "split_gap" => fields.is_none_or(|names| !names.is_empty()),
-                "no_header" => format == Format::Csv,
-                _ => true,
-            };
-            self.inherits(key) && !has_use
-        });
+        let has_use = |key: &str| match key {
+            "event" => has_all(&self.event),
+            "case" => has_all(&self.case),
+            "id" | "data" => {
+                fields.is_some() && has_all(self.id.as_slice()) && has_all(self.data.as_slice())
+            }
+            "trace" => has_all(self.trace.as_slice()),
+            "label" => has_all(self.label.as_slice()),
+            "count" => has_all(self.count.as_slice()),
+            "time" => has_all(&self.time),
+            "time_format" => has_free_times && has_all(&self.time),
+            "time_unit" => has_free_times && has_all(&self.time) || format == Format::Sigrok,
+            "no_case" | "split_gap" => fields.is_none_or(|names| !names.is_empty()),
+            "no_header" => format == Format::Csv,
+            _ => true,
+        };
+        let useless: Vec<_> = self.inherited.iter().filter(|key| !has_use(key)).cloned().collect();
+        let mut options = self.without(&useless);
         if self.inherits("where") {
             let fits = |field: &str| plain_name(field) == SYMBOL || has(field);
             options.filters.retain(|test| fits(tested_field(test)));
@@ -133,8 +132,11 @@ impl Options {
         options
     }
 
-    fn without(&self, is_dropped: impl Fn(&str) -> bool) -> Self {
-        self.with(self.set().into_iter().filter(|(key, _)| !is_dropped(key)).collect())
+    fn without(&self, keys: &[String]) -> Self {
+        match keys {
+            [] => self.clone(),
+            _ => self.with(self.set().into_iter().filter(|(key, _)| !keys.contains(key)).collect()),
+        }
     }
 
     /// Other values, with the same extras.

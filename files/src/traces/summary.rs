@@ -16,8 +16,6 @@ pub struct Reading {
     pub(super) events: u64,
     /// Whether it has labels.
     pub(super) is_labelled: bool,
-    /// Whether its events have cases.
-    pub(super) has_cases: bool,
     /// The symbols of the `--split` flags that occur in it.
     pub(super) markers: Vec<String>,
     pub(super) remarks: Remarks,
@@ -36,7 +34,7 @@ impl Reading {
 
     /// Whether a field told its traces apart.
     pub fn has_cases(&self) -> bool {
-        self.has_cases
+        self.source.has_cases
     }
 
     /// Whether it is a recording of a bus or a network.

@@ -1,5 +1,6 @@
 //! What events bring besides their symbols, and events as they come.
 
+use std::io::{self, Read};
 use std::path::Path;
 
 use posigram_files::symbols::Symbols;
@@ -120,5 +121,32 @@ fn an_event_brings_its_sender() {
         let (log, names) = (&b"(1.0) can0 18EA0321#\n"[..], &mut Symbols::default());
         traces::read(log, Path::new("-"), &options, names, &mut sink).unwrap();
         assert_eq!(senders, [expected]);
+    }
+}
+
+#[test]
+fn on_a_pipe_an_event_does_not_wait_for_the_next() {
+    /// Has one part to give, and then fails where a pipe would wait.
+    struct Open(Option<&'static str>);
+
+    impl Read for Open {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.0.take().ok_or(io::ErrorKind::WouldBlock)?.as_bytes().read(buffer)
+        }
+    }
+
+    let mut options = options("");
+    options.extras.at_once = true;
+    for start in
+        ["(1.0) can0 123#\n", "case,event\n1,go\n", "go go go\n", "go\n", "ID,Data\n1,00\n"]
+    {
+        let (mut names, mut events) = (Symbols::from_names(["go"]).unwrap(), 0);
+        let mut sink = |piece: Piece| {
+            events += piece.symbols.len();
+            Ok(())
+        };
+        traces::read(Open(Some(start)), Path::new("-"), &options, &mut names, &mut sink)
+            .unwrap_err();
+        assert!(events > 0, "{start}");
     }
 }

@@ -25,6 +25,7 @@ fn the_way_a_table_is_saved_changes_nothing() {
         LOG.replace("log in", " log \u{a0} in "),
         LOG.replace('\n', ",\n") + ",,,\n",
         format!("Every case event of May\nExported,2024-06-01,by,\"x\n\n{LOG}"),
+        "Title\nof the\nexport made for all\nof us in May\nby\nthe help desk\n".to_owned() + LOG,
         format!("sep=,\n{LOG}"),
         LOG.replace("7,log in", "case,activity,timestamp\n7,log in"),
     ];

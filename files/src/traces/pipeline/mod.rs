@@ -78,9 +78,8 @@ impl<'a, 'b> Pipeline<'a, 'b> {
             "--split-gap needs times; name their field with --time, {}",
             schema.list()
         );
-        let is_sorted = !roles.time.is_empty()
-            && (preset.is_none() || !options.time.is_empty())
-            && !(options.extras.at_once || schema.keeps_order);
+        let is_in_order = schema.keeps_order || preset.is_some() && options.time.is_empty();
+        let is_sorted = !(roles.time.is_empty() || is_in_order || options.extras.at_once);
         let is_timed = is_sorted || pause.is_some() || options.extras.times;
         roles.time.retain(|_| is_timed);
 

@@ -29,7 +29,7 @@ pub struct Header {
 pub fn find(head: &Head, options: &Options) -> Header {
     let separator = separator(head);
     let width = |line| filled_cells(line, separator).count();
-    let usual = commonest(head.numbered().map(|(_, line)| width(line))).0;
+    let usual = commonest(head.numbered().map(|(_, line)| width(line)).filter(|&it| it > 1)).0;
     let header = |(line, text): (usize, &str)| {
         let cells = cells(text, separator).filter(|cell| *cell != ZEEK);
         let mut names: Vec<_> =
@@ -65,14 +65,6 @@ pub fn find(head: &Head, options: &Options) -> Header {
         false => full.filter(|row| !has_value(row)).map(header).find(|header| header.is_sure),
     };
     later.filter(|header| header.is_sure).unwrap_or(first)
-}
-
-/// Whether the rest of the text cannot change what [`find`] says.
-pub fn is_settled(head: &Head, options: &Options) -> bool {
-    let (header, given) = (find(head, options), options.given());
-    let is_marked = !header.separator.is_ascii_whitespace() || given.format.is_some();
-    header.is_sure && is_marked
-        || given.no_header && given.format.is_some() && !header.names.is_empty()
 }
 
 /// What divides most lines into the same number of cells. Blanks do only if nothing else divides

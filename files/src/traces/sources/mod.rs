@@ -89,9 +89,7 @@ pub fn read(input: Input, file: Option<&Path>, traces: &mut Assembler) -> Result
         Format::Csv => table::read(bytes, &head, traces),
         Format::Jsonl => json::read(bytes, &head, traces),
         Format::Xes => xes::read(bytes, traces),
-        Format::Candump => {
-            can::log::read(bytes, can::candump::Candump::new(&head, traces.options), traces)
-        }
+        Format::Candump => can::log::read(bytes, can::candump::Candump::new(&head), traces),
         Format::Trc => can::log::read(bytes, can::trc::Trc::default(), traces),
         Format::Asc => can::log::read(bytes, can::asc::Asc::default(), traces),
         Format::Savvycan => can::log::read(bytes, can::savvycan::SavvyCan, traces),

@@ -29,7 +29,7 @@ pub fn read(text: impl Read, head: &Head, traces: &mut Assembler) -> Result<()> 
         return Ok(());
     }
     let mut names = rows.cells()?;
-    let is_zeek = names[0] == ZEEK;
+    let is_zeek = names.len() > 1 && names[0] == ZEEK;
     if is_zeek {
         names.remove(0);
         rows.unset = Some(b"-");

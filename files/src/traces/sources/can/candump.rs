@@ -10,59 +10,50 @@ use super::log::{Dialect, ERROR_FRAME, Line, NO_FRAME, XL_FRAME, has_frame};
 use crate::traces::frame::{Logged, Time, digit};
 use crate::traces::head::Head;
 use crate::traces::notation::number;
-use crate::traces::options::Options;
 use crate::traces::piece::Nanos;
-use crate::traces::text_lines::as_shown;
 use crate::traces::words::split_at_byte;
 
 /// SocketCAN's mark on the identifier of an error frame.
 const ERROR_FLAG: u32 = 0x2000_0000;
 
+/// How many lines tell the pauses of `-td` from the times of `-tz`.
+const TELLING_LINES: usize = 20;
+
 #[derive(Default)]
 pub struct Candump {
-    /// Whether times are measured, so that the pauses which `-td` prints must not pass for them.
-    needs_times: bool,
-    /// Whether the start of the log has shown such pauses. Their sum is then the time.
-    adds_pauses: bool,
-    now: Nanos,
+    /// The time so far, in a log that has pauses in its place.
+    sum: Option<Nanos>,
     /// Whether the log has times, so that a first line without one was cut off.
     awaits_time: bool,
-    /// The last time with three digits of seconds, which `-td` and `-tz` print, and its bus.
-    latest: (Nanos, String),
-    /// How often one of those followed another on its bus, and how often it was lower.
-    steps: u64,
-    falls: u64,
 }
 
 pub fn begins(head: &Head) -> bool {
     has_frame(head, Candump::default())
 }
 
+/// Whether further lines are needed to tell what the times mean.
+pub fn is_unsettled(head: &Head) -> bool {
+    (1..TELLING_LINES).contains(&short_times(head).count())
+}
+
+/// The times with three digits of seconds, which `-td` and `-tz` print, each with its bus.
+fn short_times(head: &Head) -> impl Iterator<Item = (Nanos, &str)> {
+    head.lines().filter_map(|line| {
+        let (time, rest) = line.strip_prefix('(')?.split_once(')')?;
+        let nanos = number(time).filter(|_| time.find('.') == Some(3))?;
+        Some((nanos, rest.split_whitespace().next()?))
+    })
+}
+
 impl Candump {
-    pub fn new(head: &Head, options: &Options) -> Self {
-        let needs_times = options.split_gap.is_some() || options.extras.times;
-        let mut trial = Self { needs_times, ..Self::default() };
-        head.lines().for_each(|line| drop(trial.parse(&as_shown(line.as_bytes()))));
+    pub fn new(head: &Head) -> Self {
+        // On one bus, times fall only where a clock is set. Pauses fall about every other time.
+        let times: Vec<_> = short_times(head).collect();
+        let steps = times.windows(2).filter(|pair| pair[0].1 == pair[1].1);
+        let has_pauses =
+            4 * steps.clone().filter(|pair| pair[1].0 < pair[0].0).count() > steps.count();
         let awaits_time = head.lines().take(3).any(|line| line.starts_with('('));
-        Self { needs_times, awaits_time, adds_pauses: trial.has_pauses(), ..Self::default() }
-    }
-
-    /// Times fall only where a clock is set. Pauses fall about every other time.
-    fn has_pauses(&self) -> bool {
-        4 * self.falls > self.steps
-    }
-
-    fn time<'a>(&mut self, text: &'a str, bus: &str) -> Time<'a> {
-        let is_short = self.needs_times && text.as_bytes().get(3) == Some(&b'.');
-        let Some(nanos) = is_short.then(|| number(text)).flatten() else { return Time::Text(text) };
-        if self.latest.1 == bus {
-            self.steps += 1;
-            self.falls += u64::from(nanos < self.latest.0);
-        }
-        self.latest.0 = nanos;
-        bus.clone_into(&mut self.latest.1);
-        self.now = if self.adds_pauses { self.now + nanos } else { nanos };
-        Time::Nanos(self.now)
+        Self { sum: has_pauses.then_some(0), awaits_time }
     }
 }
 
@@ -90,14 +81,13 @@ impl Dialect for Candump {
             .or_else(|| printed(rest))
             .or_else(|| line.starts_with('\t').then_some(Line::Skipped(NO_FRAME)));
         if let Some(Line::Frame(frame)) = &mut parsed {
-            frame.time = self.time(time, frame.bus);
+            frame.time = Time::Text(time);
+            if let Some(sum) = &mut self.sum {
+                *sum = sum.checked_add(number(time)?)?;
+                frame.time = Time::Nanos(*sum);
+            }
         }
         parsed
-    }
-
-    fn objection(&self) -> Option<&'static str> {
-        (self.has_pauses() && !self.adds_pauses)
-            .then_some("the times fall, as those of `candump -td` do; record with -ta or -l")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
 use crate::symbols::excerpt;
 use crate::traces::assembler::Assembler;
@@ -35,11 +35,6 @@ pub trait Dialect {
 
     /// Reads a line that is not blank. `None` if it makes no sense.
     fn parse<'a>(&mut self, line: &'a str) -> Option<Line<'a>>;
-
-    /// Why the lines so far cannot be used.
-    fn objection(&self) -> Option<&'static str> {
-        None
-    }
 }
 
 /// Whether a line of `head` is a frame in this dialect.
@@ -57,9 +52,6 @@ pub fn read<D: Dialect>(text: impl Read, mut dialect: D, traces: &mut Assembler)
         let line = as_shown(bytes);
         let line = line.trim_ascii_end();
         let parsed = if line.is_empty() { Some(Line::Remark) } else { dialect.parse(line) };
-        if let Some(objection) = dialect.objection() {
-            bail!(objection);
-        }
         match &parsed {
             Some(Line::Frame(frame))
                 if !lengths.is_cut_off(frame, is_unended && line.contains('#')) =>
