@@ -2,6 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+/// The manual's example is compiled as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/input.md")]
+mod manual {}
+
 pub mod checking;
 pub mod files;
 pub mod learning;
