@@ -109,7 +109,7 @@ impl<'a> Sample<'a> {
     fn is_padded(&self) -> bool {
         let singles = self.counts.values().filter(|&&count| count == 1).count();
         let padded = self.head.lines().filter(|line| line.contains("   ")).count();
-        padded >= MANY && 2 * singles > self.lines.len()
+        padded >= MANY && 4 * singles > self.lines.len()
     }
 
     /// Whether the words at one position are times, or numbers of their own that keep rising.
