@@ -12,7 +12,7 @@ use super::symbols::{PosigramName, PosigramSymbols};
 use super::view::PosigramModel;
 use super::{Outcome, Status, handle, status};
 use crate::limits::check_symbol;
-use crate::model::{Mode, Names, Trust};
+use crate::model::{Mode, Names, Payload, Period, Rhythm, Trust};
 use crate::{Dfa, Model, State, Symbol};
 
 /// A trace is a whole session, from its start to its end.
@@ -170,6 +170,57 @@ pub unsafe extern "C" fn posigram_model_info(
             separator: PosigramName::of(model.separator().unwrap_or_default().as_bytes()),
             senders: if model.has_senders() { model.senders() as u32 } else { 0 },
             tick_nanos: model.tick_nanos().unwrap_or(0),
+        };
+        write_report(info, report)
+    })
+}
+
+/// What a model knows of one symbol. Where it sets no limit, the least is zero and the most is
+/// `UINT32_MAX`. Times are in its ticks.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PosigramSymbolInfo {
+    /// The size of this struct.
+    pub size: u32,
+    /// 1 if the model has raw identifiers.
+    pub has_key: u32,
+    /// That of this symbol.
+    pub key: u32,
+    /// The number of its sender, from 0.
+    pub sender: u32,
+    /// The time between two of its occurrences in a stream.
+    pub period: Period,
+    /// The limits over many of them.
+    pub rhythm: Rhythm,
+    /// The lengths and fields of its payloads.
+    pub payload: Payload,
+}
+
+// SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
+unsafe impl Growable for PosigramSymbolInfo {}
+
+/// Describes a symbol of a model. One that it lacks gives `POSIGRAM_SYMBOL_OUT_OF_RANGE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_model_symbol_info(
+    model: *const PosigramModel,
+    symbol: Symbol,
+    info: *mut PosigramSymbolInfo,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    status(|| unsafe {
+        let model = PosigramModel::whole(model)?;
+        let key = model.keys().nth(symbol.into());
+        if key.is_none() && usize::from(symbol) >= model.alphabet() {
+            return Err(Status::SymbolOutOfRange);
+        }
+        let report = PosigramSymbolInfo {
+            size: 0,
+            has_key: key.is_some().into(),
+            key: key.unwrap_or(0),
+            sender: if model.has_senders() { model.sender(symbol) } else { 0 },
+            period: model.period(symbol),
+            rhythm: model.rhythm(symbol),
+            payload: model.payload(symbol),
         };
         write_report(info, report)
     })

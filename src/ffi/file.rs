@@ -65,13 +65,13 @@ unsafe fn save(model: &Model, memory: *mut c_void, capacity: usize) -> Outcome<u
     outcome.map(|()| buffer.written)
 }
 
-fn saved_size(model: &Model) -> Outcome<usize> {
+pub(super) fn saved_size(model: &Model) -> Outcome<usize> {
     // SAFETY: nothing is written to a buffer without capacity.
     unsafe { save(model, ptr::null_mut(), 0) }
 }
 
 /// Saves `model` in `room`, which is large enough, and views it there.
-fn store(model: &Model, room: &mut [u32]) -> Outcome<PosigramModel> {
+pub(super) fn store(model: &Model, room: &mut [u32]) -> Outcome<PosigramModel> {
     // SAFETY: `room` is borrowed to be changed, so nothing else lies in it.
     let size = unsafe { save(model, room.as_mut_ptr().cast(), size_of_val(room)) }?;
     Ok(PosigramModel::of_file(bytemuck::must_cast_slice(room).get(..size).ok_or(Status::Internal)?))

@@ -468,25 +468,24 @@ pub unsafe extern "C" fn posigram_learner_stats(
     stats: *mut PosigramLearnerStats,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe {
-        handle::read(learner, |PosigramLearner(learner)| {
-            let known = learner.stats();
-            let report = PosigramLearnerStats {
-                size: 0,
-                crowded: known.crowded.into(),
-                traces: known.traces,
-                symbols: known.symbols,
-                bad_traces: known.bad_traces,
-                forgotten: known.forgotten,
-                memory_used: known.memory_used,
-                snapshot_size: learner.snapshot_size(),
-                bounded: known.bounded.into(),
-                lost: known.lost,
-                mealy_symbols: known.mealy_symbols,
-                set_aside: known.set_aside.into(),
-            };
-            write_report(stats, report)
-        })
+    unsafe { handle::read(learner, |this| write_report(stats, stats_of(&this.0))) }
+}
+
+pub(super) fn stats_of(learner: &Learner) -> PosigramLearnerStats {
+    let known = learner.stats();
+    PosigramLearnerStats {
+        size: 0,
+        crowded: known.crowded.into(),
+        traces: known.traces,
+        symbols: known.symbols,
+        bad_traces: known.bad_traces,
+        forgotten: known.forgotten,
+        memory_used: known.memory_used,
+        snapshot_size: learner.snapshot_size(),
+        bounded: known.bounded.into(),
+        lost: known.lost,
+        mealy_symbols: known.mealy_symbols,
+        set_aside: known.set_aside.into(),
     }
 }
 

@@ -37,6 +37,8 @@ pub mod write;
 
 pub mod learner;
 
+pub mod traffic;
+
 pub mod live;
 pub mod watcher;
 pub mod watcher_events;

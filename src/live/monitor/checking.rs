@@ -45,9 +45,20 @@ impl Monitor<'_> {
         case: u64,
         payload: Option<&[u8]>,
     ) -> Option<Alarm> {
+        self.check_symbol(symbol, time, case, payload);
+        self.take_alarm()
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_symbol(
+        &mut self,
+        symbol: Symbol,
+        time: u32,
+        case: u64,
+        payload: Option<&[u8]>,
+    ) {
         self.stranger = symbol.into();
         self.check(symbol.into(), time, case, payload);
-        self.take_alarm()
     }
 
     #[inline(always)]

@@ -56,7 +56,7 @@ pub struct Monitor<'a> {
     pub(super) patience: &'a mut [u32],
     pub(super) cases: Cases<'a>,
     /// The key of an event that has no symbol.
-    pub(super) stranger: u32,
+    pub(crate) stranger: u32,
     alarms: u64,
 }
 
