@@ -11,7 +11,14 @@ fn generate_header() {
     println!("cargo::rerun-if-changed=src");
     println!("cargo::rerun-if-changed=cbindgen.toml");
     let config = cbindgen::Config::from_file("cbindgen.toml").expect("cbindgen.toml is valid");
-    let sources = ["src/limits.rs", "src/dfa/table.rs", "src/grammar/rule.rs", "src/ffi/mod.rs"];
+    let sources = [
+        "src/limits.rs",
+        "src/dfa/table.rs",
+        "src/grammar/rule.rs",
+        "src/model/limits.rs",
+        "src/model/payload.rs",
+        "src/ffi/mod.rs",
+    ];
     let builder = sources.iter().fold(cbindgen::Builder::new(), cbindgen::Builder::with_src);
     let mut header = Vec::new();
     builder.with_config(config).generate().expect("the C ABI can be declared").write(&mut header);
