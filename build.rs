@@ -24,6 +24,7 @@ fn generate_header() {
     builder.with_config(config).generate().expect("the C ABI can be declared").write(&mut header);
 
     let header = String::from_utf8_lossy(&header).replace("POSIGRAM_STATUS_", "POSIGRAM_");
+    let header = header.replace("[`Self::", "`").replace("[`", "`").replace("`]", "`");
     let folder = std::env::var("OUT_DIR").expect("Cargo sets OUT_DIR");
     std::fs::write(folder + "/posigram.h", header).expect("OUT_DIR is writable");
 }

@@ -74,6 +74,18 @@
 // An edge with a lower count than this rests on thin evidence.
 #define POSIGRAM_THIN_COUNT 10
 
+// All traffic is that of one sender.
+#define POSIGRAM_SENDERS_ONE 0
+
+// Each symbol is a sender. In a stream that leaves no order to learn, only timing and payloads.
+#define POSIGRAM_SENDERS_EACH 1
+
+// The bits of a key that are set in `sender_mask` tell its sender.
+#define POSIGRAM_SENDERS_MASK 2
+
+// The event `E` of the sender `S` is called `E@S`, or just `E` if the two are the same.
+#define POSIGRAM_SENDERS_NAMED 3
+
 // The model has never seen this identifier or symbol.
 #define POSIGRAM_ALARM_UNKNOWN 1
 
@@ -95,23 +107,50 @@
 // The burst before this event lacked some of its own.
 #define POSIGRAM_ALARM_TOO_SELDOM 7
 
-// An event should have come by now.
+// An event should have come by now. With no symbol and no state, all traffic is or was silent.
 #define POSIGRAM_ALARM_OVERDUE 8
+
+// A symbol that is always there has not come since the traffic began.
+#define POSIGRAM_ALARM_MISSING 9
+
+// Its events have fallen a period behind their sender's clock, so one was lost.
+#define POSIGRAM_ALARM_LOST 10
+
+// They have run a period ahead of it, so one was added.
+#define POSIGRAM_ALARM_EXTRA 11
+
+// Its period has changed.
+#define POSIGRAM_ALARM_DRIFTED 12
+
+// It has been coming far faster than ever.
+#define POSIGRAM_ALARM_FLOOD 13
+
+// Its payload has a length that it never had.
+#define POSIGRAM_ALARM_WRONG_LENGTH 14
+
+// The counter in its payload has not gone on as it should.
+#define POSIGRAM_ALARM_WRONG_COUNT 15
+
+// The bits of its payload that run through a cycle have left it.
+#define POSIGRAM_ALARM_OUT_OF_CYCLE 16
+
+// The clock has stepped back.
+#define POSIGRAM_ALARM_CLOCK 17
 
 // In an alarm: there is no such symbol, or no such state.
 #define POSIGRAM_NONE 65535
 
-// It learns the order of events. Its alarms are those of a model that is not finished.
+// It learns. It has no alarms yet, or those of a model that is not finished.
 #define POSIGRAM_PHASE_LEARNING 0
 
 // It makes its last model.
 #define POSIGRAM_PHASE_FINISHING 1
 
-// It checks the order, and learns the timing.
-#define POSIGRAM_PHASE_TIMING 2
-
-// It checks everything, and learns no more.
+// It checks everything, and learns no more. Only now does no alarm mean that all is well.
 #define POSIGRAM_PHASE_WATCHING 3
+
+// So many events with up to 8 bytes can wait between the halves of a watcher.
+#define POSIGRAM_BACKLOG 64
 
 // T counts the prefixes and suffixes of the next word.
 #define POSIGRAM_DENIS_PHASE_ONE 1
@@ -370,8 +409,12 @@ typedef struct PosigramSuite PosigramSuite;
 // Numbers names from 0, in the order of their first appearance, and keeps a copy of each.
 typedef struct PosigramSymbols PosigramSymbols;
 
+// Learns a model from events: recordings, gaps, cases, senders, times and payloads.
+typedef struct PosigramTraffic PosigramTraffic;
+
 // Learns from live traffic, watches it with the last model while it learns the next, and goes over
-// to watching alone when that is good enough.
+// to watching alone when that is good enough. It may also be one half of a watcher that has been split.
+// A call while another is under way on the same handle gives `POSIGRAM_BUSY`, and does nothing.
 typedef struct PosigramWatcher PosigramWatcher;
 
 // A view of a model, which lies in a learner's block or in the bytes that were loaded.
@@ -495,6 +538,110 @@ typedef struct {
   // The nanoseconds in a tick of its timing, or zero if it has none.
   uint32_t tick_nanos;
 } PosigramModelInfo;
+
+// The limits on the time between two occurrences of a symbol in a stream.
+typedef struct {
+  // The least time since it last occurred.
+  uint32_t least;
+  // The most time since it last occurred.
+  uint32_t most;
+  // If it comes in bursts, a longer time than this begins a new one.
+  uint32_t pause;
+  // Bit n says that a burst may have n + 1 events. It is zero if there are no bursts.
+  uint32_t bursts;
+} PosigramPeriod;
+
+// The limits on a symbol of a stream over many of its occurrences.
+typedef struct {
+  // Its period if it is sent by a clock, and otherwise zero.
+  uint32_t every;
+  // How far its mean period may be from that.
+  uint32_t drift;
+  // How many events in a row may be half a period late, or early, by the sender's own clock.
+  // Jitter passes, while a lost or an extra event shifts all that follow.
+  uint32_t slip;
+  // `SENT_ON_CHANGE` or `PERHAPS_ON_CHANGE` if `Period::least` does not hold when
+  // its payload has just changed. Otherwise it is the highest value.
+  uint32_t least_on_change;
+  // The least that the mean of its latest gaps may be. Below that, it is a flood.
+  uint32_t flood;
+  // 1 if it must come within twice `Period::most` of the start of the traffic, and otherwise 0.
+  uint32_t is_required;
+} PosigramRhythm;
+// It has been seen to come early when its payload changed.
+#define POSIGRAM_RHYTHM_SENT_ON_CHANGE 0
+// It is slow, and its payload has hardly changed, so it may do that too.
+#define POSIGRAM_RHYTHM_PERHAPS_ON_CHANGE 1
+
+// Neighbouring bits of one byte that count: a rolling counter, the index of a multiplexed message,
+// or that of a piece of a long one.
+//
+// Its *count* is the number in those bits or, if it runs down, how far that is below the highest.
+typedef struct {
+  // Which byte it is in, from 0.
+  uint8_t byte;
+  // Its bits.
+  uint8_t mask;
+  // 1 if it runs down, and otherwise 0.
+  uint8_t is_down;
+  // What each event adds to the count, which wraps around with its bits.
+  uint8_t step;
+  // The highest count.
+  uint8_t top;
+  // The count at which it starts again.
+  uint8_t first;
+  // The lowest count after which it may start again.
+  uint8_t end;
+  // How many counts it may skip, for a sender whose events do not all arrive.
+  uint8_t skips;
+} PosigramCounter;
+
+// Bits of one byte that run through the same few values again and again, as a multiplexer or a bit
+// that shows a sender to be alive does.
+typedef struct {
+  // Which byte it is in, from 0.
+  uint8_t byte;
+  // Its bits.
+  uint8_t mask;
+  // How many values there are, from 2 to 8.
+  uint8_t length;
+  // Zero.
+  uint8_t spare;
+  // The byte in each event of a round, with the other bits zero.
+  uint8_t values[8];
+} PosigramCycle;
+
+// The rules for the payloads of one symbol.
+typedef struct {
+  // Bit n of these little-endian bytes says that it may have n bytes. Bit 63 stands for longer
+  // ones too.
+  uint8_t lengths[8];
+  // A field that counts, unless its mask is zero.
+  PosigramCounter counter;
+  // A field that repeats a few values, unless its mask is zero.
+  PosigramCycle cycle;
+} PosigramPayload;
+// The most bytes of a payload in which fields are looked for.
+#define POSIGRAM_PAYLOAD_MOST_BYTES 64
+
+// What a model knows of one symbol. Where it sets no limit, the least is zero and the most is
+// `UINT32_MAX`. Times are in its ticks.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // 1 if the model has raw identifiers.
+  uint32_t has_key;
+  // That of this symbol.
+  uint32_t key;
+  // The number of its sender, from 0.
+  uint32_t sender;
+  // The time between two of its occurrences in a stream.
+  PosigramPeriod period;
+  // The limits over many of them.
+  PosigramRhythm rhythm;
+  // The lengths and fields of its payloads.
+  PosigramPayload payload;
+} PosigramSymbolInfo;
 
 // What to add to a model as it is written or copied. Zeroes, or a null pointer for the whole,
 // keep what the model has.
@@ -633,6 +780,64 @@ typedef struct {
   uint64_t set_aside;
 } PosigramLearnerStats;
 
+// What is learned, and how much room there is for it. Zeroes, or a null pointer for the whole, give
+// the defaults, which learn the order of events in sessions.
+//
+// For a CAN bus, choose `POSIGRAM_MODE_STREAM`, `POSIGRAM_SENDERS_EACH`, timing and a payload of 8.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // One of `POSIGRAM_MODE_*`.
+  uint32_t mode;
+  // One of `POSIGRAM_SENDERS_*`. Each sender has a machine of its own.
+  uint32_t senders;
+  // The mask for `POSIGRAM_SENDERS_MASK`.
+  uint32_t sender_mask;
+  // Unless zero, it learns limits on times and loops.
+  uint32_t timing;
+  // The nanoseconds in a tick of the events' times: 1,000.
+  uint32_t tick_nanos;
+  // In how many bytes of each payload to look for fields, up to 64. That takes a stream of one case.
+  uint32_t payload;
+  // As in `PosigramLearnerSettings`.
+  float risk;
+  // The most symbols: 32.
+  uint32_t symbols;
+  // The bytes in all their names: none.
+  uint32_t text;
+  // The most senders, if a mask or names tell them apart: 32.
+  uint32_t most_senders;
+  // The most cases that are open at once: 1.
+  uint32_t cases;
+  // The most pairs of symbols whose times are measured: 128. Others get no limits.
+  uint32_t pairs;
+  // The most events that wait for the learner, at least 16: 256. Senders and open cases wait there
+  // for their turn.
+  uint32_t queue;
+  // The bytes in the learner's block: 8 KiB.
+  uint32_t learner_bytes;
+} PosigramTrafficSettings;
+
+// What traffic has been given.
+typedef struct {
+  // The size of this struct.
+  uint32_t size;
+  // How many symbols it has.
+  uint32_t symbols;
+  // The events of good traffic.
+  uint64_t events;
+  // The good traces that have ended, or the recordings of a stream that have begun.
+  uint64_t traces;
+  // How long the recordings of a timed stream are, in ticks, without the pauses of all traffic.
+  uint64_t ticks;
+  // The events that the learner missed, since it was behind when they were offered.
+  uint64_t skipped;
+  // The cases that had to make way for others, and went on as after a gap.
+  uint64_t evicted;
+  // What stands between request and response. It is empty unless it learns a Mealy machine.
+  PosigramName separator;
+} PosigramTrafficStats;
+
 // A departure from the model. A call that has one gives `POSIGRAM_REJECTED`, and describes it here
 // unless the pointer is null.
 typedef struct {
@@ -640,9 +845,10 @@ typedef struct {
   uint32_t kind;
   // The case that it concerns.
   uint32_t case_id;
-  // The raw identifier of `symbol`, if there is one.
+  // The raw identifier of `symbol`, or the one that the model does not know.
   uint32_t key;
-  // The ticks that passed or, for a loop or a burst, the count. It is zero for alarms of order.
+  // The ticks that passed or, for a loop, a burst, a slip or a payload, the count or the value. It is
+  // zero for alarms of order.
   uint32_t found;
   // The nearest value that is allowed.
   uint32_t limit;
@@ -651,7 +857,24 @@ typedef struct {
   // The state that the traffic was in. It is `POSIGRAM_NONE` if the monitor could not tell yet, or
   // if the alarm is about a symbol's period.
   PosigramState state;
+  // The number of the incident that it opens, from 1. It is zero unless the monitor gathers those.
+  uint32_t incident;
 } PosigramAlarm;
+
+// The alarms of one fault, once it is over.
+typedef struct {
+  // That which its first alarm had.
+  uint32_t number;
+  // The kind of that alarm.
+  uint32_t kind;
+  // How many alarms it had.
+  uint32_t alarms;
+  // How many symbols they were about.
+  uint32_t subjects;
+  // The ticks from its first alarm to its last, or to the end of its silence. Where there are no
+  // times, it counts events.
+  uint32_t length;
+} PosigramIncident;
 
 // What a watcher learns, and what it has room for. Zeroes, or a null pointer, give the defaults.
 typedef struct {
@@ -659,11 +882,12 @@ typedef struct {
   uint32_t size;
   // One of `POSIGRAM_MODE_*`. By default, the traffic is a stream.
   uint32_t mode;
-  // The bits of a key that tell its sender, if each sender is to have its own machine.
+  // The bits of a key that tell its sender, if each sender is to have its own machine. With all of
+  // them a stream has no order to learn, and takes no room for edges, a queue or a learner.
   uint32_t sender_mask;
   // Unless zero, it learns timing too.
   uint32_t timing;
-  // The nanoseconds in a tick of the events' times: 1000. It is only saved with the model.
+  // The nanoseconds in a tick of the events' times: 1000.
   uint32_t tick_nanos;
   // Learning ends once the model raises an alarm on fewer than one in so many events of a stream,
   // or traces. With zero, it goes on until `posigram_watcher_advance` is called.
@@ -680,9 +904,13 @@ typedef struct {
   uint32_t queue;
   // The bytes in the learner's block: 8192.
   uint32_t learner;
+  // In how many bytes of each payload to look for counters and cycles, up to 64: none.
+  uint32_t payload;
+  // Unless zero, it gives only the alarm that opens each incident.
+  uint32_t incidents;
 } PosigramWatcherSettings;
 
-// How far a watcher has come. The counts stop at their highest value.
+// How far a watcher has come, and what holds it back. The counts stop at their highest value.
 typedef struct {
   // The size of this struct.
   uint32_t size;
@@ -690,7 +918,7 @@ typedef struct {
   uint32_t phase;
   // The events that it was given.
   uint32_t events;
-  // Those that the learner missed, since it was behind. The monitor misses none.
+  // Those that were not learned from, since learning was behind. The monitor misses none.
   uint32_t skipped;
   // The cases that had to make way for others.
   uint32_t evicted;
@@ -700,6 +928,12 @@ typedef struct {
   uint32_t tried;
   // The alarms that the latest model has raised.
   uint32_t alarms;
+  // The events whose keys or senders it had no room for. Every model takes those for unknown.
+  uint32_t homeless;
+  // The models that it had to drop, since they had more edges than there is room for.
+  uint32_t dropped;
+  // Unless zero, the automaton has outgrown the learner's block, so that the model accepts too much.
+  uint32_t is_crowded;
 } PosigramWatcherStatus;
 
 // The inputs of Denis's algorithm T. The bound on states and the alphabet are required. A field
@@ -1094,6 +1328,11 @@ PosigramStatus posigram_model_changes(const PosigramModel *first,
 
 // Describes a model.
 PosigramStatus posigram_model_info(const PosigramModel *model, PosigramModelInfo *info);
+
+// Describes a symbol of a model. One that it lacks gives `POSIGRAM_SYMBOL_OUT_OF_RANGE`.
+PosigramStatus posigram_model_symbol_info(const PosigramModel *model,
+                                          PosigramSymbol symbol,
+                                          PosigramSymbolInfo *info);
 
 // How often the traces read `symbol` in `state`. For `POSIGRAM_END_OF_TRACE`, how many ended
 // there. It is zero for a model without counts.
@@ -1499,19 +1738,189 @@ PosigramStatus posigram_learner_restore(void *memory,
                                         size_t snapshot_size,
                                         PosigramLearner **learner);
 
+// The bytes that `posigram_traffic_create` and `posigram_traffic_restore` need.
+PosigramStatus posigram_traffic_memory(const PosigramTrafficSettings *settings, size_t *size);
+
+// Starts traffic that has had no event. `settings` may be null.
+PosigramStatus posigram_traffic_create(void *memory,
+                                       size_t size,
+                                       const PosigramTrafficSettings *settings,
+                                       PosigramTraffic **traffic);
+
+// Goes on from a snapshot. `settings` must learn what it has learned, and may have any room that
+// holds it. The snapshot of a learner will do too, if they agree on whether traces are sessions.
+PosigramStatus posigram_traffic_restore(void *memory,
+                                        size_t size,
+                                        const PosigramTrafficSettings *settings,
+                                        const uint8_t *snapshot,
+                                        size_t snapshot_size,
+                                        PosigramTraffic **traffic);
+
+// Sets the fields of `settings` from `mode` to `risk` as a snapshot of traffic has them. That of a
+// learner has none, and changes nothing.
+PosigramStatus posigram_traffic_saved_settings(const uint8_t *snapshot,
+                                               size_t snapshot_size,
+                                               PosigramTrafficSettings *settings);
+
+// Sets the same fields so that they give a model of the same kind as this one.
+PosigramStatus posigram_traffic_settings_of(const PosigramModel *model,
+                                            PosigramTrafficSettings *settings);
+
+// As `posigram_learner_set_max_states`. With several senders, the bound is for all of them together.
+PosigramStatus posigram_traffic_set_max_states(PosigramTraffic *traffic,
+                                               size_t states);
+
+// As `posigram_learner_set_noise`.
+PosigramStatus posigram_traffic_set_noise(PosigramTraffic *traffic, float share);
+
+// As `posigram_learner_set_contexts`.
+PosigramStatus posigram_traffic_set_contexts(PosigramTraffic *traffic, bool are_wanted);
+
+// Makes the model a Mealy machine. The name of each symbol is then a request, `separator` and its
+// response, or gives `POSIGRAM_NOT_MEALY`. The separator has 1 to 32 bytes.
+PosigramStatus posigram_traffic_set_mealy(PosigramTraffic *traffic, const char *separator);
+
+// Gives new traffic the symbols, bursts and fields of `model`, so that even a short recording can add
+// to it. Pass the same model to `posigram_traffic_model`, and merge it with what that gives.
+PosigramStatus posigram_traffic_teach(PosigramTraffic *traffic,
+                                      const PosigramModel *model);
+
+// The symbol of a name, which gets the next number if it is new. `key` points to its raw identifier, or
+// is null. All symbols have names or none has: otherwise it gives `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_traffic_symbol(PosigramTraffic *traffic,
+                                       const char *name,
+                                       size_t length,
+                                       const uint32_t *key,
+                                       PosigramSymbol *symbol);
+
+// The same for a raw identifier. Without room for it or its sender, it gives `POSIGRAM_TOO_MANY_KEYS`.
+PosigramStatus posigram_traffic_symbol_of_key(PosigramTraffic *traffic,
+                                              uint32_t key,
+                                              PosigramSymbol *symbol);
+
+// The name of `symbol`, which lies in the block. It is empty if it has none.
+PosigramStatus posigram_traffic_name(PosigramTraffic *traffic,
+                                     PosigramSymbol symbol,
+                                     PosigramName *name);
+
+// Takes an event of good traffic, after doing whatever work is due. `time` is in ticks of a clock that
+// may wrap around, or zero. `case_id` tells its conversation or recording from others that are open.
+PosigramStatus posigram_traffic_push(PosigramTraffic *traffic,
+                                     PosigramSymbol symbol,
+                                     uint32_t time,
+                                     uint32_t case_id,
+                                     const uint8_t *payload,
+                                     size_t length);
+
+// The same, but it leaves all long work to `posigram_traffic_step`. While the learner is behind, it
+// misses events as in a gap, and `skipped` counts them.
+PosigramStatus posigram_traffic_offer(PosigramTraffic *traffic,
+                                      PosigramSymbol symbol,
+                                      uint32_t time,
+                                      uint32_t case_id,
+                                      const uint8_t *payload,
+                                      size_t length);
+
+// Takes a whole good trace, or recording, that has no times and occurred `count` times. While a case
+// is open it gives `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_traffic_feed(PosigramTraffic *traffic,
+                                     const PosigramSymbol *trace,
+                                     size_t length,
+                                     uint32_t count);
+
+// Takes a stretch of case 0 that has no times, in which `POSIGRAM_END_OF_TRACE` ends each trace. It may
+// begin and stop inside one.
+PosigramStatus posigram_traffic_feed_many(PosigramTraffic *traffic,
+                                          const PosigramSymbol *symbols,
+                                          size_t length);
+
+// As `posigram_learner_feed_bad`. Among several senders, give the events of the one that went wrong. A
+// trace of more than one, or of a stream, gives `POSIGRAM_INVALID_SETTING`.
+PosigramStatus posigram_traffic_feed_bad(PosigramTraffic *traffic,
+                                         const PosigramSymbol *trace,
+                                         size_t length);
+
+// Ends a case: a trace, or a recording of a stream.
+PosigramStatus posigram_traffic_end(PosigramTraffic *traffic, uint32_t case_id);
+
+// Drops a case, and what the learner has not yet taken of it. Its times have been measured.
+PosigramStatus posigram_traffic_abandon(PosigramTraffic *traffic, uint32_t case_id);
+
+// Says that events of any case were lost here, so that no edge and no time is learned across them.
+PosigramStatus posigram_traffic_gap(PosigramTraffic *traffic);
+
+// Says that events of one case were lost here.
+PosigramStatus posigram_traffic_gap_in(PosigramTraffic *traffic, uint32_t case_id);
+
+// As `posigram_learner_step`.
+PosigramStatus posigram_traffic_step(PosigramTraffic *traffic, uint32_t budget, bool *pending);
+
+// Asks `posigram_traffic_step` to make the automaton, so that `posigram_traffic_model` then has little
+// left to do. Until the steps have given the learner all that waits, it gives `POSIGRAM_BUSY`.
+PosigramStatus posigram_traffic_request_model(PosigramTraffic *traffic);
+
+// Enough bytes for `posigram_traffic_model`, until the next event. It makes the automaton, and fails as
+// `posigram_learner_model` does.
+PosigramStatus posigram_traffic_model_memory(PosigramTraffic *traffic,
+                                             size_t *size);
+
+// Writes the model of all that it has been given in `memory`, which must lie outside its block. Learning
+// can go on afterwards. `taught` is null unless `posigram_traffic_teach` was called.
+//
+// The model is a `.dfa` file at the start of `memory`, of the size that `posigram_model_copy_memory`
+// tells. The rest is free again.
+PosigramStatus posigram_traffic_model(PosigramTraffic *traffic,
+                                      const PosigramModel *taught,
+                                      void *memory,
+                                      size_t size,
+                                      PosigramModel *model);
+
+// Says what it has been given. `learner` may be null. Otherwise it gets the stats of the learner, which
+// are zero if there is no order to learn.
+PosigramStatus posigram_traffic_stats(const PosigramTraffic *traffic,
+                                      PosigramTrafficStats *stats,
+                                      PosigramLearnerStats *learner);
+
+// Hands a snapshot to `write`, in pieces, after doing whatever work is due. The command takes it as a
+// `--state` file. Traffic that has been taught gives `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_traffic_save(PosigramTraffic *traffic,
+                                     PosigramWrite write,
+                                     void *context);
+
 // The bytes that `posigram_live_monitor_create` needs.
 PosigramStatus posigram_live_monitor_memory(const PosigramModel *model, size_t cases, size_t *size);
 
-// Makes a monitor for `cases` conversations at once, at least 1. When one more begins, the one that
-// has been silent longest makes way. The monitor copies the model, which need not outlive it.
+// Makes a monitor for `cases` conversations at once, at least 1. When one more begins, one that has
+// been silent for long makes way. The monitor copies the model, which need not outlive it.
 PosigramStatus posigram_live_monitor_create(void *memory,
                                             size_t size,
                                             const PosigramModel *model,
                                             size_t cases,
                                             PosigramLiveMonitor **monitor);
 
-// Takes an event. `key` is its raw identifier or, if the model has none, its symbol. `time` is in
-// the model's ticks, and may wrap around. `case_id` tells its conversation from others that are open.
+// The bytes that `posigram_live_monitor_create_in_place` needs.
+PosigramStatus posigram_live_monitor_memory_in_place(const PosigramModel *model,
+                                                     size_t cases,
+                                                     size_t *size);
+
+// Makes a monitor that reads the model's limits where they lie, as in a device's flash. The model's
+// bytes must outlive it and stay as they are. Unless they are aligned to four, it makes a copy.
+PosigramStatus posigram_live_monitor_create_in_place(void *memory,
+                                                     size_t size,
+                                                     const PosigramModel *model,
+                                                     size_t cases,
+                                                     PosigramLiveMonitor **monitor);
+
+// From now on it gives only the alarm that opens each incident of a stream, so that a flood cannot fill
+// a log. `posigram_live_monitor_closed` tells how each ends.
+PosigramStatus posigram_live_monitor_gather_incidents(PosigramLiveMonitor *monitor);
+
+// From now on it checks all but times, for traffic that has none. Call it before the first event.
+PosigramStatus posigram_live_monitor_ignore_times(PosigramLiveMonitor *monitor);
+
+// Takes an event, and checks no payload. `key` is its raw identifier or, if the model has none, its
+// symbol. `time` is in the model's ticks, and may wrap around. `case_id` tells its conversation from
+// others that are open.
 PosigramStatus posigram_live_monitor_push(PosigramLiveMonitor *monitor,
                                           uint32_t key,
                                           uint32_t time,
@@ -1525,6 +1934,24 @@ PosigramStatus posigram_live_monitor_push_symbol(PosigramLiveMonitor *monitor,
                                                  uint32_t case_id,
                                                  PosigramAlarm *alarm);
 
+// The same as `posigram_live_monitor_push`, with the `length` bytes that came with the event.
+PosigramStatus posigram_live_monitor_push_frame(PosigramLiveMonitor *monitor,
+                                                uint32_t key,
+                                                uint32_t time,
+                                                uint32_t case_id,
+                                                const uint8_t *payload,
+                                                size_t length,
+                                                PosigramAlarm *alarm);
+
+// The same for an event that is known by its symbol.
+PosigramStatus posigram_live_monitor_push_symbol_frame(PosigramLiveMonitor *monitor,
+                                                       PosigramSymbol symbol,
+                                                       uint32_t time,
+                                                       uint32_t case_id,
+                                                       const uint8_t *payload,
+                                                       size_t length,
+                                                       PosigramAlarm *alarm);
+
 // Ends a case, and frees its room. Only a session can end too soon.
 PosigramStatus posigram_live_monitor_end(PosigramLiveMonitor *monitor,
                                          uint32_t case_id,
@@ -1535,6 +1962,11 @@ PosigramStatus posigram_live_monitor_end(PosigramLiveMonitor *monitor,
 PosigramStatus posigram_live_monitor_tick(PosigramLiveMonitor *monitor,
                                           uint32_t now,
                                           PosigramAlarm *alarm);
+
+// Gives `POSIGRAM_REJECTED` with an incident that has ended, if there is one. Call it after
+// `posigram_live_monitor_tick` or `posigram_live_monitor_end`, until it gives `POSIGRAM_OK`.
+PosigramStatus posigram_live_monitor_closed(PosigramLiveMonitor *monitor,
+                                            PosigramIncident *incident);
 
 // Says that events of any case were lost here. No alarm comes of it.
 PosigramStatus posigram_live_monitor_gap(PosigramLiveMonitor *monitor);
@@ -1567,7 +1999,8 @@ PosigramStatus posigram_watcher_create(void *memory,
                                        const PosigramWatcherSettings *settings,
                                        PosigramWatcher **watcher);
 
-// Goes on learning from what `posigram_watcher_save` wrote. Bytes after its end are ignored.
+// Goes on learning from what `posigram_watcher_save` wrote, and first makes a model of that. Bytes after
+// its end are ignored.
 PosigramStatus posigram_watcher_restore(void *memory,
                                         size_t size,
                                         const PosigramWatcherSettings *settings,
@@ -1575,22 +2008,68 @@ PosigramStatus posigram_watcher_restore(void *memory,
                                         size_t snapshot_size,
                                         PosigramWatcher **watcher);
 
-// Takes an event, as `posigram_live_monitor_push` does, and queues it for the learner. It never
-// waits: if the learner is behind, that skips the event as a gap. While it learns, a new key that
-// there is no room for gives `POSIGRAM_TOO_MANY_KEYS`, and counts as a gap too.
+// The bytes that `posigram_watcher_split` needs.
+PosigramStatus posigram_watcher_split_memory(PosigramWatcher *watcher, size_t *size);
+
+// Splits a watcher, so that an interrupt can check events while a task learns. The two share no lock.
+//
+// `checker` gets the half for the interrupt, which needs `memory` too. It takes `_push`, `_push_frame`,
+// `_tick`, `_closed`, `_end`, `_gap`, `_gap_in` and `_abandon`. `watcher` becomes the half for the task,
+// and takes `_step`, `_advance`, `_status`, `_save` and `_save_model`. A call on the other half gives
+// `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_watcher_split(PosigramWatcher *watcher,
+                                      void *memory,
+                                      size_t size,
+                                      PosigramWatcher **checker);
+
+// Does some of the pending work, as `posigram_learner_step` does, and says whether any is left. While it
+// learns, call it whenever there is time. If a model does not fit, it gives
+// `POSIGRAM_AUTOMATON_DOES_NOT_FIT`, keeps the last one, and goes on learning.
+PosigramStatus posigram_watcher_step(PosigramWatcher *watcher,
+                                     uint32_t budget,
+                                     bool *pending);
+
+// Ends learning. The last model is work for `posigram_watcher_step`.
+PosigramStatus posigram_watcher_advance(PosigramWatcher *watcher);
+
+// Says how far the watcher has come.
+PosigramStatus posigram_watcher_status(const PosigramWatcher *watcher,
+                                       PosigramWatcherStatus *status);
+
+// Hands a snapshot of all that it has learned to `write`, in pieces. While work is pending it may give
+// `POSIGRAM_BUSY`.
+PosigramStatus posigram_watcher_save(PosigramWatcher *watcher,
+                                     PosigramWrite write,
+                                     void *context);
+
+// Hands the model that it watches with to `write`, as a `.dfa` file. Until learning is over, it gives
+// `POSIGRAM_WRONG_ORDER`.
+PosigramStatus posigram_watcher_save_model(PosigramWatcher *watcher,
+                                           PosigramWrite write,
+                                           void *context);
+
+// Takes an event, as `posigram_live_monitor_push` does, and keeps it to learn from. It never waits: if
+// learning is behind, that skips the event as a gap. While a whole watcher learns, a new key that there
+// is no room for gives `POSIGRAM_TOO_MANY_KEYS`.
 PosigramStatus posigram_watcher_push(PosigramWatcher *watcher,
                                      uint32_t key,
                                      uint32_t time,
                                      uint32_t case_id,
                                      PosigramAlarm *alarm);
 
+// The same with the bytes that came with it.
+PosigramStatus posigram_watcher_push_frame(PosigramWatcher *watcher,
+                                           uint32_t key,
+                                           uint32_t time,
+                                           uint32_t case_id,
+                                           const uint8_t *payload,
+                                           size_t length,
+                                           PosigramAlarm *alarm);
+
 // Ends a case, as `posigram_live_monitor_end` does.
 PosigramStatus posigram_watcher_end(PosigramWatcher *watcher,
                                     uint32_t case_id,
                                     PosigramAlarm *alarm);
-
-// Says what time it is, as `posigram_live_monitor_tick` does.
-PosigramStatus posigram_watcher_tick(PosigramWatcher *watcher, uint32_t now, PosigramAlarm *alarm);
 
 // Says that events of any case were lost here. No edge and no alarm comes of it.
 PosigramStatus posigram_watcher_gap(PosigramWatcher *watcher);
@@ -1601,30 +2080,13 @@ PosigramStatus posigram_watcher_gap_in(PosigramWatcher *watcher, uint32_t case_i
 // Drops a case, and what the learner has not yet taken of it.
 PosigramStatus posigram_watcher_abandon(PosigramWatcher *watcher, uint32_t case_id);
 
-// Does some of the pending work, as `posigram_learner_step` does, and says whether any is left. Call
-// it whenever no event waits, and at least once after each while it learns. If a model does not
-// fit, it gives `POSIGRAM_AUTOMATON_DOES_NOT_FIT`, keeps the last one, and goes on learning.
-PosigramStatus posigram_watcher_step(PosigramWatcher *watcher,
-                                     uint32_t budget,
-                                     bool *pending);
+// Says what time it is, as `posigram_live_monitor_tick` does.
+PosigramStatus posigram_watcher_tick(PosigramWatcher *watcher, uint32_t now, PosigramAlarm *alarm);
 
-// Ends the learning of order or, once that is finished, of timing. The last model is work for
-// `posigram_watcher_step`.
-PosigramStatus posigram_watcher_advance(PosigramWatcher *watcher);
-
-// Says how far the watcher has come.
-PosigramStatus posigram_watcher_status(const PosigramWatcher *watcher,
-                                       PosigramWatcherStatus *status);
-
-// Hands the learner's snapshot and the keys to `write`, in pieces. While the learner works it gives
-// `POSIGRAM_BUSY`.
-PosigramStatus posigram_watcher_save(PosigramWatcher *watcher, PosigramWrite write, void *context);
-
-// Hands the model that it watches with to `write`, as a `.dfa` file with keys, senders and timing.
-// Until the order is learned, it gives `POSIGRAM_WRONG_ORDER`.
-PosigramStatus posigram_watcher_save_model(PosigramWatcher *watcher,
-                                           PosigramWrite write,
-                                           void *context);
+// Says whether it has its finished model. For the half of an interrupt, that is whether its last verdict
+// came from that.
+PosigramStatus posigram_watcher_is_watching(PosigramWatcher *watcher,
+                                            bool *is_watching);
 
 // Works out the draws and the memory for these settings.
 PosigramStatus posigram_denis_plan(const PosigramDenisSettings *settings, PosigramDenisPlan *plan);

@@ -52,6 +52,8 @@ pub struct Period {
 
 impl Period {
     /// No limits.
+    ///
+    /// cbindgen:ignore
     pub const FREE: Self = Self { least: 0, most: u32::MAX, pause: 0, bursts: 0 };
 
     /// The narrowest limits that allow what either does. Bursts stay only if both agree about
@@ -100,6 +102,8 @@ impl Rhythm {
     pub const PERHAPS_ON_CHANGE: u32 = 1;
 
     /// No limits besides those of the [`Period`].
+    ///
+    /// cbindgen:ignore
     pub const FREE: Self = Self {
         every: 0,
         drift: u32::MAX,
