@@ -14,43 +14,43 @@ use crate::{Error, Symbol};
 #[repr(i32)]
 pub enum PosigramChangeKind {
     /// The modes differ.
-    ChangeMode = 0,
+    Mode = 0,
     /// The symbols are not divided among senders in the same way, or only one model has senders.
-    ChangeSenders = 1,
+    Senders = 1,
     /// Only one model has timing.
-    ChangeTiming = 2,
+    Timing = 2,
     /// Only one has rules for payloads.
-    ChangePayloads = 3,
+    Payloads = 3,
     /// Only one has the sender of this symbol.
-    ChangeSender = 4,
+    Sender = 4,
     /// Only one has this symbol.
-    ChangeSymbol = 5,
+    Symbol = 5,
     /// Only one allows the last symbol of this word.
-    ChangeEdge = 6,
+    Edge = 6,
     /// Only one lets a trace end after this word.
-    ChangeEnd = 7,
+    End = 7,
     /// The least time before the last edge of this word.
-    ChangeLeastStep = 8,
+    LeastStep = 8,
     /// The most time before it.
-    ChangeMostStep = 9,
+    MostStep = 9,
     /// How many times in a row it may be taken.
-    ChangeLoops = 10,
+    Loops = 10,
     /// The period of this symbol.
-    ChangeEvery = 11,
+    Every = 11,
     /// The least time between two of its occurrences.
-    ChangeLeastGap = 12,
+    LeastGap = 12,
     /// The most time between them.
-    ChangeMostGap = 13,
+    MostGap = 13,
     /// The most events in one of its bursts.
-    ChangeBurst = 14,
+    Burst = 14,
     /// The longest pause of all traffic.
-    ChangePause = 15,
+    Pause = 15,
     /// The lengths of this symbol's payloads. Bit n of a value allows n bytes.
-    ChangeLengths = 16,
+    Lengths = 16,
     /// Its counter. A value is 256 times its byte plus its mask, or zero for none.
-    ChangeCounter = 17,
+    Counter = 17,
     /// Its cycle, with such values.
-    ChangeCycle = 18,
+    Cycle = 18,
 }
 
 /// One difference between two models.
@@ -76,42 +76,42 @@ pub type PosigramTellChange =
 
 impl PosigramChange {
     fn of(change: &Change) -> Self {
-        use PosigramChangeKind::*;
+        use PosigramChangeKind as Kind;
         let place = |byte: u8, mask: u8| u16::from_be_bytes([byte, mask]).into();
         let (one, first, none) = (slice::from_ref, &Side::First, [0; 2]);
         let (kind, side, word, values): (_, _, &[Symbol], _) = match change {
-            Change::Mode => (ChangeMode, first, &[], none),
-            Change::Senders => (ChangeSenders, first, &[], none),
-            Change::Timing(side) => (ChangeTiming, side, &[], none),
-            Change::Payloads(side) => (ChangePayloads, side, &[], none),
-            Change::Sender(side, symbol) => (ChangeSender, side, one(symbol), none),
-            Change::Symbol(side, symbol) => (ChangeSymbol, side, one(symbol), none),
-            Change::Edge(side, word) => (ChangeEdge, side, word, none),
-            Change::End(side, word) => (ChangeEnd, side, word, none),
+            Change::Mode => (Kind::Mode, first, &[], none),
+            Change::Senders => (Kind::Senders, first, &[], none),
+            Change::Timing(side) => (Kind::Timing, side, &[], none),
+            Change::Payloads(side) => (Kind::Payloads, side, &[], none),
+            Change::Sender(side, symbol) => (Kind::Sender, side, one(symbol), none),
+            Change::Symbol(side, symbol) => (Kind::Symbol, side, one(symbol), none),
+            Change::Edge(side, word) => (Kind::Edge, side, word, none),
+            Change::End(side, word) => (Kind::End, side, word, none),
             Change::Limit { limit, word, values } => {
                 let kind = match limit {
-                    Limit::LeastStep => ChangeLeastStep,
-                    Limit::MostStep => ChangeMostStep,
-                    Limit::Loops => ChangeLoops,
-                    Limit::Every => ChangeEvery,
-                    Limit::LeastGap => ChangeLeastGap,
-                    Limit::MostGap => ChangeMostGap,
-                    Limit::Burst => ChangeBurst,
-                    Limit::Pause => ChangePause,
+                    Limit::LeastStep => Kind::LeastStep,
+                    Limit::MostStep => Kind::MostStep,
+                    Limit::Loops => Kind::Loops,
+                    Limit::Every => Kind::Every,
+                    Limit::LeastGap => Kind::LeastGap,
+                    Limit::MostGap => Kind::MostGap,
+                    Limit::Burst => Kind::Burst,
+                    Limit::Pause => Kind::Pause,
                 };
                 (kind, first, word, values.map(|value| value.unwrap_or(u64::MAX)))
             }
             Change::Lengths(symbol, all) => {
-                (ChangeLengths, first, one(symbol), all.map(|it| u64::from_le_bytes(it.lengths)))
+                (Kind::Lengths, first, one(symbol), all.map(|it| u64::from_le_bytes(it.lengths)))
             }
             Change::Counter(symbol, all) => (
-                ChangeCounter,
+                Kind::Counter,
                 first,
                 one(symbol),
                 all.map(|it| place(it.counter.byte, it.counter.mask)),
             ),
             Change::Cycle(symbol, all) => {
-                (ChangeCycle, first, one(symbol), all.map(|it| place(it.cycle.byte, it.cycle.mask)))
+                (Kind::Cycle, first, one(symbol), all.map(|it| place(it.cycle.byte, it.cycle.mask)))
             }
         };
         Self {
