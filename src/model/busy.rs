@@ -1,6 +1,6 @@
 //! The part of a model that much traffic has taken.
 
-use super::{Mode, Model, Transition};
+use super::view::{Mode, Model, Transition};
 use crate::dfa::Builder;
 use crate::memory::{Arena, Cells};
 use crate::{Dfa, Result, State, Symbol};

@@ -2,7 +2,7 @@
 
 use super::pairing::{Pairing, Side};
 use super::sets::{Move, Set, Sets, member, targets, within};
-use super::{Mode, Model};
+use super::view::{Mode, Model};
 use crate::dfa::Difference;
 use crate::memory::{Arena, Cells};
 use crate::{Error, Result, Symbol};

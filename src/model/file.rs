@@ -3,9 +3,10 @@
 
 use bytemuck::Contiguous;
 
-use super::live::Live;
-use super::names::{INDEX_STRIDE, NameView};
-use super::{Counts, Mode, Model, Pauses, Trust};
+use super::limits::Pauses;
+use super::lists::{Counts, Live};
+use super::name_list::{INDEX_STRIDE, NameView};
+use super::view::{Mode, Model, Trust};
 use crate::envelope::{Tag, Writer};
 use crate::{Error, ModelFile, Result};
 

@@ -1,46 +1,10 @@
 //! What a model holds for watching live traffic: raw identifiers, senders, timing and payloads.
 
-use bytemuck::Pod;
-
 use super::limits::{Pauses, Period, Rhythm, Step};
+use super::lists::{Counts, Live};
 use super::payload::Payload;
-use super::{Counts, Mode, Model};
+use super::view::{Mode, Model};
 use crate::{Error, Result, State, Symbol};
-
-/// Each part may be empty.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Live<'a> {
-    pub keys: Counts<'a>,
-    pub senders: Counts<'a>,
-    pub field: &'a str,
-    pub steps: Counts<'a>,
-    pub periods: Counts<'a>,
-    pub rhythms: Counts<'a>,
-    pub pauses: Pauses,
-    /// Bytes, so that they can lie at any address of a file.
-    pub payloads: &'a [u8],
-    /// Zero without timing.
-    pub tick_nanos: u32,
-}
-
-impl<'a> Counts<'a> {
-    fn of<T: Pod>(items: &'a [T]) -> Self {
-        Self { words: bytemuck::must_cast_slice(items), is_little_endian: false }
-    }
-
-    /// The items where they lie, if this processor can read them there.
-    fn in_place<T: Pod>(&self) -> Option<&'a [T]> {
-        let is_native = !self.is_little_endian || cfg!(target_endian = "little");
-        match self.words {
-            [] => Some(&[]),
-            words => bytemuck::try_cast_slice(words).ok().filter(|_| is_native),
-        }
-    }
-
-    fn record<const N: usize>(&self, rank: usize) -> Option<[u32; N]> {
-        (rank < self.words.len() / N).then(|| core::array::from_fn(|at| self.at(N * rank + at)))
-    }
-}
 
 /// The lists of a model that a monitor reads for each event.
 #[derive(Clone, Copy, Debug, Default)]

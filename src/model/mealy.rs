@@ -1,6 +1,6 @@
 //! Models whose symbols are a request and its response.
 
-use super::Model;
+use super::view::Model;
 use crate::{Error, Result, State, Symbol};
 
 /// What a Mealy machine does on a request.

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Model;
 use super::tree::{self, Node};
+use super::view::Model;
 use crate::dfa::Matching;
 use crate::limits::MAX_SYMBOL;
 use crate::memory::{Arena, Cells};

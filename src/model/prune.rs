@@ -1,6 +1,7 @@
 //! Smaller models that keep their counts.
 
-use super::{Model, Step};
+use super::limits::Step;
+use super::view::Model;
 use crate::dfa::Builder;
 use crate::memory::{Arena, Cells, words};
 use crate::{Dfa, Error, Result, State};

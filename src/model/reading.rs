@@ -1,6 +1,6 @@
 //! How a model's input was read, so that later input is read in the same way.
 
-use super::Model;
+use super::view::Model;
 use crate::{Error, Result};
 
 impl<'a> Model<'a> {

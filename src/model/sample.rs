@@ -2,8 +2,8 @@
 
 use rand_core::Rng;
 
-use super::contexts::Index;
-use super::{Cursor, Mode, Model};
+use super::contexts::{Cursor, Index};
+use super::view::{Mode, Model};
 use crate::dfa::Generator;
 use crate::memory::{Arena, Cells};
 use crate::{Error, Result, Symbol};

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::contexts::Index;
-use super::{CONTEXT_DEPTH, Cursor, Mode, Model};
+use super::contexts::{CONTEXT_DEPTH, Cursor, Index};
+use super::view::{Mode, Model};
 use crate::dfa::Edge;
 use crate::memory::{Arena, Cells};
 use crate::{Result, State, Symbol};

@@ -6,9 +6,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::pairing::{Pairing, Side};
+use super::view::Model;
 use crate::memory::{Arena, Cells};
 use crate::sort::sort;
-use crate::{Error, Model, Result, State, Symbol};
+use crate::{Error, Result, State, Symbol};
 
 /// Where the record of a set begins.
 pub(super) type Set = usize;

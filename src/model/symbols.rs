@@ -1,6 +1,6 @@
 //! Numbering names as they come.
 
-use super::Names;
+use super::name_list::Names;
 use super::tree::{self, Node};
 use crate::limits::{MAX_NAME_BYTES, MAX_SYMBOL};
 use crate::memory::words;

@@ -1,6 +1,6 @@
 //! Whether a model accepts a trace: as a session or a stream, and for each sender.
 
-use super::{Mode, Model};
+use super::view::{Mode, Model};
 use crate::{State, Symbol};
 
 /// What a model says of a trace.

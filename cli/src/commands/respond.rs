@@ -42,25 +42,24 @@ pub fn run(args: Args) -> Result<bool> {
     );
     let (mut out, mut knew_all) = (console::stdout(), true);
     let (mut responses, mut answers) = (Symbols::default(), Vec::new());
-    model.with_view(|view| {
-        args.traces.for_each(&mut Symbols::default(), |trace| {
-            let mut state = 0;
-            answers.clear();
-            for (position, &request) in trace.symbols.iter().enumerate() {
-                let request = trace.names.name(request);
-                let Some(response) = view.response(state, request)? else {
-                    let (place, request) = (trace.place_of(position), excerpt(request));
-                    console::note(format_args!("{place}: `{request}` has no known response here"));
-                    knew_all = false;
-                    break;
-                };
-                let text = if response.text.is_empty() { NO_TEXT } else { response.text };
-                answers.push(responses.intern(text)?);
-                state = response.target;
-            }
-            writeln!(out, "{}", responses.line(&answers))?;
-            Ok(if is_live { out.flush() } else { Ok(()) }?)
-        })
+    let view = model.view();
+    args.traces.for_each(&mut Symbols::default(), |trace| {
+        let mut state = 0;
+        answers.clear();
+        for (position, &request) in trace.symbols.iter().enumerate() {
+            let request = trace.names.name(request);
+            let Some(response) = view.response(state, request)? else {
+                let (place, request) = (trace.place_of(position), excerpt(request));
+                console::note(format_args!("{place}: `{request}` has no known response here"));
+                knew_all = false;
+                break;
+            };
+            let text = if response.text.is_empty() { NO_TEXT } else { response.text };
+            answers.push(responses.intern(text)?);
+            state = response.target;
+        }
+        writeln!(out, "{}", responses.line(&answers))?;
+        Ok(if is_live { out.flush() } else { Ok(()) }?)
     })?;
     out.flush()?;
     Ok(knew_all)

@@ -49,14 +49,7 @@ pub fn write(
     notes.push(format!("Learned {what} from {given}."));
     notes.extend(learner.into_iter().flat_map(|stats| of_learner(view, stats)));
     notes.extend(view.tick_nanos().map(|tick| of_timing(view, tick, has_times || stats.ticks > 0)));
-    if view.has_payloads() {
-        let (fields, all) =
-            (view.symbols().filter(|&it| view.payload(it).has_fields()).count(), view.alphabet());
-        notes.push(format!(
-            "Payloads: {fields} of {} have a counter or a cycle.",
-            count(all, "identifier")
-        ));
-    }
+    notes.extend(model.protection());
     if let Some((one, other)) = model.symbols.lookalikes() {
         notes.push(format!(
             "warning: `{}` and `{}` look alike, and count as two symbols",

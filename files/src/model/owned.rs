@@ -66,11 +66,6 @@ impl Model {
         posigram::Model::reload(self.as_bytes()).expect("the library reads what it has saved")
     }
 
-    /// Lends [`Self::view`] to `work`.
-    pub fn with_view<T>(&self, work: impl FnOnce(posigram::Model) -> Result<T>) -> Result<T> {
-        work(self.view())
-    }
-
     /// Its size in words: "8 states, 18 edges".
     pub fn size(&self) -> String {
         let dfa = self.view().dfa();

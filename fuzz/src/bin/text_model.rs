@@ -7,13 +7,11 @@ use posigram_files::model::{Format, Model, Style};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(model) = Model::parse(input) else { return };
-    let work = |view: posigram::Model| {
-        posigram_fuzz::exercise_whole(view);
-        for format in [Format::Json, Format::Dot] {
-            let copy = Model::parse(&format.render(view, Style { stem: "", min_count: 0 })?)?;
-            assert_eq!(copy.size(), model.size());
-        }
-        Ok(())
-    };
-    model.with_view(work).unwrap();
+    let view = model.view();
+    posigram_fuzz::exercise_whole(view);
+    for format in [Format::Json, Format::Dot] {
+        let copy =
+            Model::parse(&format.render(view, Style { stem: "", min_count: 0 }).unwrap()).unwrap();
+        assert_eq!(copy.size(), model.size());
+    }
 });

@@ -1,8 +1,8 @@
 //! The ways in which two models can differ.
 
 use crate::Symbol;
-use crate::model::Payload;
 use crate::model::pairing::Side;
+use crate::model::payload::Payload;
 
 /// One difference between two models. Where it has two of something, the first model's comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,8 @@
 
 use super::change::{Change, Limit};
 use crate::model::pairing::{Pairing, Side};
-use crate::model::{Model, Payload};
+use crate::model::payload::Payload;
+use crate::model::view::Model;
 use crate::{Result, State, Symbol};
 
 /// A period has changed if it has by more than one part in so many.

@@ -4,10 +4,10 @@ mod change;
 mod limits;
 
 pub use self::change::{Change, Limit};
-use super::Model;
 use super::compare::{START, Walk};
 use super::pairing::{Pairing, Side};
 use super::sets::{Move, Set, Sets, within};
+use super::view::Model;
 use crate::memory::Arena;
 use crate::{Result, State, Symbol};
 

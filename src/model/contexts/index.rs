@@ -3,7 +3,8 @@
 use super::{CONTEXT_DEPTH, Context, Cursor};
 use crate::Result;
 use crate::memory::{Arena, Cells};
-use crate::model::{Counts, Model};
+use crate::model::lists::Counts;
+use crate::model::view::Model;
 
 /// A hash table of a model's contexts. For a model that has none it takes no memory.
 #[derive(Clone, Copy, Debug)]

@@ -11,7 +11,8 @@ use bytemuck::{Pod, Zeroable};
 
 pub(super) use self::index::Index;
 pub(crate) use self::tally::{Tally, TallyRoom};
-use super::{Counts, Model};
+use super::lists::Counts;
+use super::view::Model;
 use crate::limits::MAX_SYMBOL;
 use crate::{Error, Result, State, Symbol};
 

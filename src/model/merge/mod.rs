@@ -5,10 +5,9 @@ mod symbols;
 mod ticks;
 
 use self::product::Product;
-use super::Model;
 use super::pairing::Pairing;
 use super::sets::{Move, within};
-use crate::model::Trust;
+use super::view::{Model, Trust};
 use crate::{Error, Result};
 
 /// A first guess at the bytes for each state and each edge of the two models.

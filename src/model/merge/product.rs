@@ -11,9 +11,10 @@ use super::ticks::Ticks;
 use crate::dfa::Builder;
 use crate::limits::MAX_STATES;
 use crate::memory::{Arena, Cells, words};
+use crate::model::limits::Step;
 use crate::model::pairing::{Pairing, Side};
 use crate::model::sets::{Move, Set, Sets, member, targets};
-use crate::model::{Mode, Step};
+use crate::model::view::Mode;
 use crate::{Dfa, Error, Result, State};
 
 /// The length of the path by which two streams are brought into step.

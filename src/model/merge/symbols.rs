@@ -4,9 +4,11 @@ use bytemuck::Pod;
 
 use super::ticks::Ticks;
 use crate::memory::{Arena, Cells};
-use crate::model::names::{INDEX_STRIDE, NameView};
+use crate::model::limits::{Pauses, Period, Rhythm};
+use crate::model::name_list::{INDEX_STRIDE, NameView};
 use crate::model::pairing::{Pairing, Side};
-use crate::model::{Model, Pauses, Payload, Period, Rhythm};
+use crate::model::payload::Payload;
+use crate::model::view::Model;
 use crate::{Result, Symbol};
 
 pub(super) fn memory_for(models: [&Model; 2]) -> usize {

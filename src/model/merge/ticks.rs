@@ -1,7 +1,7 @@
 //! Limits in the coarser tick of two models. Each is rounded so that it allows no less.
 
+use crate::model::limits::{Pauses, Period, Rhythm, Step};
 use crate::model::pairing::{Pairing, Side};
-use crate::model::{Pauses, Period, Rhythm, Step};
 
 /// A period or a pause between bursts of fewer ticks than this is blurred by them.
 const FEWEST: u32 = 16;

@@ -1,7 +1,8 @@
 //! OpenFst's text format, also known as AT&T's.
 
 use super::out::Out;
-use crate::{Model, Symbol};
+use crate::Symbol;
+use crate::model::view::Model;
 
 /// What OpenFst calls the empty label, to which it gives the number 0.
 const EPSILON: &str = "<eps>";

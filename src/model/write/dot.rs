@@ -5,7 +5,8 @@
 
 use super::out::{Out, has_outer_blank, letters};
 use super::picture::{Circle, Look, Picture, Piece, has_long_names, is_small};
-use crate::{Model, Symbol};
+use crate::Symbol;
+use crate::model::view::Model;
 
 /// The invisible node whose edge marks the start, as AALpy and LearnLib call it.
 pub const DOT_START: &str = "__start0";

@@ -2,10 +2,10 @@
 
 use super::out::Out;
 use crate::memory::{Arena, Cells};
-use crate::model::Mode;
 use crate::model::tree::{self, Node};
+use crate::model::view::{Mode, Model};
 use crate::text::{Digits, hexadecimal};
-use crate::{Model, Result, Symbol};
+use crate::{Result, Symbol};
 
 /// The header, with a `@key@` for each part that depends on the model.
 const TEMPLATE: &[u8] = include_bytes!("monitor.h.in");

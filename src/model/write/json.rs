@@ -1,10 +1,12 @@
 //! JSON, with one edge a line, so that two models can be compared as text.
 
 use super::out::Out;
-use crate::model::live::Live;
-use crate::model::{Counter, Mode, Payload, Period, Rhythm, Step};
+use crate::Symbol;
+use crate::model::limits::{Period, Rhythm, Step};
+use crate::model::lists::Live;
+use crate::model::payload::{Counter, Payload};
+use crate::model::view::{Mode, Model};
 use crate::text::{Digits, hexadecimal, is_hidden};
-use crate::{Model, Symbol};
 
 pub fn write(model: &Model, out: &mut Out) {
     out.text("{\n  \"start\": 0");

@@ -15,7 +15,7 @@ pub use picture::MAX_ARROWS;
 
 use self::out::Out;
 use self::picture::Picture;
-use super::Model;
+use super::view::Model;
 use crate::Result;
 use crate::envelope::Sink;
 use crate::memory::Arena;

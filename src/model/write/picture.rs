@@ -6,8 +6,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::out::Out;
 use crate::memory::{Arena, Cells};
-use crate::model::{Mode, Transition};
-use crate::{Error, Model, Result, State};
+use crate::model::view::{Mode, Model, Transition};
+use crate::{Error, Result, State};
 
 /// The most arrows in a picture, with the one that marks the start. Nobody can follow more, and
 /// Mermaid draws no more.
