@@ -124,7 +124,7 @@ fn diff_tells_each_limit_that_has_moved_far() {
             json!(null),
             "the counter of `1DB`, from \"byte 6, bits 0-1 count 0 to 3\" to none",
         ),
-        ("/payloads/1/cycle/byte", json!(1), "the cycle of `0A0`, from \"byte 0,"),
+        ("/payloads/1/cycle/values", json!([0, 16, 48]), "the cycle of `0A0`, from \"byte 0,"),
     ] {
         folder.write("n.json", with(path, value));
         let out = folder.run("diff m.json n.json").exits((!expected.is_empty()).into()).out;

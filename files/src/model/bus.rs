@@ -1,7 +1,7 @@
 //! What a model says of each symbol of a stream, in words.
 
 use posigram::Symbol;
-use posigram::model::{Mode, Payload, Period};
+use posigram::model::{Mode, Payload, Period, Rhythm};
 
 use super::owned::Model;
 use crate::text::count;
@@ -91,7 +91,7 @@ fn timing(view: posigram::Model, symbol: Symbol) -> String {
         (0, _, u32::MAX) => format!("at least {} apart", time(least)),
         _ => format!("{} to {} apart", time(least), time(most)),
     };
-    if rhythm.least_on_change == 0 && least > 0 {
+    if rhythm.least_on_change == Rhythm::SENT_ON_CHANGE && least > 0 {
         text += " and on change";
     }
     if bursts != 0 {

@@ -9,7 +9,7 @@ use super::owned::Model;
 /// A machine with more values than this shows only its first few and its last.
 const MOST_VALUES: usize = 8;
 
-const STYLE: &str = r##"  graph [rankdir=LR, nodesep="0.15", ranksep="0.22", pad="0.1", pack="10"];
+const STYLE: &str = r##"  graph [rankdir=LR, nodesep="0.15", ranksep="0.22", pad="0.1"];
   node [shape=circle, fontname="Helvetica", fontsize="10", margin="0.02", width="0.3"];
   node [style=filled, fillcolor="#e8eef7", color="#33475b"];
   edge [arrowsize="0.6", color="#33475b"];
@@ -55,7 +55,7 @@ impl Machine {
     }
 }
 
-/// Those with the most machines come first.
+/// Those with a machine come first.
 fn cards(model: &Model, min_count: u32) -> Vec<Card> {
     let view = model.view();
     let busy =
@@ -83,16 +83,18 @@ fn escape(text: &str, mark: &str) -> String {
 
 /// For Graphviz to draw.
 pub fn dot(model: &Model, min_count: u32) -> Result<String, std::fmt::Error> {
-    let cards = cards(model, min_count);
-    let mut text = format!("digraph bus {{\n{STYLE}  packmode=\"array_lu{}\";\n", columns(&cards));
-    for (rank, Card { lines, machines, is_protected }) in cards.iter().enumerate() {
+    let mut text = format!("digraph bus {{\n{STYLE}");
+    // Graphviz stacks the parts of a graph from the bottom up.
+    for (rank, Card { lines, machines, is_protected }) in
+        cards(model, min_count).iter().enumerate().rev()
+    {
         let lines =
             Vec::from_iter(lines.iter().map(|line| escape(&line.replace('\\', r"\\"), "&#")));
         let look = if *is_protected { "rounded,filled" } else { "rounded,dashed" };
         let label = format!("{}  {}\\l", lines[0], lines[1..].join("\\l"));
         writeln!(
             text,
-            "  i{rank} [shape=box, style=\"{look}\", margin=\"0.1,0.05\", sortv={rank}, label=\"{label}\"];"
+            "  i{rank} [shape=box, style=\"{look}\", margin=\"0.1,0.05\", width=\"3.6\", label=\"{label}\"];"
         )?;
         for (field, Machine { values, returns }) in machines.iter().enumerate() {
             let node = |at: usize| format!("i{rank}_{field}_{at}");
@@ -108,11 +110,6 @@ pub fn dot(model: &Model, min_count: u32) -> Result<String, std::fmt::Error> {
         }
     }
     Ok(text + "}\n")
-}
-
-/// So many columns make a picture about as wide as it is high.
-fn columns(cards: &[Card]) -> usize {
-    (cards.len() / 6).isqrt().max(1)
 }
 
 /// The same as a Mermaid flowchart.

@@ -5,12 +5,15 @@
 
 use super::change::{Change, Limit};
 use crate::model::pairing::{Pairing, Side};
-use crate::model::payload::Payload;
+use crate::model::payload::{Counter, Payload};
 use crate::model::view::Model;
 use crate::{Result, State, Symbol};
 
-/// A period has changed if it has by more than one part in so many.
-const PERIOD_PARTS: u64 = 20;
+/// The period of a steady clock has changed if it has by more than one part in so many.
+const STEADY_PARTS: u64 = 20;
+
+/// The same for a symbol that keeps to its clock only loosely.
+const LOOSE_PARTS: u64 = 2;
 
 /// Any other limit has if one value is more than so many times the other.
 const FACTOR: u64 = 4;
@@ -112,42 +115,54 @@ fn timing(own: [(&Model, Symbol); 2], counts: [u32; 2]) -> [Option<(Limit, Value
     let every =
         own.map(|(model, it)| nanos(model, model.rhythm(it).every).filter(|&nanos| nanos > 0));
     if let [Some(one), Some(two)] = every {
-        let [ours, theirs] =
-            own.map(|(model, it)| nanos(model, model.rhythm(it).drift).unwrap_or(0));
-        let has_moved = one.abs_diff(two) > (one.min(two) / PERIOD_PARTS).max(ours.min(theirs));
-        if has_moved {
+        let is_steady = own.iter().all(|(model, it)| model.rhythm(*it).slip != u32::MAX);
+        if one.abs_diff(two) > one.min(two) / if is_steady { STEADY_PARTS } else { LOOSE_PARTS } {
             return [Some((Limit::Every, every)), None, None];
         }
     }
     let least = own.map(|(model, it)| nanos(model, model.period(it).least));
     let most = own.map(|(model, it)| nanos(model, model.period(it).most));
+    // A sender with a clock has no upper limit if it has stopped in the recording.
+    let counts = if every.contains(&None) { counts } else { [0; 2] };
     let [least, most] = bounds([Limit::LeastGap, Limit::MostGap], least, most, counts);
     let bursts @ [one, two] = own.map(|(model, it)| model.period(it).bursts);
     let longest = bursts.map(|bursts| bursts.checked_ilog2().map(|bit| u64::from(bit) + 1));
     [least, most, (one != 0 && two != 0 && one & two == 0).then_some((Limit::Burst, longest))]
 }
 
-/// A field that is found in one recording may be found with other bits or as the other kind in the next.
+/// The learner keeps one counter and one cycle of all that a recording shows. So the next recording may give
+/// other bits of the same byte, or the other kind, or a second field, with nothing changed.
 fn payload(
     symbol: Symbol,
     payloads: [Payload; 2],
     counts: [u32; 2],
 ) -> impl Iterator<Item = Change<'static>> {
-    let ([one, two], common) = (payloads, payloads[0].or(payloads[1]));
+    let [one, two] = payloads;
     let is_sure = counts.iter().all(|&count| count >= PLENTY);
     let shares_length = one.lengths.iter().zip(two.lengths).any(|(one, two)| one & two != 0);
-    let has_moved = |masks: [u8; 2], common: u8| match masks {
-        [0, 0] => false,
-        [0, _] | [_, 0] => is_sure,
-        _ => common == 0,
+    let lengths = one.lengths != two.lengths && (is_sure || !shares_length);
+
+    let is_plain = |it: Counter| it.mask != 0 && it.skips == 0 && it.end >= it.top;
+    let loses_counter = |from: Payload, Payload { counter, cycle, .. }: Payload| {
+        let places = [(counter.byte, counter.mask), (cycle.byte, cycle.mask)];
+        let is_another = is_plain(counter)
+            && places[0] == (from.counter.byte, from.counter.mask)
+            && counter != from.counter;
+        is_plain(from.counter)
+            && (is_another
+                || !places.iter().any(|&(byte, mask)| mask != 0 && byte == from.counter.byte))
     };
-    let counter = has_moved(payloads.map(|it| it.counter.mask), common.counter.mask);
-    let cycle = has_moved(payloads.map(|it| it.cycle.mask), common.cycle.mask);
+    let loses_cycle = |Payload { cycle, .. }: Payload, to: Payload| {
+        let is_another =
+            (cycle.byte, cycle.mask) == (to.cycle.byte, to.cycle.mask) && cycle != to.cycle;
+        cycle.mask != 0 && (is_another || !to.has_fields())
+    };
+    let counter = loses_counter(one, two) || loses_counter(two, one);
+    let cycle = !counter && (loses_cycle(one, two) || loses_cycle(two, one));
     let changes = [
-        (one.lengths != two.lengths && (is_sure || !shares_length))
-            .then_some(Change::Lengths(symbol, payloads)),
-        counter.then_some(Change::Counter(symbol, payloads)),
-        cycle.then_some(Change::Cycle(symbol, payloads)),
+        lengths.then_some(Change::Lengths(symbol, payloads)),
+        (counter && is_sure).then_some(Change::Counter(symbol, payloads)),
+        (cycle && is_sure).then_some(Change::Cycle(symbol, payloads)),
     ];
     changes.into_iter().flatten()
 }

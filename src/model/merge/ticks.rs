@@ -50,7 +50,7 @@ impl Ticks {
         let drift = self.up(rhythm.drift).saturating_add((self.from != self.to).into());
         let timed = Rhythm { every: self.down(rhythm.every), drift, ..rhythm };
         Rhythm {
-            least_on_change: self.down(rhythm.least_on_change),
+            least_on_change: rhythm.least_on_change,
             flood: self.down(rhythm.flood),
             is_required: rhythm.is_required,
             ..if self.blurs(rhythm.every) { Rhythm::FREE } else { timed }
