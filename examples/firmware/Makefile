@@ -20,7 +20,7 @@ LDFLAGS = -nostdlib -Lboards/$(BOARD) -Tc/firmware.ld -Wl,--gc-sections,-z,noexe
 
 export DEFMT_LOG = info
 
-PROGRAMS = learn blocking monitor denis live live_monitor essentials
+PROGRAMS = learn blocking monitor denis live live_learner live_monitor essentials
 $(PROGRAMS): %: $(OUT)/%.elf
 
 $(OUT)/%.elf: c/%.c $(LIBRARY) $(OUT)/metered.h $(wildcard c/* boards/*.h boards/$(BOARD)/*)

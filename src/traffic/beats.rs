@@ -117,6 +117,22 @@ impl<'a> Beats<'a> {
         fields::room_for(self.bytes)
     }
 
+    /// Gives up the rooms of the search: the rules of so many symbols take their front, and the rest is free.
+    pub fn end_search(&mut self, symbols: usize) -> (&'a [Payload], &'a mut [u32]) {
+        for symbol in 0..symbols {
+            // Rules are shorter than a room, so they never reach one that has yet to be read.
+            let rules = self.payload(symbol);
+            view(part(self.rooms, symbol, size_of::<Payload>()))
+                .into_iter()
+                .for_each(|place| *place = rules);
+        }
+        let rooms = core::mem::take(&mut self.rooms);
+        let (rules, rest) =
+            rooms.split_at_mut_checked(symbols * size_of::<Payload>()).unwrap_or_default();
+        let words = bytemuck::try_cast_slice_mut(rest.as_chunks_mut::<4>().0);
+        (bytemuck::try_cast_slice(rules).unwrap_or_default(), words.unwrap_or_default())
+    }
+
     /// The rules for the payloads of `symbol`.
     pub fn payload(&mut self, symbol: usize) -> Payload {
         let (Search { lengths, kept, .. }, events) =

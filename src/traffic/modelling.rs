@@ -126,17 +126,48 @@ impl Traffic<'_> {
         self.put_together(None, arena)
     }
 
+    /// Hands the model of a bus to `write`, as a `.dfa` file, and is of no more use. It needs no block, since
+    /// it makes the model where it has searched the payloads, so a small device can learn a larger bus.
+    ///
+    /// Unless there are payloads and [no order](Settings::is_unordered), it fails with
+    /// [`Error::InvalidSetting`] and stays as it is.
+    pub fn finish(&mut self, write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        if !self.settings.is_unordered() || self.settings.payload == 0 || self.is_taught {
+            return Err(Error::InvalidSetting);
+        }
+        let (payloads, rest) = self.beats.end_search(self.alphabet.len);
+        let outcome =
+            self.put_together_with(None, payloads, Arena::new(rest)).and_then(|it| it.save(write));
+        self.make_blank();
+        outcome
+    }
+
+    #[inline(never)]
+    fn make_blank(&mut self) {
+        *self = Self::blank();
+    }
+
+    #[inline(always)]
     fn put_together<'m>(
         &'m mut self,
         taught: Option<&Model>,
         mut arena: Arena<'m>,
     ) -> Result<Model<'m>> {
+        let payloads: &mut [Payload] = arena.take(self.listed().1)?;
+        payloads.iter_mut().enumerate().for_each(|(symbol, it)| *it = self.beats.payload(symbol));
+        self.put_together_with(taught, payloads, arena)
+    }
+
+    fn put_together_with<'m>(
+        &'m mut self,
+        taught: Option<&Model>,
+        payloads: &'m [Payload],
+        mut arena: Arena<'m>,
+    ) -> Result<Model<'m>> {
         self.note_open_silences();
         let margins = &Margins { grain: self.grain, is_taught: self.is_taught };
-        let (timed, searched) = self.listed();
+        let timed = self.listed().0;
         let (periods, rhythms) = (arena.take(timed)?, arena.take(timed)?);
-        let payloads: &mut [Payload] = arena.take(searched)?;
-        payloads.iter_mut().enumerate().for_each(|(symbol, it)| *it = self.beats.payload(symbol));
         let profiles = self.beats.profiles.get(..self.alphabet.len).unwrap_or_default();
         fit(profiles, margins, taught, periods, rhythms);
 

@@ -5,23 +5,26 @@
 
 enum { BUFFER = 32, MILLISECOND = 1000 };
 
-typedef struct {
-    Frame frame;
-    uint8_t news;
-    // The frames that were lost just before.
-    uint16_t lost;
-} Item;
+// The next message, and when it arrives.
+static BusNews news;
+static Frame next;
+static uint32_t due;
+static bool is_taken, has_missed;
 
-static Item buffer[BUFFER], next;
-static uint32_t oldest, waiting, frames, missed;
+// When each of the latest frames left the buffer, and the stamp of the last one with its arrival.
+static uint32_t left_at[BUFFER], taken, last_stamp, last_due;
+static uint32_t frames, missed;
 static uint32_t micros, ticks_in_millisecond, spare_ticks;
 
-// A message is the number of its news. For a frame, the identifier and the time since the last follow.
 static void read_next(void) {
-    next.news = (uint8_t)receive();
-    if (next.news != BUS_FRAME) return;
-    next.frame.id = receive();
-    next.frame.micros += receive();
+    is_taken = false;
+    news = (BusNews)receive();
+    if (news != BUS_FRAME) return;
+    next.id = receive();
+    next.micros += receive();
+    due += receive();
+    next.length = (uint8_t)receive();
+    for (uint8_t at = 0; at < next.length; at++) next.data[at] = (uint8_t)receive();
 }
 
 void bus_init(void) {
@@ -31,7 +34,7 @@ void bus_init(void) {
     meter_take_ticks();
 }
 
-uint32_t bus_micros(void) {
+static uint32_t now(void) {
     uint32_t ticks = meter_take_ticks();
     micros += ticks / ticks_in_millisecond * MILLISECOND;
     spare_ticks += ticks % ticks_in_millisecond * MILLISECOND;
@@ -40,66 +43,57 @@ uint32_t bus_micros(void) {
     return micros;
 }
 
-// An order holds the bus back until it has been obeyed.
-static bool is_held(void) {
-    return waiting > 0 && buffer[(oldest + waiting - 1) % BUFFER].news >= BUS_WATCH;
+// It never passes the stamp of a frame that has yet to be taken.
+uint32_t bus_micros(void) {
+    if (is_taken) return last_stamp;
+    int32_t since = (int32_t)(now() - last_due), most = (int32_t)(next.micros - last_stamp);
+    return last_stamp + (uint32_t)(since < most ? since : most > 0 ? most : 0);
 }
 
-static void arrive(void) {
-    uint32_t now = bus_micros();
-    while (!is_held() && (int32_t)(now - next.frame.micros) >= 0) {
-        if (waiting < BUFFER) {
-            buffer[(oldest + waiting++) % BUFFER] = next;
-            next.lost = 0;
-            if (next.news >= BUS_WATCH) return;
-        } else if (next.news == BUS_FRAME && next.lost < UINT16_MAX) {
-            next.lost++;
-        } else {
-            return;
-        }
-        read_next();
-    }
-}
-
-BusNews bus_poll(Frame *frame) {
-    // After a pause for an order, the recording goes on where it stopped.
-    static bool is_paused;
-    if (is_paused) {
-        is_paused = false;
+BusNews bus_poll(const Frame **frame) {
+    if (is_taken && news == BUS_WATCH) {
         meter_take_ticks();
-        micros = next.frame.micros;
+        micros = due;
+        taken = 0;
+    }
+    if (is_taken) read_next();
+    while (news == BUS_FRAME && taken >= BUFFER && (int32_t)(left_at[taken % BUFFER] - due) > 0) {
+        missed++, frames++, has_missed = true;
         read_next();
     }
-    arrive();
-    if (waiting == 0) return BUS_EMPTY;
-    Item *item = &buffer[oldest];
-    if (item->lost > 0) {
-        missed += item->lost;
-        frames += item->lost;
-        item->lost = 0;
-        return BUS_GAP;
+    if (has_missed) return has_missed = false, BUS_GAP;
+    if (news == BUS_FRAME) {
+        if ((int32_t)(now() - due) < 0) return BUS_EMPTY;
+        left_at[taken++ % BUFFER] = micros;
+        frames++, last_stamp = next.micros, last_due = due;
+        *frame = &next;
     }
-    oldest = (oldest + 1) % BUFFER;
-    waiting--;
-    *frame = item->frame;
-    frames += item->news == BUS_FRAME;
-    is_paused = item->news == BUS_WATCH;
-    if (item->news == BUS_QUIT) SAY("missed", missed);
-    return item->news;
+    if (news == BUS_QUIT) SAY("missed", missed);
+    is_taken = true;
+    return news;
 }
 
+// The longer the silence has been, the longer it sleeps, so that a night takes few rounds.
 void bus_sleep(void) {
-    uint32_t left = next.frame.micros - bus_micros();
-    if (waiting == 0 && (int32_t)left > 0) micros += left < MILLISECOND ? left : MILLISECOND;
+    uint32_t left = due - now(), most = MILLISECOND + (micros - last_due) / 16;
+    if ((int32_t)left > 0) micros += left < most ? left : most;
 }
 
 bool bus_report(PosigramStatus status, const PosigramAlarm *alarm) {
-    if (status != POSIGRAM_REJECTED) {
-        must(status);
-        return false;
-    }
-    // What is overdue is told with the frame that comes next.
-    uint32_t frame = frames - (alarm->kind != POSIGRAM_ALARM_OVERDUE);
-    SAY("alarm", frame, alarm->kind, alarm->symbol != POSIGRAM_NONE, alarm->key);
+    if (status != POSIGRAM_REJECTED) return must(status), false;
+    bool has_key = alarm->symbol != POSIGRAM_NONE || alarm->kind == POSIGRAM_ALARM_UNKNOWN;
+    SAY("alarm", frames - (frames > 0), alarm->kind, has_key, alarm->key);
     return true;
+}
+
+bool bus_report_closed(PosigramStatus status, const PosigramIncident *incident) {
+    if (status != POSIGRAM_REJECTED) return must(status), false;
+    SAY("closed", incident->number, incident->alarms);
+    return true;
+}
+
+int bus_keep_model(void *context, const uint8_t *bytes, size_t size) {
+    (void)context;
+    say_bytes("model", bytes, size);
+    return 0;
 }

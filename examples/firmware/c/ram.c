@@ -15,6 +15,14 @@ void *ram_take(size_t size) {
     return block;
 }
 
+void *ram_need(size_t size) {
+    if (size > ram_spare_size()) {
+        SAY("needs", size, ram_spare_size());
+        board_reset();
+    }
+    return ram_take(size);
+}
+
 void *ram_spare(void) { return spare; }
 
 size_t ram_spare_size(void) { return (uintptr_t)free_end - (uintptr_t)spare; }

@@ -13,12 +13,13 @@ pub const WATCHER_PUSH: &str = "watcher_push";
 pub const WATCHER_STEP: &str = "watcher_step";
 
 /// The calls that a main loop makes, with their labels.
-const CALLS: [(&str, &str); 8] = [
+const CALLS: [(&str, &str); 9] = [
     ("Feed", FEED),
     ("Step", STEP),
     ("Feed", "denis_try_"),
     ("Step", "denis_step"),
     ("Monitor", MONITOR),
+    ("Feed", "traffic_offer"),
     ("Push", WATCHER_PUSH),
     ("Step", WATCHER_STEP),
     ("Tick", "_tick"),
@@ -40,7 +41,7 @@ pub fn summary(firmware: &Firmware, report: &Report, block: usize) -> Result<Vec
         let lent = [
             (block, "the learner"),
             (report.index, "the monitor's index"),
-            (tables, "live watching"),
+            (tables, "live traffic"),
         ];
         let lent = lent.iter().filter(|(bytes, _)| *bytes > 0);
         let lent: String = lent.map(|(bytes, to)| format!("{bytes} bytes for {to}, ")).collect();

@@ -30,6 +30,8 @@ pub enum Program {
     Denis,
     /// `c/live.c`
     Live,
+    /// `c/live_learner.c`
+    LiveLearner,
     /// `c/live_monitor.c`
     LiveMonitor,
     /// `rust/`
@@ -59,6 +61,7 @@ impl Firmware {
             Program::Monitor => "monitor",
             Program::Denis => "denis",
             Program::Live => "live",
+            Program::LiveLearner => "live_learner",
             Program::LiveMonitor => "live_monitor",
             Program::Rust => "rust",
             Program::Essentials => "essentials",

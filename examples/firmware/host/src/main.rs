@@ -1,114 +1,31 @@
 //! `examples/firmware/run`.
 
+mod arguments;
 mod live;
+mod recording;
+mod state;
 mod traffic;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::{Parser, ValueEnum};
-use posigram::learner::Learner;
+use anyhow::{Result, bail, ensure};
+use clap::Parser;
 use posigram::model::{Mode, Trust};
-use posigram_board::board::Board;
 use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
 use posigram_board::input::{Input, WATCHDOG_MICROSECONDS};
 use posigram_board::report::{Learned, Report};
 use posigram_cli::console::{count, note};
 use posigram_cli::denis;
-use posigram_cli::models::OutputArgs;
 use posigram_files::files::OutputFile;
 use posigram_files::model::{Model, Table};
 use posigram_files::symbols::Symbols;
-use posigram_files::traces::Traces;
-use posigram_files::{memory, state};
 
+use crate::arguments::{Args, Method};
 use crate::traffic::Traffic;
 
 /// With nothing to watch, so many of the learned traces are sent again, to time the monitor.
 const REPLAYED: usize = 200;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Method {
-    /// Statistical state merging
-    Default,
-    /// Denis's algorithms T and A
-    Denis,
-}
-
-/// Sends traces to an emulated board, and prints the model that it learns as JSON
-///
-/// Flash, RAM, stack and instruction counts go to standard error. The exit status is 1 if the
-/// board rejects a trace that it watches, and 2 after an error.
-#[derive(Parser)]
-#[command(name = "examples/firmware/run", bin_name = "examples/firmware/run")]
-#[command(mut_arg("outputs", |arg| arg.default_value("-").help(
-    "Write the model to OUT, in a format of `posigram convert`; `-` prints JSON"
-)))]
-struct Args {
-    board: Board,
-
-    #[command(flatten)]
-    output: OutputArgs,
-
-    /// The size of the learner's block [default: 12KiB, or for a live bus all the RAM that is left]
-    #[arg(long, value_name = "SIZE", value_parser = memory::parse_size)]
-    memory: Option<usize>,
-
-    /// After learning, watch these traces
-    #[arg(long, value_name = "FILE")]
-    watch: Vec<PathBuf>,
-
-    /// Watch the rest of TRACES once the chance of rejecting a good trace, or event, is down to this
-    #[arg(long, value_name = "CHANCE", value_parser = parse_chance, allow_negative_numbers = true)]
-    trust: Option<f32>,
-
-    /// Where a trace stops says nothing: accept every start of an accepted trace
-    #[arg(long)]
-    open_ended: bool,
-
-    /// Resume from FILE if it exists, and save the board's snapshot there, as `posigram learn` does
-    #[arg(long, value_name = "FILE")]
-    state: Option<PathBuf>,
-
-    /// Run the firmware that is written in Rust
-    #[arg(long)]
-    rust: bool,
-
-    /// Learn nothing: put MODEL in the flash of a firmware that only watches, and watch TRACES
-    #[arg(long, conflicts_with_all =
-        ["memory", "watch", "trust", "open_ended", "state", "rust", "method", "outputs", "print"])]
-    model: Option<PathBuf>,
-
-    /// The learning method
-    #[arg(long, default_value = "default")]
-    method: Method,
-
-    /// Also list each function's instructions, stack and flash
-    #[arg(short, long)]
-    verbose: bool,
-
-    #[command(flatten)]
-    traces: Traces,
-
-    #[command(flatten)]
-    denis: denis::LearnArgs,
-
-    #[command(flatten)]
-    live: live::Args,
-}
-
-impl Args {
-    fn memory(&self) -> usize {
-        self.memory.unwrap_or(12 << 10)
-    }
-}
-
-fn parse_chance(text: &str) -> Result<f32, &'static str> {
-    let chance = text.parse().ok().filter(|&chance| chance > 0.0 && chance < 1.0);
-    chance.ok_or("it must be a number between 0 and 1, such as 0.001")
-}
 
 fn main() -> ExitCode {
     ExitCode::from(match run(Args::parse()) {
@@ -132,14 +49,14 @@ fn run(mut args: Args) -> Result<usize> {
         "--method denis has no --rust, --open-ended, --trust or --state"
     );
     args.traces.make_rereadable()?;
-    let is_live = args.live.apply_to(&args.traces)?;
+    let is_live = live::applies(&args);
     let has_sessions = is_denis || args.rust || args.open_ended || args.state.is_some();
     ensure!(
         !(is_live && has_sessions),
         "a live bus has no --method, --rust, --open-ended or --state"
     );
     match args.model.as_deref().map(Model::load).transpose()? {
-        Some(model) if is_live || model.view().mode() == Mode::Stream => live::watch(args, model),
+        Some(model) if is_live || model.view().mode() == Mode::Stream => live::watch(args, &model),
         Some(model) if model.view().is_live() => {
             bail!("the boards check timing and senders in streams only")
         }
@@ -165,7 +82,7 @@ fn learn(mut args: Args) -> Result<usize> {
     if let Some(path) = &args.state {
         outputs.keep_apart_from(&OutputFile::new(path, &inputs)?)?;
     }
-    let (snapshot, symbols) = resume(&args)?;
+    let (snapshot, symbols) = state::read(&args)?;
     let mut traffic = Traffic::over(symbols);
     traffic.read_good(&args.traces)?;
     let (symbols, good) = (traffic.symbols.clone(), traffic.traces.len());
@@ -202,27 +119,9 @@ fn learn(mut args: Args) -> Result<usize> {
     let model = model.with(model.view().with_mode(mode).with_trust(trust))?;
     describe(&model, good, report.learned);
     outputs.write_files(&model)?;
-    if let Some(path) = &args.state {
-        let mut block = memory::block(args.memory())?;
-        state::write(path, &Learner::restore(&mut block, &report.snapshot)?, Some(&model.symbols))?;
-    }
+    state::write(&args, &report.snapshot, &model.symbols)?;
     outputs.print(&model)?;
     conclude(&args, &firmware, &report, &traffic, args.memory())
-}
-
-/// The file of `--state`, to be put in flash, and the names of its symbols.
-fn resume(args: &Args) -> Result<(Vec<u8>, Symbols)> {
-    let Some(path) = &args.state else { return Ok(Default::default()) };
-    let read = || {
-        let Some(saved) = state::read(path)? else { return Ok(Default::default()) };
-        let mut block = memory::block(args.memory())?;
-        let (learner, names) = state::resume(&mut block, &saved)?;
-        let is_open_ended = learner.settings().open_ended;
-        ensure!(is_open_ended || !args.open_ended, "it was begun without --open-ended");
-        let names = names.context("it has no names for its symbols")?;
-        Ok((saved, names))
-    };
-    read().with_context(|| format!("cannot resume from {}", path.display()))
 }
 
 fn describe(model: &Model, offered: usize, learned: Option<Learned>) {

@@ -43,6 +43,9 @@ pub struct Live {
     /// The events before it began to watch, and those of them that the learner skipped.
     pub learned: u32,
     pub skipped: u32,
+    pub is_crowded: bool,
+    /// The events that its finished model has checked.
+    pub watched: u32,
     /// The frames that the bus's buffer had no room for.
     pub missed: u32,
     pub alarms: Vec<Alarm>,
@@ -52,10 +55,12 @@ pub struct Live {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Alarm {
-    /// The frame that raised it or came next, counted from 0.
+    /// The latest frame when it was raised, counted from 0.
     pub frame: usize,
     pub kind: Kind,
     pub key: Option<u32>,
+    /// The alarms in the incident that it opens, once that has been closed.
+    pub count: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -145,15 +150,21 @@ impl Report {
             ("blocks", &[all, learner]) => {
                 (self.live.block, self.live.learner) = (all as usize, learner as usize);
             }
-            ("watching", &[events, skipped]) => {
-                (self.live.learned, self.live.skipped) = (events, skipped)
+            ("watching", &[events, skipped, is_crowded]) => {
+                (self.live.learned, self.live.skipped, self.live.is_crowded) = (events, skipped, is_crowded != 0)
             }
+            ("watched", &[events]) => self.live.watched = events,
             ("missed", &[frames]) => self.live.missed = frames,
             ("alarm", &[frame, kind, has_key, key]) => self.live.alarms.push(Alarm {
                 frame: frame as usize,
                 kind: Kind::from_integer(kind as u8).context("that is no kind of alarm")?,
                 key: (has_key != 0).then_some(key),
+                count: 1,
             }),
+            ("closed", &[number, count]) => {
+                let alarm = self.live.alarms.get_mut((number as usize).wrapping_sub(1));
+                alarm.context("there is no such incident")?.count = count;
+            }
             ("burst", &[steps]) => self.burst = steps,
             ("stack", &[size]) => self.stack = Some(size),
             ("index", &[size]) => self.index = size as usize,
@@ -192,6 +203,7 @@ fn reason(line: &str) -> String {
     match split(line).as_ref().map(|(word, numbers)| (*word, &**numbers)) {
         Ok(("status", &[status])) => explain(status as i32),
         Ok(("room", &[bytes])) => format!("its RAM has room for a --memory of {bytes} at most"),
+        Ok(("needs", &[bytes, spare])) => format!("that takes {bytes} bytes of RAM, and it has {spare} to spare"),
         Ok(("watchdog", [])) => "its watchdog was not fed in time".to_owned(),
         Ok(("fault", [])) => "its processor met a fault".to_owned(),
         _ => line.strip_prefix("error ").map_or(format!("it last said `{line}`"), str::to_owned),
