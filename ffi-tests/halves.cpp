@@ -32,7 +32,7 @@ static void one_thread_checks_while_another_learns() {
   }
   task.join();
   CHECK(!push(checker, frame, frame).value());
-  CHECK(push(checker, frame + 1, frame).value()->kind == 15);
+  CHECK(push(checker, frame + 1, frame).value()->kind == POSIGRAM_ALARM_WRONG_COUNT);
   CHECK(trainer.status().events == frame + 2);
 
   EXPECT(POSIGRAM_WRONG_ORDER, push(trainer, 0, 0).status());

@@ -1887,6 +1887,13 @@ PosigramStatus posigram_traffic_save(PosigramTraffic *traffic,
                                      PosigramWrite write,
                                      void *context);
 
+// Hands the model of a bus to `write`, as a `.dfa` file, after which the traffic is of no more use. It
+// needs no other block, so a small device can learn a larger bus. Unless the traffic is a stream with
+// `POSIGRAM_SENDERS_EACH` and payloads, it gives `POSIGRAM_INVALID_SETTING` and stays as it is.
+PosigramStatus posigram_traffic_finish(PosigramTraffic *traffic,
+                                       PosigramWrite write,
+                                       void *context);
+
 // The bytes that `posigram_live_monitor_create` needs.
 PosigramStatus posigram_live_monitor_memory(const PosigramModel *model, size_t cases, size_t *size);
 
@@ -2082,6 +2089,11 @@ PosigramStatus posigram_watcher_abandon(PosigramWatcher *watcher, uint32_t case_
 
 // Says what time it is, as `posigram_live_monitor_tick` does.
 PosigramStatus posigram_watcher_tick(PosigramWatcher *watcher, uint32_t now, PosigramAlarm *alarm);
+
+// Gives an incident that has ended, as `posigram_live_monitor_closed` does. One of an earlier model is
+// never told.
+PosigramStatus posigram_watcher_closed(PosigramWatcher *watcher,
+                                       PosigramIncident *incident);
 
 // Says whether it has its finished model. For the half of an interrupt, that is whether its last verdict
 // came from that.

@@ -652,3 +652,16 @@ pub unsafe extern "C" fn posigram_traffic_save(
     // SAFETY: the caller vouches for the pointers.
     unsafe { handle::change(traffic, |this| Ok(this.0.save(sink(write, context)?)?)) }
 }
+
+/// Hands the model of a bus to `write`, as a `.dfa` file, after which the traffic is of no more use. It
+/// needs no other block, so a small device can learn a larger bus. Unless the traffic is a stream with
+/// `POSIGRAM_SENDERS_EACH` and payloads, it gives `POSIGRAM_INVALID_SETTING` and stays as it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_traffic_finish(
+    traffic: *mut PosigramTraffic,
+    write: PosigramWrite,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { handle::change(traffic, |this| Ok(this.0.finish(sink(write, context)?)?)) }
+}

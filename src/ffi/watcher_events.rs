@@ -3,7 +3,7 @@
 use super::Status;
 use super::arguments::{array, output};
 use super::handle;
-use super::live::{PosigramAlarm, verdict};
+use super::live::{PosigramAlarm, PosigramIncident, verdict};
 use super::watcher::{Part, PosigramWatcher};
 use crate::live::{Event, Note, Phase};
 
@@ -128,6 +128,29 @@ pub unsafe extern "C" fn posigram_watcher_tick(
                 verdict(checker.monitor, alarm)
             }
             Part::Trainer(_) => Err(Status::WrongOrder),
+        })
+    }
+}
+
+/// Gives an incident that has ended, as `posigram_live_monitor_closed` does. One of an earlier model is
+/// never told.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posigram_watcher_closed(
+    watcher: *mut PosigramWatcher,
+    incident: *mut PosigramIncident,
+) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe {
+        handle::alone(watcher, |this| {
+            let place = output(incident)?;
+            let closed = match &mut this.0 {
+                Part::Whole(whole) => whole.closed(),
+                Part::Checker(checker) => checker.closed(),
+                Part::Trainer(_) => return Err(Status::WrongOrder),
+            };
+            closed
+                .map(|closed| place.write(closed.into()))
+                .map_or(Ok(()), |_| Err(Status::Rejected))
         })
     }
 }

@@ -6,9 +6,8 @@
 
 use core::mem::MaybeUninit;
 
-use heapless::spsc::{Consumer, Producer, Queue};
-
 use super::note::Note;
+use super::queue::{Consumer, Producer, Queue, split};
 use super::settings::Settings;
 use crate::live::alarm::Event;
 use crate::live::monitor::Monitor;
@@ -62,15 +61,14 @@ impl<'a> Link<'a> {
         if settings.are_in_range() { Settings::size(settings.monitor_bytes()) } else { 0 }
     }
 
-    /// Gives a blank monitor, and the two ends.
+    /// Gives a blank monitor, and the two ends, if this target has queues.
     #[inline(never)]
-    pub(super) fn open(&'a mut self) -> (&'a mut Monitor<'a>, Near<'a>, Far<'a>) {
-        let notes = self.notes.write(Queue::new()).split();
-        let (fresh, used) =
-            (self.fresh.write(Queue::new()).split(), self.used.write(Queue::new()).split());
+    pub(super) fn open(&'a mut self) -> Option<(&'a mut Monitor<'a>, Near<'a>, Far<'a>)> {
+        let (notes, fresh, used) =
+            (split(&mut self.notes)?, split(&mut self.fresh)?, split(&mut self.used)?);
         let near = Near { notes: notes.0, fresh: fresh.1, used: used.0, has_lost: false };
         let far = Far { notes: notes.1, fresh: fresh.0, used: used.1 };
-        (self.spare.write(Monitor::default()), near, far)
+        Some((self.spare.write(Monitor::default()), near, far))
     }
 }
 
@@ -191,9 +189,10 @@ impl<'a> Far<'a> {
         _ = self.fresh.enqueue((monitor, is_last));
     }
 
+    #[allow(clippy::len_zero, reason = "the stand-in for a queue has only this")]
     pub fn has_used(&self) -> bool {
         shared();
-        self.used.ready()
+        self.used.len() > 0
     }
 
     pub fn take_used(&mut self) -> Option<&'a mut Monitor<'a>> {

@@ -2,6 +2,7 @@
 
 // Each module imports only from those above it.
 mod note;
+mod queue;
 mod settings;
 mod status;
 

@@ -96,6 +96,8 @@ impl<'a> Watcher<'a> {
     /// Gives a half for an interrupt, which checks and queues each event, and a half for a task, which
     /// learns. They share no lock. `block` has [`Link::memory_for`] bytes.
     ///
+    /// For RV32IMC, build with `--cfg has_atomic_load_store`, or it fails with [`Error::InvalidSetting`].
+    ///
     /// ```
     /// use posigram::live::{Event, Link, Phase, Settings, Watcher};
     ///
@@ -138,7 +140,7 @@ impl<'a> Watcher<'a> {
         arena: Arena<'a>,
     ) -> Result<(Checker<'a>, Trainer<'a>)> {
         let Self { front, tally, monitor, rounds } = self;
-        let (spare, near, far) = link.open();
+        let (spare, near, far) = link.open().ok_or(Error::InvalidSetting)?;
         rounds.carve_monitor(spare, arena)?;
         Ok((
             Checker::new(*front, monitor, tally, rounds, near),

@@ -52,7 +52,7 @@ fn leaked<T>(value: T) -> &'static mut T {
 #[test]
 fn what_a_full_queue_loses_becomes_a_gap_and_no_payload_is_torn() {
     let orders = in_every_order(|| {
-        let (_, mut near, mut far) = leaked(Link::new()).open();
+        let (_, mut near, mut far) = leaked(Link::new()).open().unwrap();
         let mut send = move |time: u32, length| {
             near.send(Note::Event(Event::new(0, time), Some(&vec![time as u8; length])))
         };
