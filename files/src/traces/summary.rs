@@ -32,16 +32,6 @@ impl Reading {
         self.traces
     }
 
-    /// Whether a field told its traces apart.
-    pub fn has_cases(&self) -> bool {
-        self.source.has_cases
-    }
-
-    /// Whether it is a recording of a bus or a network.
-    pub fn is_capture(&self) -> bool {
-        self.source.has_frames || self.source.has_packets
-    }
-
     /// A sentence for each reason for which something was skipped.
     pub fn skipped(&self) -> impl Iterator<Item = String> {
         let Remarks { skipped, unit, .. } = &self.remarks;

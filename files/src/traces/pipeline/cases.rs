@@ -28,18 +28,21 @@ pub struct Cases {
 
 impl Cases {
     /// Adds an event to the case called `name`, and returns the case.
-    pub fn add(&mut self, name: &str, event: Kept, frame: Option<KeptFrame>) -> Result<&mut Case> {
+    #[inline]
+    pub fn add(&mut self, name: &str, event: Kept, frame: Option<&KeptFrame>) -> Result<&mut Case> {
         if self.bytes >= BATCH_BYTES {
             self.put_aside(by_name)?;
         }
         if self.batch.get(self.latest).is_none_or(|case| case.name != name) {
             self.latest = self.by_name.get(name).copied().unwrap_or_else(|| self.begin(name));
         }
-        self.bytes += size_of::<Kept>() + size_of_val(frame.as_slice());
+        self.bytes += size_of::<Kept>() + frame.map_or(0, size_of_val);
         self.events += 1;
         let case = &mut self.batch[self.latest];
         case.events.push(event);
-        case.frames.extend(frame);
+        if let Some(frame) = frame {
+            case.frames.push(*frame);
+        }
         Ok(case)
     }
 

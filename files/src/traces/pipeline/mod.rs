@@ -207,7 +207,7 @@ impl<'a, 'b> Pipeline<'a, 'b> {
             Kept::new(line, stamp.unwrap_or(Stamp::MISSING), names.intern(&self.name)?, sender);
         let payload = row.payload().filter(|_| self.options.extras.frames);
         let frame = payload.map(|&payload| KeptFrame { line, gaps, payload });
-        cases.add(&self.case, event, frame)?.claim(label, count)
+        cases.add(&self.case, event, frame.as_ref())?.claim(label, count)
     }
 
     #[inline]

@@ -42,9 +42,13 @@ impl<R: Read> Rows<R> {
 
     /// Moves to the next row, if there is one, and sets `line` to where it begins.
     pub fn advance(&mut self, line: &mut u64) -> Result<bool> {
+        let above = self.reader.position().line();
         while self.reader.read_byte_record(&mut self.row)? {
             let is_closed = !self.reader.get_ref().get_ref().1.is_empty();
-            let inner_ends = memchr::memchr_iter(b'\n', self.row.as_slice()).count() as u64;
+            let inner_ends = match self.reader.position().line() - above {
+                1 if is_closed => 0,
+                _ => memchr::memchr_iter(b'\n', self.row.as_slice()).count() as u64,
+            };
             *line =
                 self.skipped + self.reader.position().line() - inner_ends - u64::from(is_closed);
             ensure!(is_closed, "a quote in this row is never closed");

@@ -138,18 +138,11 @@ struct Annotation<'a> {
 impl<'a> Annotation<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let (source, text) = split_at_byte(line, b':')?;
+        let is_range = |(_, end): &(&str, &str)| end.bytes().all(|byte| byte.is_ascii_digit());
         let (sample, decoder) = match split_at_byte(source, b' ') {
-            Some((range, decoder)) => (
-                Some(
-                    range
-                        .split_once('-')
-                        .filter(|it| it.1.parse::<u64>().is_ok())?
-                        .0
-                        .parse()
-                        .ok()?,
-                ),
-                decoder,
-            ),
+            Some((range, decoder)) => {
+                (Some(range.split_once('-').filter(is_range)?.0.parse().ok()?), decoder)
+            }
             None => (None, source),
         };
         let is_instance = decoder.rsplit_once('-').is_some_and(|(name, number)| {

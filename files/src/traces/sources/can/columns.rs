@@ -114,7 +114,9 @@ impl Columns {
             [("id", Some(&self.id)), ("data", self.data.first()), ("time", self.time.as_ref())];
         let parts: Vec<_> = parts.into_iter().filter_map(|(part, at)| shown(part, at)).collect();
         traces.remarks.notes.push(format!("each {unit} is a CAN frame: {}", parts.join(", ")));
-        Pipeline::new(&Self::schema(names), unit, traces)
+        let mut schema = Self::schema(names);
+        schema.preset.iter_mut().for_each(|preset| preset.time = self.time.and(preset.time));
+        Pipeline::new(&schema, unit, traces)
     }
 
     /// Hands on the frame in `row`. `is_unended` says that the file ends in it.
