@@ -54,10 +54,10 @@ fn the_format_of_the_traces_does_not_change_the_table() {
     folder.write("t.csv", format!("time,case,event\n{rows}"));
     folder.write("t.log", SMTP.replace('\n', " . ").replace(' ', "\n"));
 
-    folder.run("learn smtp.txt -o expected.dfa").ok();
+    let expected = folder.run("learn smtp.txt").ok().out;
     for input in ["t.dat", "t.csv", "t.log --split-on .", "-"] {
-        folder.run_on("smtp.txt", &format!("learn {input} -o m.dfa")).ok();
-        assert_eq!(folder.bytes("m.dfa"), folder.bytes("expected.dfa"), "{input}");
+        let table = folder.run_on("smtp.txt", &format!("learn {input}")).ok().out;
+        assert_eq!(table, expected, "{input}");
     }
 }
 

@@ -41,8 +41,8 @@ fn a_state_file_keeps_the_requests() {
         ("two.txt", "login/ok quit/bye read/denied\nquit/what read/denied\n"),
     ]);
     folder.run("learn one.txt --mealy --state s").ok();
-    folder.run("learn two.txt --state s").fails("begun with --mealy");
-    folder.run("learn two.txt --mealy --state s -o resumed.json").ok();
+    folder.run("learn two.txt --state s --mealy=:").fails("another separator");
+    folder.run("learn two.txt --state s -o resumed.json").ok();
     folder.run("learn one.txt two.txt --mealy -o whole.json").ok();
     folder.run("diff resumed.json whole.json").ok();
 }

@@ -1,14 +1,15 @@
 //! Gathering the alarms of one fault into one incident.
 //!
-//! An alarm belongs to an open incident that has had an alarm about the same symbol, or that has only
-//! just begun. A silence also belongs to one that other silences keep open, if it may have begun with them.
+//! An alarm belongs to an open incident that has lately had an alarm about the same symbol, or that has
+//! only just begun. A silence also belongs to one that other silences keep open, if it may have begun
+//! with them.
 
 use bytemuck::{Contiguous, Pod, Zeroable};
 
 use super::alarm::{Incident, Kind};
-use crate::tables::{Tables, part};
+use crate::tables::Tables;
 
-/// So many can be open at once. Further alarms count towards the latest.
+/// So many are kept apart. To leave room for a new one, the two oldest become one.
 pub const MOST_INCIDENTS: usize = 8;
 
 /// In nanoseconds: alarms this soon after the first are of one fault, and an incident ends after at
@@ -16,8 +17,21 @@ pub const MOST_INCIDENTS: usize = 8;
 const TOGETHER: u32 = 50_000_000;
 const CALM: u32 = 1_000_000_000;
 
-/// The keys that a model lacks are told apart by a hash of so many bits.
+/// The period of a key that the model lacks is not known, so its incident waits so many times as long.
+const STRANGER_CALM: u32 = 10;
+
+/// Such keys are told apart by a hash of so many bits.
 const STRANGER_BITS: u32 = 6;
+
+// A subject's tag is zero, or has one more than the place of its incident and these flags.
+
+const PLACE: u8 = 0x0F;
+/// It is still silent.
+const SILENT: u8 = 0x10;
+/// It has had an alarm since the last sweep.
+const FRESH: u8 = 0x20;
+/// All its alarms were about its payload.
+const PAYLOAD: u8 = 0x40;
 
 /// What an alarm is about.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +43,7 @@ pub(super) enum Subject {
 }
 
 impl Subject {
-    fn bit(self) -> usize {
+    fn rank(self) -> usize {
         match self {
             Self::AllTraffic => 0,
             Self::Stranger(key) => {
@@ -46,12 +60,14 @@ struct Open {
     /// Zero if the place is free.
     number: u32,
     alarms: u32,
-    /// The ticks since it began and since it last showed, which stop at their highest value.
+    /// The ticks since it began, since it last showed, and since its tags were swept. They stop at their
+    /// highest value.
     age: u32,
     rest: u32,
+    unswept: u32,
     /// The rest that ends it.
     calm: u32,
-    /// How many subjects it has, and how many of those are still silent.
+    /// How many subjects it has had, and how many are still silent.
     subjects: u16,
     silent: u16,
     kind: u32,
@@ -61,6 +77,13 @@ impl Open {
     fn is_open(&self) -> bool {
         self.number != 0 && (self.silent > 0 || self.rest <= self.calm)
     }
+
+    /// Its length stays the difference of its age and its rest.
+    fn end(&mut self) {
+        let length =
+            if self.silent > 0 { self.age } else { self.age - self.rest }.min(u32::MAX - 1);
+        (self.age, self.rest, self.calm, self.silent) = (length + 1, 1, 0, 0);
+    }
 }
 
 #[derive(Debug, Default)]
@@ -68,9 +91,8 @@ pub(super) struct Incidents<'a> {
     /// How many places are taken.
     pub taken: usize,
     places: &'a mut [Open],
-    /// For each place, a bit for each subject.
-    members: &'a mut [u32],
-    words: usize,
+    /// For each subject.
+    tags: &'a mut [u8],
     /// The number of the latest.
     latest: u32,
     together: u32,
@@ -78,18 +100,21 @@ pub(super) struct Incidents<'a> {
 }
 
 impl<'a> Incidents<'a> {
+    /// They must be cleared before they are used.
     pub fn carve(tables: &mut Tables<'a>, subjects: usize) -> Self {
-        let words = Subject::Known(subjects).bit().div_ceil(32);
-        let (places, members) = (tables.take(MOST_INCIDENTS), tables.take(MOST_INCIDENTS * words));
-        Self { places, members, words, ..Self::default() }
+        let (places, tags) =
+            (tables.take(MOST_INCIDENTS), tables.take(Subject::Known(subjects).rank()));
+        Self { places, tags, ..Self::default() }
     }
 
-    /// Without ticks, time is counted in events, and only the same alarm in a row is one incident.
+    /// Drops them all. Without ticks, time is counted in events, and only the same alarm in a row is one
+    /// incident.
     pub fn clear(&mut self, tick_nanos: u32) {
         self.places.fill(Open::zeroed());
+        self.tags.fill(0);
         let ticks = |nanos: u32| nanos.checked_div(tick_nanos);
         (self.together, self.calm) = (ticks(TOGETHER).unwrap_or(0), ticks(CALM).unwrap_or(1));
-        (self.taken, self.latest) = (0, 0);
+        self.taken = 0;
     }
 
     pub fn count_events(&mut self) {
@@ -99,8 +124,9 @@ impl<'a> Incidents<'a> {
     #[inline(always)]
     pub fn pass(&mut self, ticks: u32) {
         if self.taken > 0 {
-            for it in self.places.iter_mut() {
+            for it in self.places.iter_mut().filter(|it| it.number != 0) {
                 (it.age, it.rest) = (it.age.saturating_add(ticks), it.rest.saturating_add(ticks));
+                it.unswept = it.unswept.saturating_add(ticks);
             }
         }
     }
@@ -116,43 +142,107 @@ impl<'a> Incidents<'a> {
         silence: Option<u32>,
         period: u32,
     ) -> Option<u32> {
+        let is_of_payload = matches!(kind, Kind::WrongLength | Kind::WrongCount | Kind::OutOfCycle);
+        let own = self.own_place(subject, is_of_payload);
         let is_with = |it: &Open| {
             it.age <= self.together || it.silent > 0 && silence.is_some_and(|ticks| ticks >= it.age)
         };
-        let joined = self.place_of(subject).or_else(|| self.find(|it| it.is_open() && is_with(it)));
-        let free = self.find(|it| it.number == 0).or_else(|| self.find(|it| !it.is_open()));
-        let place = joined.or(free).or_else(|| self.find(|it| it.number == self.latest))?;
-        let is_new = joined.is_none() && free.is_some();
-        let (it, members) = (self.places.get_mut(place)?, part(self.members, place, self.words));
-        if is_new {
-            self.taken += usize::from(it.number == 0);
-            self.latest = self.latest.wrapping_add(1).max(1);
-            *it =
-                Open { number: self.latest, kind: kind as u32, calm: self.calm, ..Open::zeroed() };
-            members.fill(0);
-        }
-        let (word, bit) = (members.get_mut(subject.bit() / 32)?, 1 << (subject.bit() % 32));
-        it.subjects = it.subjects.saturating_add((*word & bit == 0).into());
-        *word |= bit;
+        let joined = own.or_else(|| self.places.iter().position(|it| it.is_open() && is_with(it)));
+        let place = joined.or_else(|| self.open(kind))?;
+        let (it, tag) = (self.places.get_mut(place)?, self.tags.get_mut(subject.rank())?);
+        let is_still_of_payload = is_of_payload && (own.is_none() || *tag & PAYLOAD != 0);
+        *tag = place as u8
+            + 1
+            + FRESH
+            + SILENT * u8::from(silence.is_some())
+            + PAYLOAD * u8::from(is_still_of_payload);
+        let is_stranger = matches!(subject, Subject::Stranger(_)) && self.together > 0;
+        it.calm =
+            it.calm.max(if is_stranger { self.calm.saturating_mul(STRANGER_CALM) } else { period });
+        it.subjects = it.subjects.saturating_add(own.is_none().into());
         it.silent = it.silent.saturating_add(silence.is_some().into());
-        (it.alarms, it.rest, it.calm) = (it.alarms.saturating_add(1), 0, it.calm.max(period));
-        is_new.then_some(it.number)
+        (it.alarms, it.rest) = (it.alarms.saturating_add(1), 0);
+        joined.is_none().then_some(it.number)
+    }
+
+    /// The place of the open incident that `subject` is part of. One whose payload has long been wrong
+    /// hides no other fault.
+    fn own_place(&mut self, subject: Subject, is_of_payload: bool) -> Option<usize> {
+        let place = usize::from(self.tags.get(subject.rank())? & PLACE).checked_sub(1)?;
+        let it = self.places.get_mut(place).filter(|it| it.is_open())?;
+        let Open { age, calm, unswept, .. } = *it;
+        if unswept > calm {
+            // A subject leaves it once it has been calm for about as long as would end it.
+            it.unswept = 0;
+            let stays = if unswept / 2 > calm { SILENT } else { SILENT | FRESH };
+            self.retag(place, |tag| if tag & stays == 0 { 0 } else { tag & !FRESH });
+        }
+        let tag = *self.tags.get(subject.rank())?;
+        (tag != 0 && (tag & PAYLOAD == 0 || is_of_payload || age <= calm)).then_some(place)
+    }
+
+    /// Gives the place of a new incident.
+    fn open(&mut self, kind: Kind) -> Option<usize> {
+        if self.places.iter().filter(|it| it.is_open()).count() + 1 >= MOST_INCIDENTS {
+            self.fold();
+        }
+        // One that has ended is kept for as long as can be.
+        let ended = self.places.iter_mut().enumerate().filter(|(_, it)| !it.is_open());
+        let (place, it) = ended.min_by_key(|(_, it)| it.number)?;
+        self.taken += usize::from(it.number == 0);
+        self.latest = self.latest.wrapping_add(1).max(1);
+        *it = Open { number: self.latest, kind: kind as u32, calm: self.calm, ..Open::zeroed() };
+        self.retag(place, |_| 0);
+        Some(place)
+    }
+
+    /// Ends the second oldest incident, and leaves its subjects to the oldest.
+    fn fold(&mut self) -> Option<()> {
+        let oldest_after = |number: u32| {
+            let open = self
+                .places
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|(_, it)| it.is_open() && it.number > number);
+            open.min_by_key(|(_, it)| it.number)
+        };
+        let (to, oldest) = oldest_after(0)?;
+        let (from, second) = oldest_after(oldest.number)?;
+        self.places.get_mut(from)?.end();
+        let heir = self.places.get_mut(to)?;
+        (heir.silent, heir.calm) =
+            (heir.silent.saturating_add(second.silent), heir.calm.max(second.calm));
+        (heir.subjects, heir.rest) =
+            (heir.subjects.saturating_add(second.subjects), heir.rest.min(second.rest));
+        heir.unswept = 0;
+        self.retag(from, |tag| tag & !PLACE | (to as u8 + 1));
+        Some(())
+    }
+
+    fn retag(&mut self, place: usize, change: impl Fn(u8) -> u8) {
+        self.tags
+            .iter_mut()
+            .filter(|tag| usize::from(**tag & PLACE) == place + 1)
+            .for_each(|tag| *tag = change(*tag));
     }
 
     /// Says that a subject whose silence was an alarm has come again.
     pub fn resume(&mut self, subject: Subject) {
-        if let Some(it) = self.place_of(subject).and_then(|place| self.places.get_mut(place)) {
-            (it.silent, it.rest) = (it.silent.saturating_sub(1), 0);
+        if let Some(tag) = self.tags.get_mut(subject.rank()).filter(|tag| **tag & SILENT != 0)
+            && let Some(it) = self
+                .places
+                .get_mut(usize::from(*tag & PLACE).wrapping_sub(1))
+                .filter(|it| it.is_open())
+        {
+            (*tag, it.silent, it.rest) = (*tag & !SILENT | FRESH, it.silent.saturating_sub(1), 0);
+            it.unswept = it.unswept.min(it.calm);
         }
     }
 
     /// Ends them all, as at the end of a recording.
     pub fn finish(&mut self) {
-        for it in self.places.iter_mut() {
-            // Its length stays the difference of the two.
-            let length = if it.silent > 0 { it.age } else { it.age - it.rest }.min(u32::MAX - 1);
-            (it.age, it.rest, it.calm, it.silent) = (length + 1, 1, 0, 0);
-        }
+        self.places.iter_mut().for_each(Open::end);
     }
 
     /// Gives the earliest that has ended, once.
@@ -169,17 +259,5 @@ impl<'a> Incidents<'a> {
             subjects: subjects.into(),
             length: age - rest,
         })
-    }
-
-    fn find(&self, is_it: impl Fn(&Open) -> bool) -> Option<usize> {
-        self.places.iter().position(is_it)
-    }
-
-    fn place_of(&self, subject: Subject) -> Option<usize> {
-        let has = |place: usize| {
-            let word = self.members.get(place * self.words + subject.bit() / 32);
-            word.is_some_and(|word| word >> (subject.bit() % 32) & 1 == 1)
-        };
-        self.places.iter().enumerate().position(|(place, it)| it.is_open() && has(place))
     }
 }

@@ -112,6 +112,11 @@ impl Counter {
             || next == self.first && count >= self.end && next != count
     }
 
+    /// Whether its rounds differ in length, as when it counts the pieces of messages.
+    pub fn counts_pieces(&self) -> bool {
+        self.end < self.top && self.step == 1
+    }
+
     /// How many events one round of it has, at most.
     pub fn round(&self) -> u32 {
         let step = if self.end < self.highest() { self.step.max(1) } else { 1 };
@@ -203,7 +208,7 @@ impl fmt::Display for Counter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (first, last) = (self.value(self.first), self.value(self.top));
         write!(f, "{} count ", Bits(self.byte, self.mask))?;
-        if self.end < self.top && self.step == 1 {
+        if self.counts_pieces() {
             write!(f, "the pieces of a message from {first}")?;
         } else {
             write!(f, "{first} to {last}")?;

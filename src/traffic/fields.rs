@@ -209,9 +209,6 @@ impl Head<'_> {
 pub(super) struct Candidates {
     counters: [Counting; 2],
     cycles: [Cycling; 3],
-    /// Of the first bytes, the value in the first payload, and the bits that have differed from it.
-    first: [u8; 7],
-    moved: [u8; 7],
 }
 
 impl Candidates {
@@ -233,24 +230,13 @@ impl Candidates {
             |byte| counters[0].filter(|it| usize::from(it.byte) == byte).map_or(0, |it| it.mask);
         let cycles = (0..head.length).filter_map(|byte| head.cycling(byte, taken(byte)));
         all.cycles.iter_mut().zip(cycles).for_each(|(place, cycling)| *place = cycling);
-        all.first = core::array::from_fn(|byte| head.column(byte)[0]);
-        head.payloads().for_each(|(payload, _)| all.note_movement(payload));
         all
     }
 
     #[inline]
     pub fn take(&mut self, payload: &[u8], is_interrupted: bool) {
         self.counters.iter_mut().for_each(|it| it.take(payload, is_interrupted));
-        if self.cycles.iter().any(|it| it.cycle.mask != 0) {
-            self.cycles.iter_mut().for_each(|it| it.take(payload, is_interrupted));
-            self.note_movement(payload);
-        }
-    }
-
-    fn note_movement(&mut self, payload: &[u8]) {
-        for ((moved, first), byte) in self.moved.iter_mut().zip(&self.first).zip(payload) {
-            *moved |= first ^ byte;
-        }
+        self.cycles.iter_mut().for_each(|it| it.take(payload, is_interrupted));
     }
 
     /// The fields that so many events have borne out.
@@ -259,21 +245,28 @@ impl Candidates {
         let counters =
             self.counters.iter().filter_map(|it| it.best(|it| is_proven(it.round(), EVENTS)));
         let counter = counters.max_by_key(merit).unwrap_or(Counter::NONE);
-        let cycles = self.cycles.iter().rev().map(|Cycling { cycle, .. }| {
-            cycle.narrowed(if cycle.byte == counter.byte { !counter.mask } else { u8::MAX })
+        let mut cycles = self.cycles.iter().filter_map(|Cycling { cycle, .. }| {
+            let free = if cycle.byte == counter.byte { !counter.mask } else { u8::MAX };
+            let masks = [free].into_iter().chain((0..8).map(|bit| free & 1 << bit));
+            masks.map(|mask| cycle.narrowed(mask)).find(is_even)
         });
-        let cycles = cycles
-            .filter(|it| is_proven(it.length.into(), 2 * EVENTS) && self.is_own(it, &counter));
-        (counter, cycles.max_by_key(|it| it.mask.count_ones()).unwrap_or(Cycle::NONE))
+        // One in step with a counter shows nothing more, and may be its checksum or what it multiplexes.
+        let is_own = |cycle: &Cycle| {
+            counter.mask == 0
+                || !counter.counts_pieces() && !counter.round().is_multiple_of(cycle.length.into())
+        };
+        let cycle = cycles.find(|it| is_proven(it.length.into(), 2 * EVENTS) && is_own(it));
+        (counter, cycle.unwrap_or(Cycle::NONE))
     }
+}
 
-    /// A cycle in step with a counter may be a checksum of it, unless it has held while the same bits
-    /// of a third byte changed.
-    fn is_own(&self, cycle: &Cycle, counter: &Counter) -> bool {
-        let is_third = |byte| byte != cycle.byte && byte != counter.byte;
-        let has_held = (0..)
-            .zip(self.moved)
-            .any(|(byte, bits)| is_third(byte) && bits & cycle.mask == cycle.mask);
-        counter.mask == 0 || !counter.round().is_multiple_of(cycle.length.into()) || has_held
-    }
+/// Whether a cycle has each of its values once a round, and holds each for as long. Signals at rest that
+/// are multiplexed make cycles too, but seldom such ones.
+fn is_even(cycle: &Cycle) -> bool {
+    let values = cycle.round();
+    let hold = values.iter().take_while(|&value| Some(value) == values.first()).count();
+    let is_held = |run: &[u8]| {
+        run.len() == hold && values.iter().filter(|&it| Some(it) == run.first()).count() == hold
+    };
+    hold > 0 && values.chunk_by(|a, b| a == b).all(is_held)
 }

@@ -164,9 +164,13 @@ impl Profile {
             && self.shortest < self.longest / 2
     }
 
+    fn has_two_bands(&self) -> bool {
+        self.long_start / PAUSE_RATIO >= self.short_end.max(1)
+    }
+
     fn has_bursts(&self) -> bool {
         // Where new lengths of burst kept turning up, more would.
-        self.long_start / PAUSE_RATIO >= self.short_end.max(1)
+        self.has_two_bands()
             && u32::from(self.whole_bursts) >= ENOUGH * self.bursts.count_ones().max(1)
             && self.longest_burst <= LONGEST_BURST
             && !self.is_sent_on_change()
@@ -179,7 +183,7 @@ impl Profile {
             if is_followed { [self.fastest, self.slowest] } else { [self.shortest, self.longest] };
         let is_steady = high.saturating_sub(low) <= low / 4 && self.longest_slip <= MOST_SLIP;
         let is_clock = is_steady && low > 0 && u32::from(self.gaps) >= ENOUGH;
-        (is_clock && !self.has_bursts() && !self.is_sent_on_change()).then_some([low, high])
+        (is_clock && !self.has_two_bands() && !self.is_sent_on_change()).then_some([low, high])
     }
 
     /// Its period, if it has one.
@@ -205,12 +209,15 @@ impl Profile {
                 bursts,
             };
         }
-        // One that has stopped for far longer than its gaps may stop for good.
-        let has_stopped = self.silence / 4 > period.most && self.gaps > 0;
-        Period {
-            most: if has_stopped { u32::MAX } else { outlasting(period.most, self.silence) },
-            ..period
-        }
+        // A few long gaps say little of the next, and one that has stopped for far longer may stop for good.
+        let is_unsure = self.has_two_bands() && u32::from(self.whole_bursts) < ENOUGH;
+        let most = period.most.saturating_mul(if is_unsure { 2 } else { 1 });
+        let has_stopped = self.silence / 4 > most && self.gaps > 0;
+        // One that comes only now and then, and by no clock, keeps to no pace of its own.
+        let is_sporadic =
+            (has_stopped || self.wait > most) && self.gaps > 0 && self.every().is_none();
+        let most = if has_stopped { u32::MAX } else { outlasting(most, self.silence) };
+        Period { least: if is_sporadic { 0 } else { period.least }, most, ..period }
     }
 
     /// `fastest` is the shortest period of any symbol.

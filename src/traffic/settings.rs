@@ -1,6 +1,6 @@
 //! What is learned from traffic, and how much room there is for it.
 
-use crate::learner::{self, Learner};
+use crate::learner::{self};
 use crate::limits::MAX_SYMBOL;
 use crate::model::{Mode, Payload};
 
@@ -122,13 +122,11 @@ impl Room {
     }
 
     pub(super) fn suits(&self, settings: &Settings) -> bool {
-        let has_learner =
-            (16..1 << 30).contains(&self.queue) && self.learner >= Learner::SMALLEST_BLOCK;
         let has_payloads = settings.mode == Mode::Stream && self.cases == 1;
         (1..=usize::from(MAX_SYMBOL) + 1).contains(&self.symbols)
             && self.senders_for(settings) > 0
             && (1..1 << 24).contains(&self.cases)
-            && (has_learner || settings.is_unordered())
+            && ((16..1 << 30).contains(&self.queue) || settings.is_unordered())
             && (settings.payload == 0 || has_payloads && settings.payload <= Payload::MOST_BYTES)
             && settings.tick_nanos > 0
     }
