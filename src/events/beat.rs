@@ -11,6 +11,9 @@ use crate::model::{Counter, Cycle};
 /// So many gaps give a first period.
 pub(crate) const WARM: u8 = 16;
 
+/// After so many, the clock is known well enough to have slipped or drifted.
+pub(crate) const SETTLED: u8 = 64;
+
 /// A longer gap counts as this long in a period or a mean, which keeps their sums in range.
 const LONGEST: u32 = 1 << 29;
 
@@ -186,18 +189,31 @@ impl Beat {
         self.gaps = self.gaps.saturating_add(1);
     }
 
-    /// Takes a payload, and says for how many events in a row it has not changed.
+    /// Takes a payload, and says for how many events in a row it has not changed. After a gap it counts as
+    /// one that is at rest.
     #[inline(always)]
     pub fn take_payload(&mut self, payload: &[u8]) -> u8 {
         let digest = payload.iter().fold(0u8, |sum, &byte| sum.wrapping_mul(37).wrapping_add(byte));
-        let is_same = digest == core::mem::replace(&mut self.digest, digest) || !self.is_heard();
-        self.repeats = if is_same { self.repeats.saturating_add(1) } else { 0 };
+        let is_same = digest == core::mem::replace(&mut self.digest, digest);
+        self.repeats = if !self.is_heard() {
+            REPEATS + 1
+        } else if is_same {
+            self.repeats.saturating_add(1)
+        } else {
+            0
+        };
         self.repeats
     }
 
     /// Whether its payload has just changed.
     pub fn is_fresh(&self) -> bool {
         self.repeats <= REPEATS
+    }
+
+    /// Whether its payload has come again more than `most` times, unless that is zero.
+    #[inline(always)]
+    pub fn is_frozen(&self, most: u8) -> bool {
+        most != 0 && self.repeats > most
     }
 
     /// Moves its counter on, before [`Self::take`]. A wrong count gives what was found and what was due.

@@ -60,6 +60,8 @@ pub enum Kind {
     OutOfCycle = 16,
     /// The clock has stepped back.
     Clock = 17,
+    /// A payload that keeps changing has stood still.
+    Frozen = 18,
 }
 
 impl Kind {
@@ -89,6 +91,7 @@ impl Kind {
             Self::WrongCount => "wrong count",
             Self::OutOfCycle => "out of cycle",
             Self::Clock => "clock",
+            Self::Frozen => "frozen",
         }
     }
 }

@@ -30,8 +30,23 @@ const PLACE: u8 = 0x0F;
 const SILENT: u8 = 0x10;
 /// It has had an alarm since the last sweep.
 const FRESH: u8 = 0x20;
-/// All its alarms were about its payload.
-const PAYLOAD: u8 = 0x40;
+/// The two bits from this one on have the highest [`gravity`] of its alarms.
+const GRAVITY: u8 = 0x40;
+
+/// A fault that has lasted hides no graver one of the same subject.
+fn gravity(kind: Kind) -> u8 {
+    match kind {
+        Kind::WrongLength | Kind::WrongCount | Kind::OutOfCycle | Kind::Frozen => 0,
+        Kind::Overdue | Kind::Missing | Kind::Flood => 2,
+        _ => 1,
+    }
+}
+
+/// Whether alarms of these kinds about two subjects may have one cause.
+fn are_related(one: u32, other: u32) -> bool {
+    one == other
+        || ![one, other].iter().any(|&it| it == Kind::Unknown as u32 || it == Kind::Missing as u32)
+}
 
 /// What an alarm is about.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +129,7 @@ impl<'a> Incidents<'a> {
         self.tags.fill(0);
         let ticks = |nanos: u32| nanos.checked_div(tick_nanos);
         (self.together, self.calm) = (ticks(TOGETHER).unwrap_or(0), ticks(CALM).unwrap_or(1));
-        self.taken = 0;
+        (self.taken, self.latest) = (0, 0);
     }
 
     pub fn count_events(&mut self) {
@@ -142,20 +157,18 @@ impl<'a> Incidents<'a> {
         silence: Option<u32>,
         period: u32,
     ) -> Option<u32> {
-        let is_of_payload = matches!(kind, Kind::WrongLength | Kind::WrongCount | Kind::OutOfCycle);
-        let own = self.own_place(subject, is_of_payload);
+        let own = self.own_place(subject, gravity(kind));
         let is_with = |it: &Open| {
-            it.age <= self.together || it.silent > 0 && silence.is_some_and(|ticks| ticks >= it.age)
+            let has_begun_with = it.silent > 0 && silence.is_some_and(|ticks| ticks >= it.age);
+            it.is_open()
+                && are_related(it.kind, kind as u32)
+                && (it.age <= self.together || has_begun_with)
         };
-        let joined = own.or_else(|| self.places.iter().position(|it| it.is_open() && is_with(it)));
+        let joined = own.or_else(|| self.places.iter().position(is_with));
         let place = joined.or_else(|| self.open(kind))?;
         let (it, tag) = (self.places.get_mut(place)?, self.tags.get_mut(subject.rank())?);
-        let is_still_of_payload = is_of_payload && (own.is_none() || *tag & PAYLOAD != 0);
-        *tag = place as u8
-            + 1
-            + FRESH
-            + SILENT * u8::from(silence.is_some())
-            + PAYLOAD * u8::from(is_still_of_payload);
+        let gravity = gravity(kind).max(own.map_or(0, |_| *tag / GRAVITY));
+        *tag = place as u8 + 1 + FRESH + SILENT * u8::from(silence.is_some()) + GRAVITY * gravity;
         let is_stranger = matches!(subject, Subject::Stranger(_)) && self.together > 0;
         it.calm =
             it.calm.max(if is_stranger { self.calm.saturating_mul(STRANGER_CALM) } else { period });
@@ -165,9 +178,8 @@ impl<'a> Incidents<'a> {
         joined.is_none().then_some(it.number)
     }
 
-    /// The place of the open incident that `subject` is part of. One whose payload has long been wrong
-    /// hides no other fault.
-    fn own_place(&mut self, subject: Subject, is_of_payload: bool) -> Option<usize> {
+    /// The place of the open incident that `subject` is part of.
+    fn own_place(&mut self, subject: Subject, gravity: u8) -> Option<usize> {
         let place = usize::from(self.tags.get(subject.rank())? & PLACE).checked_sub(1)?;
         let it = self.places.get_mut(place).filter(|it| it.is_open())?;
         let Open { age, calm, unswept, .. } = *it;
@@ -178,7 +190,7 @@ impl<'a> Incidents<'a> {
             self.retag(place, |tag| if tag & stays == 0 { 0 } else { tag & !FRESH });
         }
         let tag = *self.tags.get(subject.rank())?;
-        (tag != 0 && (tag & PAYLOAD == 0 || is_of_payload || age <= calm)).then_some(place)
+        (tag != 0 && (gravity <= tag / GRAVITY || age <= calm)).then_some(place)
     }
 
     /// Gives the place of a new incident.

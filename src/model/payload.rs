@@ -16,11 +16,15 @@ pub struct Payload {
     pub counter: Counter,
     /// A field that repeats a few values, unless its mask is zero.
     pub cycle: Cycle,
+    /// How many times in a row it may come again unchanged, or zero for no limit. That is for a sender
+    /// which shows that it is alive, but not regularly enough for a counter or a cycle.
+    pub repeats: u8,
 }
 
 impl Payload {
     /// No rules.
-    pub const FREE: Self = Self { lengths: [0xFF; 8], counter: Counter::NONE, cycle: Cycle::NONE };
+    pub const FREE: Self =
+        Self { lengths: [0xFF; 8], counter: Counter::NONE, cycle: Cycle::NONE, repeats: 0 };
 
     /// The most bytes of a payload in which fields are looked for.
     pub const MOST_BYTES: usize = 64;
@@ -48,6 +52,11 @@ impl Payload {
             lengths: core::array::from_fn(|at| self.lengths[at] | other.lengths[at]),
             counter: self.counter.or(other.counter),
             cycle: self.cycle.or(other.cycle),
+            repeats: if self.repeats.min(other.repeats) == 0 {
+                0
+            } else {
+                self.repeats.max(other.repeats)
+            },
         }
     }
 }
@@ -150,8 +159,6 @@ pub struct Cycle {
     pub mask: u8,
     /// How many values there are, from 2 to 8.
     pub length: u8,
-    /// Zero.
-    pub spare: u8,
     /// The byte in each event of a round, with the other bits zero.
     pub values: [u8; 8],
 }

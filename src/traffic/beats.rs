@@ -83,8 +83,8 @@ impl<'a> Beats<'a> {
         let mut repeats = u8::MAX;
         if let Some(search) = self.searches.get_mut(symbol) {
             let room = part(self.rooms, symbol, fields::room_for(self.bytes));
-            search.take(room, self.bytes, beat, payload);
             repeats = beat.take_payload(payload);
+            search.take(room, self.bytes, beat, payload, repeats);
         }
         profile.events = profile.events.saturating_add(1);
         let gap = beat.take(now);
@@ -141,20 +141,25 @@ impl<'a> Beats<'a> {
         let fields = match usize::from(kept) {
             ..HEAD => None,
             HEAD => view(room).map(|it: &mut Candidates| it.chosen(events)),
-            _ => view(room).map(|it: &mut Payload| (it.counter, it.cycle)),
+            _ => view(room).map(|it: &mut Payload| *it),
         };
-        let (counter, cycle) = fields.unwrap_or((Counter::NONE, Cycle::NONE));
         Payload {
             lengths: if lengths == [0; 8] { Payload::FREE.lengths } else { lengths },
-            counter,
-            cycle,
+            ..fields.unwrap_or(Payload::FREE)
         }
     }
 }
 
 impl Search {
     #[inline]
-    fn take(&mut self, room: &mut [u8], bytes: usize, beat: &mut Beat, payload: &[u8]) {
+    fn take(
+        &mut self,
+        room: &mut [u8],
+        bytes: usize,
+        beat: &mut Beat,
+        payload: &[u8],
+        repeats: u8,
+    ) {
         let mut rules = Payload { lengths: self.lengths, ..Payload::FREE };
         rules.allow_length(payload.len());
         self.lengths = rules.lengths;
@@ -162,13 +167,16 @@ impl Search {
             ..HEAD => self.keep(room, bytes, payload, beat.is_interrupted()),
             HEAD => view(room)
                 .into_iter()
-                .for_each(|it: &mut Candidates| it.take(payload, beat.is_interrupted())),
+                .for_each(|it: &mut Candidates| it.take(payload, beat.is_interrupted(), repeats)),
             _ => view(room).into_iter().for_each(|rules: &mut Payload| {
                 if beat.follow_counter(&rules.counter, payload).is_some() {
                     rules.counter = Counter::NONE;
                 }
                 if beat.follow_cycle(&rules.cycle, payload).is_some() {
                     rules.cycle = Cycle::NONE;
+                }
+                if beat.is_frozen(rules.repeats) {
+                    rules.repeats = 0;
                 }
             }),
         }

@@ -7,7 +7,7 @@ use core::cmp::Reverse;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::model::{Counter, Cycle};
+use crate::model::{Counter, Cycle, Payload};
 
 /// So many payloads make the proposals. They hold two rounds of the longest cycle.
 pub(super) const HEAD: usize = 16;
@@ -16,6 +16,14 @@ pub(super) const HEAD: usize = 16;
 /// counter to be a signal that only seems to repeat, and needs twice the events.
 const ROUNDS: u32 = 4;
 const EVENTS: u32 = 32;
+
+/// A count that moves by more at once is taken for no counter.
+const MOST_LEAP: u8 = 3;
+
+/// Where a field has held for as long again as the head and has then broken, the payload must still keep changing, if it has in so
+/// many events never come again more than so many times.
+const LIVELY_EVENTS: u32 = 256;
+const LIVELY_REPEATS: u8 = 3;
 
 /// The bytes that the search of one symbol takes, for payloads of up to `bytes` bytes.
 pub(super) fn room_for(bytes: usize) -> usize {
@@ -83,7 +91,9 @@ impl Counting {
                 }
                 (width.first, width.end) = (count, width.end.min(before));
                 self.restarted |= bit;
-                if self.strict & bit == 0 && (self.step != 1 || width.leap > highest / 2 + 1) {
+                if self.strict & bit == 0
+                    && (self.step != 1 || width.leap > MOST_LEAP.min(highest / 2 + 1))
+                {
                     self.alive &= !bit;
                 }
             }
@@ -196,7 +206,7 @@ impl Head<'_> {
         let (length, mask) =
             masks.max_by_key(|(_, mask)| mask.count_ones()).filter(|it| it.1 != 0)?;
         let values = core::array::from_fn(|at| if at < length { bytes[at] & mask } else { 0 });
-        let cycle = Cycle { byte: byte as u8, mask, length: length as u8, spare: 0, values };
+        let cycle = Cycle { byte: byte as u8, mask, length: length as u8, values };
         let mut cycling = Cycling { cycle, places: Cycle::ANYWHERE };
         self.payloads().for_each(|(payload, is_interrupted)| cycling.take(payload, is_interrupted));
         Some(cycling)
@@ -209,6 +219,10 @@ impl Head<'_> {
 pub(super) struct Candidates {
     counters: [Counting; 2],
     cycles: [Cycling; 3],
+    /// For how many payloads after the head some field has held, and the most times in a row that the
+    /// payload has come again. Both stop at 255.
+    held: u8,
+    repeats: u8,
 }
 
 impl Candidates {
@@ -234,13 +248,17 @@ impl Candidates {
     }
 
     #[inline]
-    pub fn take(&mut self, payload: &[u8], is_interrupted: bool) {
+    pub fn take(&mut self, payload: &[u8], is_interrupted: bool, repeats: u8) {
+        let holds = self.counters.iter().any(|it| it.alive != 0)
+            || self.cycles.iter().any(|it| it.cycle.mask != 0);
+        self.held = self.held.saturating_add(holds.into());
+        self.repeats = self.repeats.max(if is_interrupted { 0 } else { repeats });
         self.counters.iter_mut().for_each(|it| it.take(payload, is_interrupted));
         self.cycles.iter_mut().for_each(|it| it.take(payload, is_interrupted));
     }
 
-    /// The fields that so many events have borne out.
-    pub fn chosen(&self, events: u32) -> (Counter, Cycle) {
+    /// The rules that so many events have borne out.
+    pub fn chosen(&self, events: u32) -> Payload {
         let is_proven = |round: u32, least| events >= (ROUNDS * round).max(least);
         let counters =
             self.counters.iter().filter_map(|it| it.best(|it| is_proven(it.round(), EVENTS)));
@@ -256,7 +274,13 @@ impl Candidates {
                 || !counter.counts_pieces() && !counter.round().is_multiple_of(cycle.length.into())
         };
         let cycle = cycles.find(|it| is_proven(it.length.into(), 2 * EVENTS) && is_own(it));
-        (counter, cycle.unwrap_or(Cycle::NONE))
+        let rules = Payload { counter, cycle: cycle.unwrap_or(Cycle::NONE), ..Payload::FREE };
+        let is_lively = !rules.has_fields()
+            && usize::from(self.held) >= HEAD
+            && events >= LIVELY_EVENTS
+            && self.repeats <= LIVELY_REPEATS;
+        // No run within the head can have been as long as this.
+        Payload { repeats: if is_lively { HEAD as u8 } else { 0 }, ..rules }
     }
 }
 

@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::margins::{ENOUGH, Margins, outlasting};
-use crate::events::beat::{Beat, Gap, WARM};
+use crate::events::beat::{Beat, Gap, SETTLED, WARM};
 use crate::model::{Period, Rhythm};
 
 /// A pause is at least this many times as long as any gap within a burst.
@@ -55,9 +55,9 @@ pub(super) struct Profile {
     /// It may have been cut off.
     longest_burst: u8,
     longest_slip: u8,
-    /// 1 if the pause between its bursts was given, and 1 if a model has taught it.
-    has_given_pause: u8,
+    /// 1 if a model has taught it, and so given the pause between its bursts.
     pub is_taught: u8,
+    spare: u8,
 }
 
 impl Profile {
@@ -76,7 +76,7 @@ impl Profile {
 
     /// Makes it measure bursts as a model does.
     pub fn teach(&mut self, period: Period) {
-        (self.is_taught, self.has_given_pause, self.short_end) = (1, 1, period.pause);
+        (self.is_taught, self.short_end) = (1, period.pause);
     }
 
     /// Takes an occurrence, whose payload has come `repeats` times before.
@@ -112,9 +112,9 @@ impl Profile {
 
     #[inline]
     fn count_burst(&mut self, gap: u32, burst: &mut u8) {
-        if self.has_given_pause == 0 && self.gaps == 0 {
+        if self.is_taught == 0 && self.gaps == 0 {
             self.short_end = gap;
-        } else if self.has_given_pause == 0 && self.admit(gap) {
+        } else if self.is_taught == 0 && self.admit(gap) {
             // The earlier gaps were all within one burst, or else all between bursts of one event.
             *burst = (gap <= self.short_end).into();
             (self.bursts, self.whole_bursts, self.longest_burst) = ((*burst).into(), 0, 0);
@@ -182,6 +182,8 @@ impl Profile {
         let [low, high] =
             if is_followed { [self.fastest, self.slowest] } else { [self.shortest, self.longest] };
         let is_steady = high.saturating_sub(low) <= low / 4 && self.longest_slip <= MOST_SLIP;
+        // Events that come at once may be a logger's doing, but it takes many to show the clock behind them.
+        let is_steady = is_steady && (self.shortest >= low / 4 || self.gaps == u8::MAX);
         let is_clock = is_steady && low > 0 && u32::from(self.gaps) >= ENOUGH;
         (is_clock && !self.has_two_bands() && !self.is_sent_on_change()).then_some([low, high])
     }
@@ -197,7 +199,7 @@ impl Profile {
         let (least, most) = margins.widen(shortest, self.longest, self.gaps.into());
         let mut period = Period { least, most, ..Period::FREE };
         let bursts = self.bursts | bit(self.longest_burst);
-        if self.has_given_pause != 0 && self.longest_burst <= LONGEST_BURST {
+        if self.is_taught != 0 && self.longest_burst <= LONGEST_BURST {
             (period.pause, period.bursts) = (self.short_end, bursts);
         } else if self.has_bursts() {
             let most = margins.widen(self.long_start, self.longest, self.whole_bursts.into()).1;
@@ -265,7 +267,7 @@ impl Profile {
     }
 
     fn slip(&self) -> u32 {
-        if self.longest_slip <= MOST_SLIP {
+        if self.longest_slip <= MOST_SLIP && (self.gaps >= SETTLED || self.is_taught != 0) {
             u32::from(self.longest_slip).max(1) + 1
         } else {
             u32::MAX

@@ -224,6 +224,9 @@ impl Finding {
                 format!("{name} counts {found}, not {limit}; {}", payload.counter)
             }
             (Kind::OutOfCycle, _) => format!("{name} has {found}, not {limit}; {}", payload.cycle),
+            (Kind::Frozen, _) => {
+                format!("{name} is frozen: its payload has come again over {limit} times")
+            }
             (Kind::Clock, _) => format!("the clock has stepped back by {time}"),
         }
     }

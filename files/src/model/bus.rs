@@ -76,6 +76,7 @@ impl Model {
             has_lengths.then(|| lengths(&payload)),
             (payload.counter.mask != 0).then(|| payload.counter.to_string()),
             (payload.cycle.mask != 0).then(|| payload.cycle.to_string()),
+            (payload.repeats != 0).then(|| "its payload keeps changing".to_owned()),
         ];
         rules.into_iter().flatten().collect()
     }

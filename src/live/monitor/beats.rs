@@ -1,14 +1,11 @@
 //! Checking an event of a stream against its symbol's period, rhythm and payload.
 
 use super::state::{Breach, Monitor};
-use crate::events::beat::{Beat, Gap};
+use crate::events::beat::{Beat, Gap, SETTLED};
 use crate::live::alarm::Kind;
 use crate::live::incidents::Subject;
 use crate::live::order::UNSURE;
 use crate::model::{Payload, Period, Rhythm};
-
-/// After so many gaps, the period of a sender's clock is known well enough to have drifted.
-const SETTLED: u8 = 64;
 
 impl Monitor<'_> {
     #[inline(always)]
@@ -52,9 +49,15 @@ impl Monitor<'_> {
 fn check_payload(beat: &mut Beat, rules: &Payload, payload: &[u8]) -> Option<Breach> {
     let (count, place) =
         (beat.follow_counter(&rules.counter, payload), beat.follow_cycle(&rules.cycle, payload));
-    beat.take_payload(payload);
+    let repeats = beat.take_payload(payload);
     if !rules.allows_length(payload.len()) {
         return Some(Breach { kind: Kind::WrongLength, found: payload.len() as u32, limit: 0 });
+    } else if beat.is_frozen(rules.repeats) {
+        return Some(Breach {
+            kind: Kind::Frozen,
+            found: repeats.into(),
+            limit: rules.repeats.into(),
+        });
     }
     let kind = if count.is_some() { Kind::WrongCount } else { Kind::OutOfCycle };
     count.or(place).map(|[found, due]| Breach { kind, found: found.into(), limit: due.into() })

@@ -147,6 +147,9 @@ fn payload(out: &mut Out, symbol: &str, payload: Payload) {
         numbers(member(out, "values"), cycle.round().iter().copied());
         out.text("}");
     }
+    if payload.repeats != 0 {
+        member(out, "repeats").number(payload.repeats);
+    }
     out.text("}");
 }
 

@@ -136,11 +136,14 @@ fn payload(item: &Value) -> Result<Payload> {
         lengths: Option<Vec<usize>>,
         counter: Option<Value>,
         cycle: Option<Value>,
+        #[serde(default)]
+        repeats: u8,
     }
     let it = Written::deserialize(item)?;
     let mut payload = Payload {
         counter: it.counter.as_ref().map_or(Ok(Counter::NONE), counter)?,
         cycle: it.cycle.as_ref().map_or(Ok(Cycle::NONE), cycle)?,
+        repeats: it.repeats,
         ..Payload::FREE
     };
     if let Some(lengths) = it.lengths {
