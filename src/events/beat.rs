@@ -35,6 +35,8 @@ const SETTLING: u8 = 4;
 const TOLD: u8 = 8;
 /// The last count of its counter is known.
 const COUNTED: u8 = 16;
+/// Its fields may have moved on in a pause, however short.
+const BLIND: u8 = 32;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -93,7 +95,7 @@ impl Beat {
     /// Whether its fields may have moved on unseen.
     #[inline(always)]
     pub fn is_interrupted(&self) -> bool {
-        self.flags & (HEARD | PAUSED) != HEARD
+        self.flags & (HEARD | BLIND) != HEARD
     }
 
     /// Says that events were lost until `now`.
@@ -106,10 +108,15 @@ impl Beat {
         self.flags = TOLD;
     }
 
-    /// Says that all traffic has paused. Its events may have been held back, or lost.
-    pub fn pause(&mut self, ticks: u32) {
-        self.lag = self.lag.saturating_add_unsigned(ticks);
-        self.flags |= PAUSED | SETTLING;
+    /// Says that all traffic has paused at `now`. Its events may have been held back, or lost. A pause
+    /// that is short beside its gaps just counts as time.
+    pub fn pause(&mut self, now: u32, ticks: u32) {
+        if ticks <= self.period.max(now.wrapping_sub(self.time)) / 8 {
+            (self.time, self.flags) = (self.time.wrapping_sub(ticks), self.flags | BLIND);
+        } else {
+            self.lag = self.lag.saturating_add_unsigned(ticks);
+            self.flags |= BLIND | PAUSED | SETTLING;
+        }
     }
 
     /// Takes its last event to have been on time, and lets the next come at any time.
@@ -146,9 +153,14 @@ impl Beat {
     /// Takes an occurrence after something has happened. It gives none if that is over.
     #[inline(never)]
     fn resume(&mut self, gap: u32, error: i32) -> Option<Gap> {
+        self.flags &= !BLIND;
+        if self.flags & !COUNTED == HEARD {
+            return None;
+        }
         let (flags, half) = (self.flags, (self.period / 2) as i32);
         (self.flags, self.lag, self.slip, self.burst) = (HEARD | flags & COUNTED, 0, 0, 0);
         if flags & HEARD == 0 {
+            self.recent = UNHURRIED;
             Some(Gap::First(gap))
         } else if flags & PAUSED != 0 || gap < half as u32 && error > -half {
             (self.flags, self.lag) = (self.flags | SETTLING, error);
@@ -219,7 +231,7 @@ impl Beat {
     /// Moves its counter on, before [`Self::take`]. A wrong count gives what was found and what was due.
     #[inline(always)]
     pub fn follow_counter(&mut self, counter: &Counter, payload: &[u8]) -> Option<[u8; 2]> {
-        let is_known = self.flags & (HEARD | PAUSED | COUNTED) == HEARD | COUNTED;
+        let is_known = self.flags & (HEARD | BLIND | COUNTED) == HEARD | COUNTED;
         self.flags &= !COUNTED;
         let byte = payload.get(usize::from(counter.byte)).filter(|_| counter.mask != 0)?;
         let before = core::mem::replace(&mut self.count, counter.count(*byte));

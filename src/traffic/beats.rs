@@ -92,8 +92,11 @@ impl<'a> Beats<'a> {
     }
 
     /// Says that all traffic has paused.
-    pub fn pause(&mut self, symbols: usize, ticks: u32) {
-        self.beats.iter_mut().take(symbols * self.began.len()).for_each(|beat| beat.pause(ticks));
+    pub fn pause(&mut self, symbols: usize, now: u32, ticks: u32) {
+        self.beats
+            .iter_mut()
+            .take(symbols * self.began.len())
+            .for_each(|beat| beat.pause(now, ticks));
     }
 
     /// Notes how long each symbol has been silent in a case whose recording may end `now`.

@@ -169,7 +169,7 @@ impl Traffic<'_> {
             }
             Lapse::Pause(ticks) => {
                 self.pauses = self.pauses.with_pause(ticks);
-                self.beats.pause(self.alphabet.len, ticks);
+                self.beats.pause(self.alphabet.len, before, ticks);
                 for slot in (0..self.cases.used()).filter(|&slot| self.cases.is_open(slot)) {
                     self.pairs.close(self.alphabet.sender_count(), slot, before, false);
                 }

@@ -212,7 +212,8 @@ impl Profile {
             };
         }
         // A few long gaps say little of the next, and one that has stopped for far longer may stop for good.
-        let is_unsure = self.has_two_bands() && u32::from(self.whole_bursts) < ENOUGH;
+        let is_erratic = self.longest / SLOW > self.shortest && self.every().is_none();
+        let is_unsure = (is_erratic || self.has_two_bands()) && period.bursts == 0;
         let most = period.most.saturating_mul(if is_unsure { 2 } else { 1 });
         let has_stopped = self.silence / 4 > most && self.gaps > 0;
         // One that comes only now and then, and by no clock, keeps to no pace of its own.

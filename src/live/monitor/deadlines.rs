@@ -67,11 +67,13 @@ impl Monitor<'_> {
                 let is_allowed = self.lull.allowed.allows(ticks) || ticks <= self.lull.patience;
                 self.lull.doubted = 0;
                 if is_allowed || ticks <= self.pace.longest_stall {
+                    // That brings the deadlines of slow symbols nearer.
+                    self.deadlines.quiet = 0;
                     self.lull.doubted = if is_allowed { 0 } else { ticks };
                     self.beats
                         .iter_mut()
                         .take(self.cases.used() * self.room.symbols)
-                        .for_each(|it| it.pause(ticks));
+                        .for_each(|it| it.pause(self.time, ticks));
                     let cursors =
                         self.order.cursors.iter_mut().take(self.cases.used() * self.room.senders);
                     cursors.for_each(|cursor| cursor.forget_time());
