@@ -4,8 +4,8 @@ use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::{ptr, slice};
 
-use super::{Outcome, Status};
-use crate::Error;
+use super::status::{Outcome, Status};
+use crate::{Dfa, Error, State};
 
 /// Refuses a null or misaligned pointer.
 #[inline(always)]
@@ -245,4 +245,8 @@ pub(super) unsafe fn write_report<T: Growable>(place: *mut T, report: T) -> Outc
         ptr::copy_nonoverlapping(fields, place.cast::<u8>().add(4), size - 4);
     }
     Ok(())
+}
+
+pub(super) fn check_state(dfa: Dfa, state: State) -> Outcome {
+    (usize::from(state) < dfa.states()).then_some(()).ok_or(Status::StateOutOfRange)
 }

@@ -5,15 +5,13 @@ use core::ffi::{c_char, c_void};
 use bytemuck::Contiguous;
 
 use super::arguments::{Growable, array, check_apart, output, read_options, string, write_report};
-use super::learner::POSIGRAM_END_OF_TRACE;
+use super::learner::{POSIGRAM_END_OF_TRACE, check_count};
 use super::live::PosigramKeys;
-use super::model::check_state;
 use super::symbols::{PosigramName, PosigramSymbols};
 use super::view::PosigramModel;
 use super::{Outcome, Status, handle, status};
-use crate::limits::check_symbol;
 use crate::model::{Mode, Names, Payload, Period, Rhythm, Trust};
-use crate::{Dfa, Model, State, Symbol};
+use crate::{Model, State, Symbol};
 
 /// A trace is a whole session, from its start to its end.
 pub const POSIGRAM_MODE_SESSIONS: u32 = 1;
@@ -245,14 +243,4 @@ pub unsafe extern "C" fn posigram_model_count(
         });
         Ok(())
     })
-}
-
-/// Checks the state, and the symbol or end, that a count is asked for.
-#[inline(always)]
-pub(super) fn check_count(dfa: Dfa, state: State, symbol: Symbol) -> Outcome {
-    check_state(dfa, state)?;
-    if symbol != POSIGRAM_END_OF_TRACE {
-        check_symbol(symbol)?;
-    }
-    Ok(())
 }

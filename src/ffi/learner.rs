@@ -4,10 +4,9 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use super::arguments::{
-    Growable, array, check_apart, noting_need, output, read_options, write_report,
+    Growable, array, check_apart, check_state, noting_need, output, read_options, write_report,
 };
 use super::callback::{PosigramWrite, sink};
-use super::details::check_count;
 use super::handle::{self, Handle};
 use super::lease::Lease;
 use super::view::PosigramModel;
@@ -15,7 +14,7 @@ use super::{Outcome, Status, status};
 use crate::learner::{Learner, Settings};
 use crate::limits::check_symbol;
 use crate::memory::Arena;
-use crate::{State, Symbol, model};
+use crate::{Dfa, State, Symbol, model};
 
 /// Among the symbols of many traces, the end of one.
 pub const POSIGRAM_END_OF_TRACE: u16 = 65535;
@@ -520,4 +519,14 @@ pub unsafe extern "C" fn posigram_learner_restore(
             create(memory, size, learner, |learner, arena| learner.resume(arena, snapshot))
         },
     }
+}
+
+/// Checks the state, and the symbol or end, that a count is asked for.
+#[inline(always)]
+pub(super) fn check_count(dfa: Dfa, state: State, symbol: Symbol) -> Outcome {
+    check_state(dfa, state)?;
+    if symbol != POSIGRAM_END_OF_TRACE {
+        check_symbol(symbol)?;
+    }
+    Ok(())
 }

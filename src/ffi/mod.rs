@@ -47,10 +47,8 @@ pub mod denis;
 pub mod grammar;
 
 pub use arguments::posigram_block_needed;
+use status::Outcome;
 pub use status::{Status, posigram_status_message};
-
-/// What the body of a C function returns. `?` turns a [`crate::Error`] into its status.
-type Outcome<T = ()> = Result<T, Status>;
 
 /// Runs the body of a C function.
 fn status(body: impl FnOnce() -> Outcome) -> Status {

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use super::arguments::{array, block, check_apart, deliver, noting_need, output};
+use super::arguments::{array, block, check_apart, check_state, deliver, noting_need, output};
 use super::learner::POSIGRAM_END_OF_TRACE;
 pub use super::view::PosigramModel;
 use super::{Outcome, Status, status};
@@ -23,10 +23,6 @@ pub(super) unsafe fn tell<T>(
         output(answer)?.write(fact(PosigramModel::dfa(model)?)?);
         Ok(())
     })
-}
-
-pub(super) fn check_state(dfa: Dfa, state: State) -> Outcome {
-    (usize::from(state) < dfa.states()).then_some(()).ok_or(Status::StateOutOfRange)
 }
 
 /// The number of states. They are numbered from 0, which is the start.

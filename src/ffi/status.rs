@@ -6,6 +6,9 @@ use bytemuck::Contiguous;
 
 use crate::Error;
 
+/// What the body of a C function returns. `?` turns a [`crate::Error`] into its status.
+pub(super) type Outcome<T = ()> = Result<T, Status>;
+
 /// How a call ended. A number keeps its meaning in every release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Contiguous)]
 #[repr(i32)]

@@ -12,7 +12,7 @@ use super::store::token::Token;
 use super::tuning::{CONTEXT_PILOT, CONTEXT_TEXT};
 use super::work::{Meter, scatter};
 use crate::model::Cursor;
-use crate::model::contexts::{Tally, TallyRoom};
+use crate::model::contexts::tally::{Tally, TallyRoom};
 use crate::{Dfa, State, Symbol};
 
 /// A sample has at least about so many records, however long they are.

@@ -2,7 +2,8 @@
 
 use rand_core::Rng;
 
-use super::contexts::{Cursor, Index};
+use super::contexts::Cursor;
+use super::contexts::index::Index;
 use super::view::{Mode, Model};
 use crate::dfa::Generator;
 use crate::memory::{Arena, Cells};

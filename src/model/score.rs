@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::contexts::{CONTEXT_DEPTH, Cursor, Index};
+use super::contexts::index::Index;
+use super::contexts::{CONTEXT_DEPTH, Cursor};
 use super::view::{Mode, Model};
 use crate::dfa::Edge;
 use crate::memory::{Arena, Cells};

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-if TYPE_CHECKING:
-    from ._model import Model
+Edge = tuple[int, Any, int]
 
 
-def to_dfa(model: Model[Any]) -> Any:
+def to_dfa(
+    count: int, edges: Iterable[Edge], accepting: Collection[int], symbols: Sequence[Any]
+) -> Any:
     from aalpy.automata import Dfa, DfaState
 
-    accepting, symbols = model.accepting, model.symbols
-    states = [DfaState(f"s{state}", state in accepting) for state in range(model.states)]
-    for source, symbol, target in model.edges:
+    states = [DfaState(f"s{state}", state in accepting) for state in range(count)]
+    for source, symbol, target in edges:
         states[source].transitions[symbol] = states[target]
     if any(len(state.transitions) < len(symbols) for state in states):
         states.append(DfaState("sink", False))
@@ -22,17 +23,18 @@ def to_dfa(model: Model[Any]) -> Any:
     return Dfa(states[0], states)
 
 
-def to_mealy(model: Model[Any]) -> Any:
+def to_mealy(count: int, responses: Mapping[tuple[int, Any], tuple[Any, int]]) -> Any:
     from aalpy.automata import MealyMachine, MealyState
 
-    states = [MealyState(f"s{state}") for state in range(model.states)]
-    for (source, request), (response, target) in model._responses.items():
+    states = [MealyState(f"s{state}") for state in range(count)]
+    for (source, request), (response, target) in responses.items():
         states[source].transitions[request] = states[target]
         states[source].output_fun[request] = response
     return MealyMachine(states[0], states)
 
 
-def from_automaton(kind: type[Model[Any]], automaton: Any) -> Model[Any]:
+def parts(automaton: Any) -> tuple[list[Edge], list[int], int, bool]:
+    """The edges, the accepting states, the start, and whether it is a Mealy machine."""
     from aalpy.automata import Dfa, MealyMachine
 
     if not isinstance(automaton, Dfa | MealyMachine):
@@ -44,5 +46,4 @@ def from_automaton(kind: type[Model[Any]], automaton: Any) -> Model[Any]:
         for symbol, target in state.transitions.items()
     ]
     accepting = [id(state) for state in automaton.states if is_mealy or state.is_accepting]
-    model = kind.from_edges(edges, accepting, id(automaton.initial_state))
-    return model._with(mode="open-ended").with_separator() if is_mealy else model
+    return edges, accepting, id(automaton.initial_state), is_mealy

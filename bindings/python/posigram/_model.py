@@ -94,7 +94,9 @@ class Model(Generic[S]):
     @classmethod
     def from_aalpy(cls, automaton: Any) -> Model[Any]:
         """The model of a `Dfa`, or of a `MealyMachine` with (input, output) pairs as symbols."""
-        return _aalpy.from_automaton(cls, automaton)
+        edges, accepting, start, is_mealy = _aalpy.parts(automaton)
+        model = cls.from_edges(edges, accepting, start)
+        return model._with(mode="open-ended").with_separator() if is_mealy else model
 
     @property
     def symbols(self) -> tuple[S, ...]:
@@ -363,7 +365,9 @@ class Model(Generic[S]):
 
     def to_aalpy(self) -> Any:
         """An `aalpy.Dfa` with a rejecting state for the missing edges, or a `MealyMachine`."""
-        return _aalpy.to_mealy(self) if self.separator else _aalpy.to_dfa(self)
+        if self.separator:
+            return _aalpy.to_mealy(self.states, self._responses)
+        return _aalpy.to_dfa(self.states, self.edges, self.accepting, self.symbols)
 
     def save(self, path: str | os.PathLike[str], *, min_count: int = 0) -> None:
         """Writes any format of the command, by its extension. Symbols become `str(symbol)`."""

@@ -16,6 +16,7 @@ use bytemuck::Zeroable;
 
 use self::prune::Prune;
 use self::survey::Survey;
+pub(super) use self::verdict::Terms;
 use self::verdict::Verdicts;
 use super::construction::brief::Audits;
 use super::construction::replay::Replay;
@@ -32,18 +33,6 @@ const ROUNDS: [Audits; 10] = {
 };
 
 pub(super) const FIRST_AUDITS: Audits = ROUNDS[0];
-
-/// What sifting is told.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Terms {
-    /// The share of the events that is noise, or zero if it is to be estimated.
-    pub share: f32,
-    /// The symbols and ends that have been fed, and those that compactions have set aside.
-    pub events: u64,
-    pub set_aside: u32,
-    /// So many copies of a trace count as one.
-    pub unit: u32,
-}
 
 /// What sifting has found.
 #[derive(Clone, Copy, Debug, Default, Zeroable)]

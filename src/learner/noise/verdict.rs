@@ -3,13 +3,24 @@
 //! The share of noise is that of the passages which are set aside, and those follow from the share.
 //! So the estimate starts high, and is made again until it stays.
 
-use super::Terms;
 use super::survey::{Tally, visits};
 use crate::learner::construction::workspace::Workspace;
 use crate::learner::statistics::nats::{LN_2, NAT, Nats, decay, ln, surprise_of};
 use crate::learner::store::graph::mark;
 use crate::learner::tuning::*;
 use crate::learner::work::Meter;
+
+/// What sifting is told.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::learner) struct Terms {
+    /// The share of the events that is noise, or zero if it is to be estimated.
+    pub share: f32,
+    /// The symbols and ends that have been fed, and those that compactions have set aside.
+    pub events: u64,
+    pub set_aside: u32,
+    /// So many copies of a trace count as one.
+    pub unit: u32,
+}
 
 /// The estimate never rises above one noisy event in so many.
 const MOST_NOISE: u32 = 20;

@@ -4,13 +4,11 @@
 //! those apart again, for scores alone. A model keeps them as a row of records, whose words
 //! `docs/formats.md` gives.
 
-mod index;
-mod tally;
+pub(super) mod index;
+pub(crate) mod tally;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(super) use self::index::Index;
-pub(crate) use self::tally::{Tally, TallyRoom};
 use super::lists::Counts;
 use super::view::Model;
 use crate::limits::MAX_SYMBOL;
