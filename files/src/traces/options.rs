@@ -7,6 +7,8 @@ use super::filter::{SYMBOL, tested_field};
 use super::format::Format;
 
 /// How to read traces. Each field is one of the command's flags, and takes the same text.
+// The comments are also the command's help, where backquotes would show.
+#[allow(rustdoc::broken_intra_doc_links, rustdoc::invalid_html_tags)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args), group(skip))]
 #[serde(default, deny_unknown_fields)]
