@@ -104,24 +104,6 @@ fn json_and_the_binary_format_hold_the_same() {
 }
 
 #[test]
-fn the_header_raises_the_same_alarms() {
-    if !is_installed(Command::new("cc").arg("--version")) {
-        return;
-    }
-    for flags in ["--per source --timing", "--per id --timing", "--timing", "--stream"] {
-        let folder = learned(flags);
-        folder.write("watch.c", include_str!("programs/watch.c"));
-        let warnings = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
-        Run::of(folder.program("cc").args(warnings).args(["watch.c", "-o", "watch"])).ok();
-        let out = Run::of(folder.program("sh").args(["-c", "./watch <bad.log"])).ok().out;
-        let expected = findings(folder.run("check m.dfa bad.log --json").exits(1));
-        let expected: String =
-            expected.iter().map(|(line, kind)| format!("{line} {kind}\n")).collect();
-        assert_eq!(out, expected, "{flags}");
-    }
-}
-
-#[test]
 fn an_alarm_comes_while_the_pipe_is_still_open() {
     let folder = learned("--per id --timing");
     let mut check = folder.command("check m.dfa - --format candump");

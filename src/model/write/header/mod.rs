@@ -1,17 +1,27 @@
 //! A C99 header that monitors traces by itself.
 
+mod live;
+
 use super::out::Out;
 use crate::memory::{Arena, Cells};
 use crate::model::tree::{self, Node};
-use crate::model::view::{Mode, Model};
-use crate::text::{Digits, hexadecimal};
+use crate::model::view::Model;
+use crate::text::Digits;
 use crate::{Result, Symbol};
 
-/// The header, with a `@key@` for each part that depends on the model.
+/// The header, with a `@key@` for each part that depends on the model. The lines between `@if part@`, or
+/// `@if !part@`, and its `@end@` are left out unless the model has that part, or lacks it.
 const TEMPLATE: &[u8] = include_bytes!("monitor.h.in");
 
-/// What it has besides, for a model of live traffic.
-const LIVE_TEMPLATE: &[u8] = include_bytes!("live.h.in");
+/// What it has besides, for a model of live traffic. These decide as `live::Monitor` does.
+const LIVE_TEMPLATES: [&[u8]; 6] = [
+    include_bytes!("state.h.in"),
+    include_bytes!("incidents.h.in"),
+    include_bytes!("order.h.in"),
+    include_bytes!("beats.h.in"),
+    include_bytes!("clock.h.in"),
+    include_bytes!("watch.h.in"),
+];
 
 /// How many numbers, or pairs of them, stand on a line.
 const ROW: usize = 10;
@@ -24,14 +34,29 @@ pub fn memory_for(model: &Model) -> usize {
 pub fn write(macros: &Macros, stem: &str, out: &mut Out) {
     fill(TEMPLATE, macros, stem, out);
     if macros.model.is_live() || macros.model.keys().len() > 0 {
-        fill(LIVE_TEMPLATE, macros, stem, out);
+        LIVE_TEMPLATES.iter().for_each(|template| fill(template, macros, stem, out));
     }
     out.text("\n#endif\n");
 }
 
 fn fill(template: &[u8], macros: &Macros, stem: &str, out: &mut Out) {
+    // How many conditions are open from the first that has failed.
+    let mut hidden = 0u32;
+    for line in template.split_inclusive(|&byte| byte == b'\n') {
+        match line {
+            b"@end@\n" => hidden = hidden.saturating_sub(1),
+            [b'@', b'i', b'f', b' ', part @ .., b'@', b'\n'] => {
+                hidden += u32::from(hidden > 0 || !live::has(macros.model, part));
+            }
+            _ if hidden == 0 => fill_line(line, macros, stem, out),
+            _ => {}
+        }
+    }
+}
+
+fn fill_line(line: &[u8], macros: &Macros, stem: &str, out: &mut Out) {
     let (model, dfa) = (macros.model, macros.model.dfa);
-    for (rank, part) in template.split(|&byte| byte == b'@').enumerate() {
+    for (rank, part) in line.split(|&byte| byte == b'@').enumerate() {
         match part {
             _ if rank % 2 == 0 => _ = out.bytes(part),
             b"name" => prefix(stem).for_each(|byte| _ = out.byte(byte.to_ascii_lowercase())),
@@ -70,34 +95,12 @@ fn fill(template: &[u8], macros: &Macros, stem: &str, out: &mut Out) {
                     out.text("{").number(symbol).text(", ").number(target).text("}");
                 });
             }
-            _ => fill_live(part, model, out),
+            b"senders" => {
+                let senders = (0..=live::watched(model)).map(|symbol| model.sender(symbol));
+                items(senders, out, |out, sender| _ = out.number(sender));
+            }
+            _ => live::fill(part, model, out),
         }
-    }
-}
-
-fn fill_live(part: &[u8], model: &Model, out: &mut Out) {
-    let watched = model.dfa.alphabet().max(model.keys().len()) as Symbol;
-    let record = |out: &mut Out, fields: &[u32]| {
-        out.text("\n    {");
-        fields.iter().for_each(|&field| _ = out.number(field).text("u, "));
-        out.text("},");
-    };
-    match part {
-        b"is_stream" => _ = out.number(model.mode == Mode::Stream),
-        b"is_session" => _ = out.number(model.mode == Mode::Sessions),
-        b"sender_count" => _ = out.number(model.senders() as u32),
-        b"watched" => _ = out.number(watched),
-        b"tick_nanos" => _ = out.number(model.tick_nanos().unwrap_or(0)),
-        b"keys" => (0u32..).zip(model.keys()).for_each(|(symbol, key)| {
-            out.text("\n    case 0x").bytes(&hexadecimal((key >> 16) as u16));
-            out.bytes(&hexadecimal(key as u16)).text("u: return ").number(symbol).text("u;");
-        }),
-        b"senders" => items(0..=watched, out, |out, symbol| _ = out.number(model.sender(symbol))),
-        b"steps" => (0..=model.tick_nanos().map_or(0, |_| model.dfa.edge_count()))
-            .for_each(|edge| record(out, &bytemuck::must_cast::<_, [u32; 3]>(model.step_at(edge)))),
-        _ => (0..=model.tick_nanos().map_or(0, |_| watched)).for_each(|symbol| {
-            record(out, &bytemuck::must_cast::<_, [u32; 4]>(model.period(symbol)))
-        }),
     }
 }
 
