@@ -1,6 +1,5 @@
 //! Standard output for results; standard error for summaries and progress.
 
-use std::cell::Cell;
 use std::fmt::{self, Display};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -11,10 +10,6 @@ use posigram::text::{is_hidden, visible};
 
 use posigram_files::text::Bytes;
 pub use posigram_files::text::count;
-
-thread_local! {
-    static IS_QUIET: Cell<bool> = const { Cell::new(false) };
-}
 
 /// Buffered standard output. Flush it at the end, or a failed write goes unnoticed.
 pub fn stdout() -> impl Write {
@@ -32,27 +27,9 @@ pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
 ///
 /// Whatever it quotes, such as a file's name or another program's words, cannot steer a terminal.
 pub fn note(line: impl Display) {
-    if IS_QUIET.get() {
-        return;
-    }
     let lines: String =
         line.to_string().split('\n').map(|line| format!("{}\n", visible(line))).collect();
     let _ = io::stderr().write_all(lines.as_bytes());
-}
-
-/// Runs `work` without its notes.
-pub fn quietly<T>(work: impl FnOnce() -> T) -> T {
-    let was_quiet = IS_QUIET.replace(true);
-    let result = work();
-    IS_QUIET.set(was_quiet);
-    result
-}
-
-/// What is wrong with some flags, without the usage.
-pub fn cause(error: &clap::Error) -> anyhow::Error {
-    let text = error.to_string();
-    let cause = text.split("\nUsage:").next().unwrap_or_default();
-    anyhow::anyhow!("{}", cause.trim_start_matches("error: ").trim_end())
 }
 
 /// `value` as JSON in which what could steer a terminal is escaped.

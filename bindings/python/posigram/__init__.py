@@ -10,9 +10,10 @@ from importlib.metadata import version
 from ._denis import DenisLearner
 from ._grammar import Grammar, Rule
 from ._grammar_learner import UnfinishedGrammarError, learn_grammar
-from ._learner import Learner, Stats, learn
+from ._learn import learn
+from ._learner import Learner, Stats
 from ._library import Error
-from ._live import Alarm, LiveMonitor
+from ._live import Alarm, Incident, LiveMonitor
 from ._model import Model, load
 from ._monitor import Monitor, Verdict
 from ._reading import Traces, read
@@ -26,6 +27,7 @@ __all__ = [
     "DenisLearner",
     "Error",
     "Grammar",
+    "Incident",
     "Learner",
     "LiveMonitor",
     "Model",

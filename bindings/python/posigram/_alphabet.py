@@ -1,7 +1,7 @@
 """Symbols of any hashable type, and the numbers that the library knows them by."""
 
 from array import array
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from ._library import Error, Pointer, ffi, lib
@@ -56,14 +56,44 @@ class Alphabet(dict[S, int]):
         """The symbols as a file has them. `separator` joins those that are pairs."""
         named: dict[str, S] = {}
         for symbol in self.symbols:
-            name = str(symbol)
-            if separator and isinstance(symbol, tuple) and len(symbol) == 2:
-                name = separator.join(map(str, symbol))
-                if name.find(separator) != len(str(symbol[0])):
-                    raise ValueError(f"the request {symbol[0]!r} holds the separator")
+            name = name_of(symbol, separator)
             if named.setdefault(name, symbol) is not symbol:
                 raise ValueError(f"the symbols {named[name]!r} and {symbol!r} have the same name")
         return list(named)
+
+
+def name_of(symbol: Hashable, separator: str | None = None) -> str:
+    """A symbol as a file has it."""
+    if not (separator and isinstance(symbol, tuple) and len(symbol) == 2):
+        return str(symbol)
+    name = separator.join(map(str, symbol))
+    if name.find(separator) != len(str(symbol[0])):
+        raise ValueError(f"the request {symbol[0]!r} holds the separator")
+    return name
+
+
+def of_sender(symbol: Any, sender: object) -> Any:
+    """The symbol of an event that this sender has sent, if it has one."""
+    if sender is None or str(sender) == symbol:
+        return symbol
+    return f"{symbol}@{str(sender).replace('@', '＠')}"
+
+
+def split(symbol: Hashable, separator: str) -> Sequence[Hashable]:
+    """The request and the response that a symbol stands for."""
+    pair = symbol if isinstance(symbol, tuple) else str(symbol).split(separator, 1)
+    if len(pair) != 2:
+        raise Error(lib.POSIGRAM_NOT_MEALY, f"{symbol!r} is no request with its response")
+    return pair
+
+
+def as_separator(mealy: bool | str) -> str | None:
+    """What the option `mealy` puts between request and response."""
+    if not isinstance(mealy, str):
+        return "/" if mealy else None
+    if not mealy or "\0" in mealy:
+        raise ValueError(f"{mealy!r} cannot be a separator")
+    return mealy
 
 
 def _plain(symbol: Any) -> Any:

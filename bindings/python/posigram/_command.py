@@ -1,4 +1,4 @@
-"""The command's code, which the package has inside it: its readers, its writers and its `main`."""
+"""The code that the package shares with the command: its readers, its writers and its `main`."""
 
 import os
 import signal

@@ -81,7 +81,8 @@ def collect(function: Callable[..., int], *arguments: object) -> tuple[int, list
     pieces: list[bytes] = []
 
     def write(_context: Pointer, piece: Pointer, size: int) -> int:
-        pieces.append(bytes(ffi.buffer(piece, size)))
+        if piece:
+            pieces.append(bytes(ffi.buffer(piece, size)))
         return 0
 
     failures: list[BaseException] = []

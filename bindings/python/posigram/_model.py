@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
+import struct
+from array import array
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Generic
 
 from . import _aalpy, _suite
-from ._alphabet import Alphabet, S
+from ._alphabet import Alphabet, S, as_separator, split
 from ._batches import Batcher
 from ._command import FileError, call
 from ._library import (
@@ -30,8 +33,8 @@ from ._library import (
 )
 from ._live import LiveMonitor
 from ._monitor import Monitor, Verdict
-from ._requests import split
-from ._shapes import Source, as_trace, as_traces
+from ._reading import Readable, staged, warn
+from ._shapes import Source, as_files, as_trace, as_traces
 
 MODES = {
     lib.POSIGRAM_MODE_SESSIONS: "sessions",
@@ -51,6 +54,7 @@ class Model(Generic[S]):
         self._table = table
         self._alphabet = Alphabet(symbols)
         self._view = _load(table)
+        self._outlooks: dict[int, tuple[tuple[S, ...], bool]] = {}
 
     @classmethod
     def _copy(cls, view: Pointer, symbols: Iterable[S]) -> Model[S]:
@@ -151,7 +155,7 @@ class Model(Generic[S]):
     @property
     def separator(self) -> str | None:
         """What stands between request and response in a symbol's name, if it is a Mealy machine."""
-        return _text(self._info.separator) or None
+        return text_of(self._info.separator) or None
 
     @cached_property
     def _info(self) -> Pointer:
@@ -169,32 +173,50 @@ class Model(Generic[S]):
 
     def check(self, trace: Iterable[S]) -> Verdict[S]:
         """Whether it accepts the trace and, if not, where that goes wrong and what was expected."""
-        monitor = self.monitor()
-        position = monitor.push_many(trace)
-        return Verdict(monitor.end(), position, monitor.allowed, monitor.may_end)
+        word, found = self._alphabet.encode_known(trace), ffi.new("PosigramVerdict *")
+        ended = [*word, lib.POSIGRAM_END_OF_TRACE]
+        ask("size_t", lib.posigram_model_check_many, self._view, ended, len(ended), found, 1)
+        return self._verdict(found.accepted, found.position, found.state)
 
     def accepts_many(self, traces: Source, **reading: object) -> list[bool]:
-        """`accepts` for each trace of any kind that `learn` takes, and much faster."""
+        """`accepts` for each trace of any kind that `learn` takes, and much faster.
+
+        Files are read and judged as by `posigram check`: as the model's own were read, and with
+        their senders, times and payloads.
+        """
+        if files := as_files(traces):
+            return list(map(bool, array("Q", self._judge("check", files, reading))[::3]))
         judge = lib.posigram_model_check_many
         verdicts = self._each(traces, reading, "PosigramVerdict", judge, self._view)
         return [found.accepted for found in verdicts]
 
     def check_many(self, traces: Source, **reading: object) -> list[Verdict[S]]:
-        """`check` for each trace of any kind that `learn` takes, and much faster."""
-
-        @cache
-        def outlook(state: int) -> tuple[tuple[S, ...], bool]:
-            row = fetch("PosigramEdge", lib.posigram_model_edges, self._view, state)
-            may_end = ask("bool", lib.posigram_model_is_accepting, self._view, state)
-            return self._alphabet.decode(edge.symbol for edge in row), may_end
-
-        @cache
-        def describe(accepted: bool, position: int, state: int) -> Verdict[S]:
-            return Verdict(accepted, position, *outlook(state))
-
+        """`check` for each trace of any kind that `accepts_many` takes, and much faster."""
+        describe = lru_cache(None)(self._verdict)
+        if files := as_files(traces):
+            found = struct.iter_unpack("3Q", self._judge("check", files, reading))
+            return [describe(*verdict) for verdict in found]
         judge = lib.posigram_model_check_many
         verdicts = self._each(traces, reading, "PosigramVerdict", judge, self._view)
         return [describe(found.accepted, found.position, found.state) for found in verdicts]
+
+    def _verdict(self, accepted: int, position: int, state: int) -> Verdict[S]:
+        if state not in self._outlooks:
+            row = fetch("PosigramEdge", lib.posigram_model_edges, self._view, state)
+            may_end = ask("bool", lib.posigram_model_is_accepting, self._view, state)
+            expected = self._alphabet.decode(edge.symbol for edge in row)
+            self._outlooks[state] = expected, may_end or self.mode == "stream"
+        return Verdict(bool(accepted), position, *self._outlooks[state])
+
+    def _judge(self, job: str, sources: list[Readable], reading: dict[str, object]) -> bytes:
+        """The array that a job gives for the traces in files."""
+        with staged(sources, reading) as files:
+            texts = {value: text for text, value in files.values.items()}
+            named = zip(self.symbols, self._alphabet.names(self.separator), strict=True)
+            table = _save(self._view, [texts.get(symbol, name) for symbol, name in named])
+            results, skipped = files.call(job, table)
+        warn(json.loads(skipped), 1)
+        return results
 
     def score(self, trace: Iterable[S]) -> float:
         """The natural logarithm of the trace's probability. It is finite for a rejected one too."""
@@ -204,7 +226,9 @@ class Model(Generic[S]):
         return float(score.log_probability)
 
     def score_many(self, traces: Source, **reading: object) -> list[float]:
-        """`score` for each trace of any kind that `learn` takes, and much faster."""
+        """`score` for each trace of any kind that `accepts_many` takes, and much faster."""
+        if files := as_files(traces):
+            return list(array("d", self._judge("score", files, reading)))
         judge = lib.posigram_scorer_score_many
         scores = self._each(traces, reading, "PosigramScore", judge, self._scorer[0])
         return [score.log_probability for score in scores]
@@ -247,9 +271,7 @@ class Model(Generic[S]):
 
         Each symbol is a (request, response) pair, or a string with `separator` between the two.
         """
-        if not separator or "\0" in separator:
-            raise ValueError(f"{separator!r} cannot be a separator")
-        mealy = self._with(separator=separator)
+        mealy = self._with(separator=as_separator(separator))
         mealy._responses  # noqa: B018  It raises unless each request has one response.
         return mealy
 
@@ -292,12 +314,14 @@ class Model(Generic[S]):
         """A monitor, for traces that come a symbol at a time."""
         return Monitor(self._view, self._table, self._alphabet)
 
-    def watch(self, cases: int = 1) -> LiveMonitor:
+    def watch(self, cases: int = 1, *, incidents: bool = False, timing: bool = True) -> LiveMonitor:
         """A monitor for live traffic, with up to `cases` conversations open at once.
 
-        It joins a stream anywhere, and checks senders and timing too.
+        It joins a stream anywhere, and checks senders, payloads and `timing` too. With `incidents`,
+        it gives only the first alarm of each fault in a stream.
         """
-        return LiveMonitor(self._view, self._alphabet, self._info.tick_nanos, cases)
+        tick_nanos, is_stream = self._info.tick_nanos * timing, self.mode == "stream"
+        return LiveMonitor(self._view, self._alphabet, tick_nanos, is_stream, cases, incidents)
 
     def generate(
         self, count: int = 1, *, seed: int = 0, by_counts: bool = False
@@ -334,6 +358,26 @@ class Model(Generic[S]):
             return alphabet.decode(result.word[0 : result.length]) if result.found else None
 
         return grow(compare)
+
+    def merge(self, other: Model[S]) -> Model[S]:
+        """The model that accepts what either does, with their counts and their wider limits."""
+        both = Alphabet(self.symbols + other.symbols)
+        names = both.names(self.separator)
+        files = [_save(it._view, [names[both[s]] for s in it.symbols]) for it in (self, other)]
+        views, merged = [_load(file) for file in files], ffi.new("PosigramModel *")
+
+        def work(block: Pointer) -> bytes:
+            check(lib.posigram_model_merge(*views, block, len(block), merged))
+            return _save(merged)
+
+        table, symbols = grow(work), dict(zip(names, both.symbols, strict=True))
+        return Model(table, map(symbols.__getitem__, names_in(table)))
+
+    def changes(self, newer: Model[Any]) -> list[dict[str, Any]]:
+        """What has changed in `newer`, as `posigram diff --json` lists it. Each has a "text"."""
+        changes, is_cut = json.loads(call("changes", self.to_bytes(), newer.to_bytes())[0])
+        warn(["there may be more changes: the search met too many pairs of states"] * is_cut)
+        return list(changes)
 
     def to_bytes(self) -> bytes:
         """The model in the binary format, with `str(symbol)` as each symbol's name."""
@@ -376,7 +420,9 @@ class Model(Generic[S]):
     def _render(self, path: str | os.PathLike[str], min_count: int = 0) -> bytes:
         if Path(path).suffix.lower() in (".svg", ".png", ".pdf") and not shutil.which("dot"):
             raise FileNotFoundError("a picture needs `dot` from Graphviz on the PATH")
-        return call("render", self.to_bytes(), path, str(min_count))[0]
+        data, notes = call("render", self.to_bytes(), path, str(min_count))
+        warn(json.loads(notes), 1)
+        return data
 
     def _repr_svg_(self) -> str | None:
         try:
@@ -397,7 +443,8 @@ class Model(Generic[S]):
 def load(source: str | os.PathLike[str] | bytes | IO[str] | IO[bytes]) -> Model[str]:
     """Reads a model in any format that the command reads, from a path, an open file or bytes.
 
-    The symbols of a model that was saved without names are "0", "1" and so on.
+    The symbols of a model that was saved without names are its CAN identifiers, or else "0", "1"
+    and so on.
     """
     path = ""
     if isinstance(source, str | os.PathLike):
@@ -405,20 +452,25 @@ def load(source: str | os.PathLike[str] | bytes | IO[str] | IO[bytes]) -> Model[
     else:
         contents = source if isinstance(source, bytes) else source.read()
         data = contents.encode() if isinstance(contents, str) else contents
-    if not data.startswith(b"PDFA"):
+    if not data.startswith(b"PDFA") or not names_in(data):
         try:
             data = call("load", path, data)[0]
         except FileError as error:
             raise FileError(error.status, ": ".join(filter(None, [path, str(error)]))) from None
     view = _load(data)
-    saved = fetch("PosigramName", lib.posigram_model_load_names, ffi.from_buffer(data), len(data))
-    names = list(map(_text, saved))
+    names = names_in(data)
     if len(set(names)) < len(names):
         raise Error(lib.POSIGRAM_MALFORMED, "two symbols have the same name")
-    return Model._minimal(view, names or map(str, range(Model(data, ())._info.symbols)))
+    return Model._minimal(view, names)
 
 
-def _text(name: Pointer) -> str:
+def names_in(table: bytes) -> list[str]:
+    """The names of the symbols in a `.dfa` file."""
+    data = ffi.from_buffer(table)
+    return list(map(text_of, fetch("PosigramName", lib.posigram_model_load_names, data, len(data))))
+
+
+def text_of(name: Pointer) -> str:
     return str(ffi.unpack(name.text, name.length).decode())
 
 

@@ -8,7 +8,8 @@ import os
 import tempfile
 import warnings
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Protocol, overload
@@ -92,49 +93,52 @@ def read(*sources: Readable, **options: object) -> Traces:
     the command's reading flags: `case="user"` is `--case user`, `split_gap="5ms"` is
     `--split-gap 5ms`, a list repeats its flag, and True gives a flag that takes no value.
     """
-    values: dict[str, Any] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, str(rank)) for rank in range(len(sources))]
-        paths = [_path(*pair, options, values) for pair in zip(sources, folders, strict=True)]
-
-        def unfiled(text: str) -> str:
-            for folder in folders:
-                text = text.replace(f"{folder}{os.sep}", "")
-            return text
-
-        try:
-            about, events, labels = call("read", json.dumps(options, default=str), *paths)
-        except FileError as error:
-            raise FileError(error.status, unfiled(str(error))) from None
+    with staged(sources, options) as files:
+        about, events, labels = files.call("read")
     details = json.loads(about)
-    details["summary"] = map(unfiled, details["summary"])
-    details["names"] = [values.get(name, name) for name in details["names"]]
-    for remark in details["skipped"]:
-        warnings.warn(remark, stacklevel=2)
+    details["summary"] = map(files.unfiled, details["summary"])
+    details["names"] = [files.values.get(name, name) for name in details["names"]]
+    warn(details["skipped"])
     return Traces(details, events, labels)
 
 
-def learn_live(source: Any, options: dict[str, object]) -> bytes:
-    """The `.dfa` file that the command learns with these flags."""
-    with tempfile.TemporaryDirectory() as scratch:
-        path, model = _path(source, Path(scratch, "0"), options, {}), Path(scratch, "model.dfa")
+class Files:
+    """Sources as files that the readers can open, with the options to read them by."""
+
+    def __init__(self, sources: Sequence[Readable], options: dict[str, object], folder: Path) -> None:
+        self.folder = folder
+        """A place for files that last as long as these."""
+        self.values: dict[str, Any] = {}
+        """The events of data frames by their text, so that numbers stay numbers."""
+        self._options = dict(options)
+        self._folders = [folder / str(rank) for rank in range(len(sources))]
+        pairs = zip(sources, self._folders, strict=True)
+        self._paths = [_path(*pair, self._options, self.values) for pair in pairs]
+
+    def call(self, *job: str | bytes) -> list[bytes]:
+        """The results of a job that reads them."""
         try:
-            call("learn", *_flags(options), "-o", model, "--", path)
+            return call(*job, json.dumps(self._options, default=str), *self._paths)
         except FileError as error:
-            raise FileError(
-                error.status, str(error).replace(str(Path(scratch, "0")) + os.sep, "")
-            ) from None
-        return model.read_bytes()
+            raise FileError(error.status, self.unfiled(str(error))) from None
+
+    def unfiled(self, text: str) -> str:
+        """A message without the folders of the files that had to be made."""
+        for folder in self._folders:
+            text = text.replace(f"{folder}{os.sep}", "")
+        return text
 
 
-def _flags(options: Mapping[str, object]) -> Iterator[str]:
-    for name, given in options.items():
-        flag = "--" + name.replace("_", "-")
-        for value in given if isinstance(given, list | tuple) else [given]:
-            if isinstance(value, bool) and name != "good_label":
-                yield from [flag] * value
-            elif value is not None:
-                yield f"{flag}={value}"
+@contextmanager
+def staged(sources: Sequence[Readable], options: dict[str, object]) -> Iterator[Files]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Files(sources, options, Path(folder))
+
+
+def warn(remarks: Iterable[str], depth: int = 0) -> None:
+    """Warns the caller of a function that is so many calls above the one that calls this."""
+    for remark in remarks:
+        warnings.warn(remark.removeprefix("warning: "), stacklevel=3 + depth)
 
 
 def _path(source: Any, folder: Path, options: dict[str, object], values: dict[str, Any]) -> str:
@@ -159,7 +163,7 @@ def _path(source: Any, folder: Path, options: dict[str, object], values: dict[st
 
 
 def _write_frame(frame: Any, path: Path, options: dict[str, object]) -> dict[str, Any]:
-    """Writes a table, and gives each event by its text, so that numbers stay numbers."""
+    """Writes a table, and gives each event by its text."""
     if not hasattr(type(frame), "to_csv"):
         raise TypeError("only pandas data frames are read; convert this one, as with to_pandas()")
     if options.get("event") is None and options.get("trace") is None:

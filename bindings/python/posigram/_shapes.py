@@ -59,14 +59,19 @@ def as_trace(trace: Any) -> Iterable[Any]:
         raise TypeError(f"{trace!r} is no trace: {advice}") from None
 
 
+def as_files(source: Any) -> list[Readable]:
+    """The files or data frames that `source` stands for. There are none if it holds traces."""
+    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
+        return list(source)
+    return [source] if is_readable(source) and not hasattr(type(source), "ngroups") else []
+
+
 def as_traces(source: Any, options: Mapping[str, object]) -> Iterable[Any]:
     """The traces of any source. They are `Traces` if they were read, and may be `Labelled`."""
     if hasattr(type(source), "ngroups"):
         source = (group for _, group in source)
-    elif is_readable(source):
-        return read(source, **options)
-    elif isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
-        return read(*source, **options)
+    elif files := as_files(source):
+        return read(*files, **options)
     if options:
         raise TypeError(f"{min(options)!r} is no option, unless the traces are in a file or frame")
     if isinstance(source, Traces):
@@ -97,12 +102,17 @@ def _is_pair(item: Any) -> bool:
     word, label = item
     label = label.item() if getattr(label, "shape", None) == () else label
     is_word = isinstance(word, PLAIN) or getattr(word, "ndim", 0) == 1
-    return is_word and isinstance(label, int) and label in (0, 1)
+    return is_word and isinstance(label, int | float) and label in (-1, 0, 1)
 
 
 def _as_pair(item: Any) -> tuple[Any, bool]:
     if not _is_pair(item):
         raise TypeError(f"the other items are a trace and True or False, but {item!r} is not")
+    if item[1] == -1:
+        raise TypeError(
+            f"{item!r} looks like a trace and its label, but -1 can mean bad or unknown: pass "
+            "False for bad ones, and leave out those that are unknown"
+        )
     return item[0], bool(item[1])
 
 

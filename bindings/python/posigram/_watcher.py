@@ -75,7 +75,7 @@ class Watcher(Live):
         self._block = allocate(ask("size_t", lib.posigram_watcher_memory, settings))
         create = lib.posigram_watcher_create
         handle = ask("PosigramWatcher *", create, self._block, len(self._block), settings)
-        super().__init__(handle, "watcher", 0)
+        super().__init__(handle, "watcher", 1000 * timing, mode == "stream")
         self._keys: dict[int, None] = {}
         self._pending = ffi.new("bool *")
 

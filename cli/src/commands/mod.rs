@@ -95,13 +95,6 @@ pub fn run_with(args: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-/// Runs a subcommand for another program: it prints no summary, and an error is returned.
-pub fn run_quietly(args: impl IntoIterator<Item = OsString>) -> Result<()> {
-    let cli = Cli::try_parse_from(["posigram".into()].into_iter().chain(args));
-    let cli = cli.map_err(|error| console::cause(&error))?;
-    console::quietly(|| run(cli.command).map(drop))
-}
-
 /// Says whether nothing was found amiss.
 fn run(command: Command) -> Result<bool> {
     match command {

@@ -1,19 +1,21 @@
 //! The native part of the Python package: the C ABI, and one more function that reaches the
-//! command's code. So Python reads and writes files with no parser of its own.
+//! crate of files. So Python reads and writes files with no parser of its own.
 
 #![deny(clippy::undocumented_unsafe_blocks)]
 
+mod interrupt;
 mod jobs;
 
 use std::ffi::c_void;
-use std::{panic, slice};
+use std::{panic, ptr, slice};
 
 use posigram::ffi::Status;
 use posigram::ffi::callback::PosigramWrite;
 use posigram::ffi::symbols::PosigramName;
 
 /// Runs the job that the first argument names, and calls `write` once for each of its results.
-/// After a failure, the only result is the message.
+/// After a failure, the only result is the message. During long work it also calls `write` with a null
+/// pointer, so that Python can notice an interrupt and refuse.
 ///
 /// # Safety
 ///
@@ -31,7 +33,10 @@ pub unsafe extern "C" fn posigram_python_call(
         let bytes = |name: &PosigramName| slice::from_raw_parts(name.text.cast(), name.length);
         slice::from_raw_parts(arguments, count).iter().map(bytes).collect()
     };
+    // SAFETY: the caller gave this function for this context, and it is asked only during this call.
+    interrupt::ask(Some(Box::new(move || unsafe { write(context, ptr::null(), 0) } != 0)));
     let outcome = panic::catch_unwind(|| jobs::run(&arguments));
+    interrupt::ask(None);
     let (status, results) = match outcome.unwrap_or_else(|_| Err(posigram::Error::Internal.into()))
     {
         Ok(results) => (Status::Ok, results),
