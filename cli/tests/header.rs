@@ -8,7 +8,7 @@ use std::process::Command;
 
 use common::{Folder, Run, is_installed};
 use posigram::Model;
-use posigram::live::{Alarm, Event, Monitor};
+use posigram::live::{Alarm, Event, Kind, Monitor};
 use posigram::rand_core::{Rng, SeedableRng};
 use posigram::rand_pcg::Pcg32;
 
@@ -17,7 +17,7 @@ const WARNINGS: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "
 /// A time in microseconds, an identifier and a payload.
 type Frame = (u64, u32, Vec<u8>);
 
-/// Twelve identifiers: with a counter, with a cycle, in bursts, and sent on change. The logger stalls.
+/// Twelve identifiers: with a counter, one that jumps, or a cycle, in bursts, and sent on change. The logger stalls.
 fn bus(seconds: u64, random: &mut Pcg32) -> Vec<Frame> {
     let mut frames = Vec::new();
     for rank in 0..12 {
@@ -26,6 +26,9 @@ fn bus(seconds: u64, random: &mut Pcg32) -> Vec<Frame> {
         for n in 0..seconds * 1_000_000 / period {
             let time = 1_000_000_000 + n * period + 800 * rank + u64::from(random.next_u32() % 300);
             match rank % 4 {
+                _ if rank == 9 => {
+                    frames.push((time, id, vec![if n % 97 == 96 { 9 } else { n as u8 % 4 }]))
+                }
                 0 => frames.push((time, id, vec![7, (n as u8 % 16) << 2])),
                 1 => frames.push((time, id, vec![[0, 0, 0x30, 0x30][n as usize % 4]])),
                 2 => frames.extend([0, 200, 400].map(|later| (time + later, id, vec![]))),
@@ -66,6 +69,10 @@ fn spoil(frames: &mut Vec<Frame>, kind: u32, random: &mut Pcg32) {
         10 => frames[at].0 += 60_000_000,
         11 => frames.retain(|frame| frame.1 != id || frame.0 > time),
         12 => drop(frames.splice(at..at, (0..200).map(|_| (time, id, payload.clone())))),
+        13 => {
+            let is_frozen = |frame: &&mut Frame| frame.1 == 0x199 && frame.0 > time;
+            frames.iter_mut().filter(is_frozen).for_each(|frame| frame.2 = vec![1]);
+        }
         _ => {
             let is_slowed = |frame: &&mut Frame| frame.1 == id && frame.0 > time;
             frames.iter_mut().filter(is_slowed).for_each(|frame| frame.0 += (frame.0 - time) / 8);
@@ -127,7 +134,7 @@ fn it_gives_the_findings_of_the_library_and_of_check() {
     }
     let (random, mut kinds) = (&mut Pcg32::seed_from_u64(1), BTreeSet::new());
     for (flags, runs) in
-        [("", 28), ("--no-timing", 3), ("--no-per", 6), ("--no-per --no-timing", 3)]
+        [("", 30), ("--no-timing", 3), ("--no-per", 6), ("--no-per --no-timing", 3)]
     {
         let folder = learned(flags, random);
         folder.write("watch.c", include_str!("programs/watch.c"));
@@ -137,8 +144,8 @@ fn it_gives_the_findings_of_the_library_and_of_check() {
         let model = Model::load(&bytes).unwrap();
         for run in 0..runs {
             let mut frames = bus(5, random);
-            spoil(&mut frames, run % 14, random);
-            (0..run).for_each(|_| spoil(&mut frames, random.next_u32() % 14, random));
+            spoil(&mut frames, run % 15, random);
+            (0..run).for_each(|_| spoil(&mut frames, random.next_u32() % 15, random));
             folder.write("new.log", log(&frames));
             for (gathers, line) in [(true, "./a.out gather <new.log"), (false, "./a.out <new.log")]
             {
@@ -157,7 +164,8 @@ fn it_gives_the_findings_of_the_library_and_of_check() {
         }
     }
     // A stream is never unfinished.
-    let unseen = Vec::from_iter((1..=17).filter(|kind| !kinds.contains(&kind.to_string())));
+    let unseen =
+        Vec::from_iter((1..=Kind::Frozen as u8).filter(|kind| !kinds.contains(&kind.to_string())));
     assert_eq!(unseen, [3]);
 }
 

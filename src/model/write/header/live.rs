@@ -50,8 +50,8 @@ pub fn fill(part: &[u8], model: &Model, out: &mut Out) {
             let (counter, cycle) = (bytemuck::must_cast::<_, [u8; 8]>(rules.counter), rules.cycle);
             numbers(out.text("\n    {{"), &rules.lengths);
             numbers(out.text("}, {"), &counter);
-            numbers(out.text("}, {"), &[cycle.byte, cycle.mask, cycle.length, 0]);
-            numbers(out.text(", {"), &cycle.values).text("}}},");
+            numbers(out.text("}, {"), &[cycle.byte, cycle.mask, cycle.length]);
+            numbers(out.text(", {"), &cycle.values).text("}}, ").number(rules.repeats).text("},");
         }),
         _ => _ = out.number(number(part, model)),
     }
