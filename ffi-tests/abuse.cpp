@@ -168,10 +168,19 @@ static void stale_handles(const PosigramModel *model) {
 static void live_monitors(const PosigramModel *model) {
   PosigramLiveMonitor *monitor;
   PosigramAlarm alarm;
+  ABUSE(posigram_live_monitor_memory_in_place, model, 2, &count);
+  ABUSE(posigram_live_monitor_create_in_place, block, count, model, 2, &monitor);
+  ABUSE(posigram_live_monitor_gather_incidents, monitor);
+  ABUSE(posigram_live_monitor_ignore_times, monitor);
   ABUSE(posigram_live_monitor_memory, model, 2, &count);
   ABUSE(posigram_live_monitor_create, block, count, model, 2, &monitor);
   ABUSE_OPTIONAL(4, posigram_live_monitor_push, monitor, 0, 0, 7, &alarm);
   ABUSE_OPTIONAL(4, posigram_live_monitor_push_symbol, monitor, 1, 0, 7, &alarm);
+  const uint8_t payload[2] = {};
+  PosigramIncident incident;
+  ABUSE_OPTIONAL(6, posigram_live_monitor_push_frame, monitor, 1, 0, 7, payload, 2, &alarm);
+  ABUSE_OPTIONAL(6, posigram_live_monitor_push_symbol_frame, monitor, 1, 0, 7, payload, 2, &alarm);
+  ABUSE(posigram_live_monitor_closed, monitor, &incident);
   ABUSE_OPTIONAL(2, posigram_live_monitor_tick, monitor, 0, &alarm);
   ABUSE_OPTIONAL(2, posigram_live_monitor_end, monitor, 7, &alarm);
   EXPECT(POSIGRAM_REJECTED, posigram_live_monitor_push(monitor, UINT32_MAX, 0, 7, nullptr));
@@ -186,6 +195,67 @@ static void live_monitors(const PosigramModel *model) {
   ABUSE(posigram_keys_create, other, posigram_keys_memory(1), 1, &keys);
   ABUSE(posigram_keys_intern, keys, 0x7E0, symbols);
   EXPECT(POSIGRAM_TOO_MANY_KEYS, posigram_keys_intern(keys, 0x7E8, symbols));
+}
+
+static void traffics(const PosigramModel *known) {
+  PosigramTraffic *traffic;
+  PosigramModel model;
+  PosigramName name;
+  PosigramTrafficSettings settings{};
+  PosigramTrafficStats stats{};
+  PosigramLearnerStats learned{};
+  PosigramSymbolInfo info{};
+  settings.size = sizeof settings, stats.size = sizeof stats;
+  learned.size = sizeof learned, info.size = sizeof info;
+  settings.symbols = 8, settings.text = 32, settings.queue = 16, settings.learner_bytes = 4096;
+  const uint8_t payload[2] = {};
+  const uint32_t key = 0x7E0;
+  ABUSE_OPTIONAL(0, posigram_traffic_memory, &settings, &count);
+  ABUSE_OPTIONAL(2, posigram_traffic_create, block, count, &settings, &traffic);
+  ABUSE(posigram_traffic_set_max_states, traffic, 9);
+  ABUSE(posigram_traffic_set_noise, traffic, 0);
+  ABUSE(posigram_traffic_set_contexts, traffic, false);
+  ABUSE(posigram_traffic_set_mealy, traffic, "/");
+  ABUSE_OPTIONAL(3, posigram_traffic_symbol, traffic, "a/b", 3, &key, symbols);
+  EXPECT(POSIGRAM_NOT_MEALY, posigram_traffic_symbol(traffic, "c", 1, &key, symbols));
+  ABUSE(posigram_traffic_name, traffic, 0, &name);
+
+  OK(posigram_traffic_create(block, count, &settings, &traffic));
+  ABUSE(posigram_traffic_symbol_of_key, traffic, key, symbols);
+  ABUSE(posigram_traffic_feed, traffic, WORD, 2, 5);
+  ABUSE(posigram_traffic_feed_bad, traffic, WORD + 1, 1);
+  ABUSE(posigram_traffic_feed_many, traffic, WORD, 2);
+  EXPECT(POSIGRAM_WRONG_ORDER, posigram_traffic_feed(traffic, WORD, 2, 1));
+  EXPECT(POSIGRAM_SYMBOL_OUT_OF_RANGE, posigram_traffic_push(traffic, 8, 0, 0, nullptr, 0));
+  ABUSE(posigram_traffic_push, traffic, 0, 0, 0, payload, 2);
+  ABUSE(posigram_traffic_offer, traffic, 1, 0, 0, payload, 2);
+  ABUSE(posigram_traffic_end, traffic, 0);
+  ABUSE(posigram_traffic_gap, traffic);
+  ABUSE(posigram_traffic_gap_in, traffic, 0);
+  ABUSE(posigram_traffic_abandon, traffic, 0);
+  ABUSE(posigram_traffic_step, traffic, 1, &flag);
+  while (flag) OK(posigram_traffic_step(traffic, 1, &flag));
+  ABUSE(posigram_traffic_request_model, traffic);
+  ABUSE(posigram_traffic_model_memory, traffic, &count);
+  EXPECT(POSIGRAM_OVERLAP, posigram_traffic_model(traffic, nullptr, block, count, &model));
+  ABUSE_OPTIONAL(1, posigram_traffic_model, traffic, nullptr, other, count, &model);
+  ABUSE(posigram_model_symbol_info, &model, 1, &info);
+  EXPECT(POSIGRAM_SYMBOL_OUT_OF_RANGE, posigram_model_symbol_info(&model, 2, &info));
+  ABUSE_OPTIONAL(2, posigram_traffic_stats, traffic, &stats, &learned);
+
+  PosigramBuffer buffer{reinterpret_cast<uint8_t *>(scratch), sizeof scratch, 0};
+  auto discard = [](void *, const uint8_t *, size_t) { return 0; };
+  ABUSE_OPTIONAL(2, posigram_traffic_save, traffic, discard, nullptr);
+  OK(posigram_traffic_save(traffic, posigram_buffer_write, &buffer));
+  ABUSE(posigram_traffic_saved_settings, buffer.bytes, buffer.written, &settings);
+  ABUSE_OPTIONAL(2, posigram_traffic_restore, block, sizeof block, &settings, buffer.bytes,
+                 buffer.written, &traffic);
+  EXPECT(POSIGRAM_WRONG_ORDER, posigram_traffic_teach(traffic, known));
+  ABUSE(posigram_traffic_settings_of, known, &settings);
+  OK(posigram_traffic_create(block, sizeof block, &settings, &traffic));
+  ABUSE(posigram_traffic_teach, traffic, known);
+  settings.senders = 4;
+  EXPECT(POSIGRAM_INVALID_SETTING, posigram_traffic_memory(&settings, &count));
 }
 
 static void watchers() {
@@ -447,6 +517,7 @@ int main() {
   stale_handles(&model);
   learners();
   live_monitors(&model);
+  traffics(&model);
   watchers();
   denis_learners(denis_teachers(&model));
   grammars();

@@ -11,6 +11,7 @@
 #include "posigram/scorer.hpp"
 #include "posigram/suite.hpp"
 #include "posigram/symbols.hpp"
+#include "posigram/traffic.hpp"
 #include "posigram/watcher.hpp"
 
 #endif

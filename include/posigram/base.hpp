@@ -129,6 +129,14 @@ Result<Owner> create(size_t bytes, Make make, Arguments... arguments) {
   return Owner(std::move(handle));
 }
 
+// The result that a function writes through its last parameter.
+template <class T, class Call, class... Arguments>
+Result<T> ask(Call call, Arguments... arguments) {
+  T result{};
+  if (Status status = call(arguments..., &result)) return status;
+  return result;
+}
+
 // The items that a function ending in `buffer, capacity, count` delivers.
 template <class T, class Call>
 Result<std::vector<T>> fetch(Call call) {

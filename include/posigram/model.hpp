@@ -74,6 +74,15 @@ class Model {
     });
   }
 
+  // The minimal model that accepts what either does, with their counts and their wider limits.
+  Result<Model> merge(const Model &other) const {
+    return detail::grow([&](const detail::Block &block) -> Result<Model> {
+      PosigramModel both;
+      Status status = posigram_model_merge(&view_, &other.view_, block.data(), block.size, &both);
+      return status == POSIGRAM_OK ? copy(both) : status;
+    });
+  }
+
   // The model as a .dfa file, with these names or else its own.
   Result<Bytes> save(const std::vector<std::string> &names = {}) const {
     auto named = with_names(names);
@@ -99,6 +108,13 @@ class Model {
   PosigramModelInfo info() const {
     auto info = detail::sized<PosigramModelInfo>();
     posigram_model_info(&view_, &info);
+    return info;
+  }
+
+  // The key, the sender, the period and the rules for the payloads of a symbol.
+  Result<PosigramSymbolInfo> info(Symbol symbol) const {
+    auto info = detail::sized<PosigramSymbolInfo>();
+    if (Status status = posigram_model_symbol_info(&view_, symbol, &info)) return status;
     return info;
   }
 
@@ -187,6 +203,36 @@ class Model {
       if (status != POSIGRAM_OK) return status;
       if (this_accepts) *this_accepts = d.first_accepts;
       return d.found ? std::optional(Word(d.word, d.word + d.length)) : std::nullopt;
+    });
+  }
+
+  // A PosigramChange that owns its word.
+  struct Change {
+    PosigramChangeKind kind;
+    bool is_added;
+    Word word;
+    uint64_t before, after;
+  };
+
+  // The senders, symbols, edges and limits in which `newer` differs.
+  Result<std::vector<Change>> changes(const Model &newer) const {
+    return detail::grow([&](const detail::Block &block) -> Result<std::vector<Change>> {
+      struct Found {
+        std::vector<Change> all;
+        detail::Guard guard;
+      } found;
+      const auto tell = [](void *context, const PosigramChange *it) {
+        Found &own = *static_cast<Found *>(context);
+        return own.guard.run([&] {
+          const Word word(it->word, it->word + it->length);
+          own.all.push_back({it->kind, it->is_added, word, it->values[0], it->values[1]});
+          return 0;
+        });
+      };
+      Status status = posigram_model_changes(c(), newer.c(), block.data(), block.size, tell, &found);
+      found.guard.rethrow();
+      if (status != POSIGRAM_OK) return status;
+      return std::move(found.all);
     });
   }
 
