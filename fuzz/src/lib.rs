@@ -45,10 +45,12 @@ pub fn exercise_whole(model: Model) {
 
     let mut tables = block(live::Monitor::memory_for(&model, 2));
     if let Ok(mut monitor) = live::Monitor::new(&model, 2, &mut tables) {
+        monitor.gather_incidents();
         for rank in 0..60u32 {
             let time = rank.pow(5);
-            monitor.push_symbol((rank * rank % 5) as u16, time, rank / 3 % 3);
-            while monitor.tick(time).is_some() {}
+            let (symbol, case) = ((rank * rank % 5) as u16, u64::from(rank / 3 % 3));
+            monitor.take(symbol, time, case, Some(&time.to_le_bytes()));
+            while monitor.tick(time).is_some() || monitor.closed().is_some() {}
         }
         _ = [0, 1, 2].map(|case| monitor.end(case));
     }
