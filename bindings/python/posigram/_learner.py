@@ -22,7 +22,13 @@ DEFAULT_MEMORY = 256 << 20
 
 LEAST_MEMORY = 2048
 
-ROOM = {"symbols": 65534, "most_senders": 65534, "text": 1 << 27, "pairs": 1 << 16, "queue": 1 << 22}
+ROOM = {
+    "symbols": 65534,
+    "most_senders": 65534,
+    "text": 1 << 27,
+    "pairs": 1 << 16,
+    "queue": 1 << 22,
+}
 """Also as for the command."""
 
 SENDERS = {
@@ -142,7 +148,7 @@ class Learner(Generic[S]):
         self._open: dict[Hashable, int] = {}
 
     def _adopt(self, symbols: Iterable[S], mealy: bool | str) -> None:
-        """Takes the symbols that the traffic knows. It needs their names only to take them apart."""
+        """Takes the symbols that the traffic knows. It needs names only to take them apart."""
         traffic, learner = self._reports()
         saved = text_of(traffic.separator)
         self._separator = as_separator(saved or mealy or learner.mealy_symbols > 0)

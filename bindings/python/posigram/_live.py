@@ -33,7 +33,7 @@ class Alarm:
     """The event that came or is overdue, if the alarm is about one."""
     case: Hashable
     found: float
-    """The seconds that passed or, in other alarms, the count or the value. Zero for those of order."""
+    """The seconds that passed, or else the count or the value. Zero for alarms of order."""
     limit: float
     """The nearest value that is allowed."""
     incident: int = 0

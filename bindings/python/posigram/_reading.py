@@ -105,7 +105,9 @@ def read(*sources: Readable, **options: object) -> Traces:
 class Files:
     """Sources as files that the readers can open, with the options to read them by."""
 
-    def __init__(self, sources: Sequence[Readable], options: dict[str, object], folder: Path) -> None:
+    def __init__(
+        self, sources: Sequence[Readable], options: dict[str, object], folder: Path
+    ) -> None:
         self.folder = folder
         """A place for files that last as long as these."""
         self.values: dict[str, Any] = {}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ._alphabet import split
 from ._library import Error, allocate, ask, check, ffi, lib, sized
-from ._requests import split
 
 
 class Test(NamedTuple):

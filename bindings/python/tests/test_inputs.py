@@ -62,7 +62,7 @@ def test_a_frame_is_grouped_by_case_and_ordered_by_time():
     assert dict(zip(traces.cases, traces, strict=True))["u2"] == (1, 2, 2, 3)
     assert "the data frame: 60 traces" in traces.summary
     model = learn(LOG, case="who", event="what", risk=0.05)
-    assert model.to_bytes() == learn(TRACES).to_bytes()
+    assert (model.edges, model.counts) == (learn(TRACES).edges, learn(TRACES).counts)
     assert all(model.accepts_many(traces))
 
 
@@ -105,7 +105,7 @@ def test_labels_of_pairs_and_of_files_reach_the_learner():
     [
         (LOG, {}, TypeError, "case='user'"),
         (LOG, {"case": "who", "event": "wat"}, Error, "^the data frame.*wat"),
-        (LOG, {"event": "what", "colour": 1}, Error, "--colour"),
+        (LOG, {"event": "what", "colour": 1}, Error, "no option `colour`"),
         (pd.DataFrame({"steps": TRACES}), {"trace": "steps"}, TypeError, "traces already"),
         (LOG["who"], {}, TypeError, "holds strings"),
         (LOG["what"], {}, TypeError, "1 is no trace"),
@@ -134,3 +134,9 @@ def test_the_package_brings_the_command(tmp_path, sample):
     check = [sys.executable, "-m", "posigram", "check", tmp_path / "model.dfa", "-"]
     run = subprocess.run(check, input="QUIT QUIT\n", capture_output=True, text=True)
     assert run.returncode == 1 and "standard input:1" in run.stdout
+
+
+@pytest.mark.parametrize("pairs", [[("ab", 1), ("ba", -1)], [(["b"], -1.0), (["a"], 1.0)]])
+def test_a_label_of_minus_one_is_no_symbol(pairs):
+    with pytest.raises(TypeError, match="-1 can mean bad or unknown"):
+        learn(pairs)

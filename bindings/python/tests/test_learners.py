@@ -1,5 +1,7 @@
 import itertools
 import pickle
+import random
+import signal
 
 import pytest
 from posigram import DenisLearner, Error, Grammar, Learner, Model, Rule, learn, learn_grammar
@@ -183,3 +185,27 @@ def test_a_grammar_is_saved_for_the_command_and_loaded(tmp_path, command):
         assert (copy.rules, copy.empty_word) == (grammar.rules, True)
     assert str(grammar).splitlines()[0] == "N0 -> '(' N0 N1"
     assert not grammar.accepts("?")
+
+
+@pytest.mark.parametrize("is_file", [False, True])
+def test_ctrl_c_ends_the_making_of_a_model(tmp_path, is_file):
+    chance, learner, path, calls = random.Random(1), Learner(), tmp_path / "traces.txt", []
+    traces = [chance.choices("abcdefgh", k=12) for _ in range(20_000)]
+    path.write_text("\n".join(map(" ".join, traces)))
+    learner.feed_many(traces)
+
+    def interrupt(*_):
+        # One long call would let only one signal through.
+        calls.append(None)
+        if len(calls) == 5:
+            raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, 0.002, 0.002)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            learn(path, state=tmp_path / "state") if is_file else learner.model()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    assert not (tmp_path / "state").exists()

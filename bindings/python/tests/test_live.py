@@ -56,11 +56,11 @@ def test_a_can_log_gives_senders_and_timing(tmp_path, capfd):
         *map(pytest.approx, [1e-3, 5e-3]),
     )
     assert push(7.012, sender="0C").kind == "unknown"
-    assert [(it.kind, it.symbol) for it in monitor.tick(8)] == [("overdue", "18F0010B@0B")]
+    assert [(it.kind, it.symbol) for it in monitor.tick(8)] == [("overdue", None)]
     with pytest.raises(ValueError, match="nowhere"):
         posigram.learn(log, per="nowhere")
     with pytest.raises(TypeError, match="a file or a data frame"):
-        posigram.learn([CYCLE], timing=True)
+        posigram.learn([CYCLE], per="source")
 
 
 def test_a_watcher_goes_over_to_watching_by_itself():
@@ -72,3 +72,39 @@ def test_a_watcher_goes_over_to_watching_by_itself():
     assert watcher.push(0x0C0, 10.1).kind == "too late"
     assert watcher.model().symbols == (0x1A0, 0x0C0)
     assert watcher.model().watch().push(0x7FF).kind == "unknown"
+
+
+def frames(path, start, count, id="1DB"):
+    path.write_text("".join(f"({start + n / 100:.6f}) can0 {id}#0{n % 4}\n" for n in range(count)))
+    return path
+
+
+def test_a_monitor_takes_payloads_gathers_incidents_and_sees_the_clock_step(tmp_path):
+    monitor = posigram.learn(frames(tmp_path / "can.log", 0, 300)).watch(incidents=True)
+    alarms = [monitor.push("1DB", 50 + n / 100, payload=b"\0") for n in range(10)]
+    assert list(filter(None, alarms)) == [posigram.Alarm("wrong count", "1DB", None, 0, 1, 1)]
+    monitor.end()
+    assert monitor.closed() == [posigram.Incident(1, "wrong count", 9, 1, pytest.approx(0.08))]
+    alarms = [monitor.push("1DB", time) for time in (70, 70.01, 60)]
+    assert (alarms[:2], alarms[2].kind, round(alarms[2].found)) == ([None, None], "clock", 10)
+
+
+def test_a_model_goes_on_from_another_and_tells_what_changed(tmp_path):
+    old = posigram.learn(frames(tmp_path / "a.log", 0, 300))
+    new = posigram.learn(frames(tmp_path / "b.log", 0, 300, "2A0"), from_=old)
+    assert new.accepts_many([tmp_path / "a.log", tmp_path / "b.log"]) == [True, True]
+    assert ["2A0" in change["text"] for change in old.changes(new)] == [True]
+    with pytest.warns(UserWarning, match="loses its timing"):
+        new.to_dot()
+    both = posigram.learn([[1, 2]] * 9).merge(posigram.learn([[3, 1.0]] * 9))
+    assert both.accepts_many([[1, 2], [3, 1], [3, 2]]) == [True, True, False]
+
+
+def test_a_learner_keeps_cases_apart_and_refuses_one_too_many():
+    learner = posigram.Learner(cases=2)
+    for symbol, case in ["ax", "cy", "bx", "dy"]:
+        learner.push(symbol, case=case)
+    with pytest.raises(ValueError, match="raise `cases`"):
+        learner.push("a", case="z")
+    learner.end("x"), learner.end("y")
+    assert learner.model() == posigram.learn(["ab", "cd"])

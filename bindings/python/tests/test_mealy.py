@@ -32,6 +32,7 @@ def test_a_symbol_must_have_a_response():
 def test_a_new_response_in_an_open_trace_waits_for_its_end():
     learner = Learner(mealy=True, memory=1 << 16)
     learner.push("ping/pong")
+    learner.push("quit/bye")
     with pytest.raises(Error, match=r"end\(\)"):
         learner.model()
     learner.end()

@@ -41,13 +41,15 @@ pub fn run(arguments: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
             each(&model, &mut traces(options, paths)?, score)
         }
         [b"changes", older, newer] => {
-            let changes = Model::parse(older)?.changes(&Model::parse(newer)?)?;
+            let changes = load(Path::new(""), older)?.changes(&load(Path::new(""), newer)?)?;
             Ok(vec![serde_json::to_vec(&(changes.list, changes.is_cut))?])
         }
-        [b"load", path, bytes] => Ok(vec![load(Path::new(&native(&path)), bytes)?]),
+        [b"load", path, bytes] => {
+            Ok(vec![load(Path::new(&native(&path)), bytes)?.as_bytes().to_vec()])
+        }
         [b"render", model, path, min_count] => {
             let min_count = str::from_utf8(min_count)?.parse()?;
-            render(&Model::parse(model)?, Path::new(&native(&path)), min_count)
+            render(&load(Path::new(""), model)?, Path::new(&native(&path)), min_count)
         }
         _ => bail!("there is no such job"),
     }
@@ -171,10 +173,9 @@ fn read(traces: &Traces) -> Result<Vec<Vec<u8>>> {
     Ok(vec![about.to_string().into_bytes(), events, labels])
 }
 
-/// A model of any format as a `.dfa` file.
-fn load(path: &Path, bytes: &[u8]) -> Result<Vec<u8>> {
-    let model = Document::parse_with(bytes, path, Symbols::verbatim())?.automaton()?;
-    Ok(model.as_bytes().to_vec())
+/// A model of any format, with its names as they are.
+fn load(path: &Path, bytes: &[u8]) -> Result<Model> {
+    Document::parse_with(bytes, path, Symbols::verbatim())?.automaton()
 }
 
 /// What the command would write to `path`, and JSON with what it would say of that.
