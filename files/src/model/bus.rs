@@ -1,7 +1,7 @@
 //! What a model says of each symbol of a stream, in words.
 
 use posigram::Symbol;
-use posigram::model::{Mode, Payload, Period, Rhythm};
+use posigram::model::{Mode, Payload, Period, Rhythm, Transition};
 
 use super::owned::Model;
 use crate::text::count;
@@ -13,10 +13,12 @@ const ROUNDING: f64 = 0.02;
 pub const HEADING: &str = "What was found:";
 
 impl Model {
-    /// Whether it is a stream in which each sender has one state, so that the order of events says nothing.
+    /// Whether it is a stream of senders in which the order of events says nothing.
     pub fn is_bus(&self) -> bool {
-        let view = self.view();
-        view.mode() == Mode::Stream && view.has_senders() && view.dfa().states() == 1
+        let (view, dfa) = (self.view(), self.view().dfa());
+        let repeats = |edge: Transition| dfa.next(edge.target, edge.symbol) == Some(edge.target);
+        let are_apart = view.senders() == view.alphabet() && view.transitions().all(repeats);
+        view.mode() == Mode::Stream && view.has_senders() && (dfa.states() == 1 || are_apart)
     }
 
     /// For a stream with timing or payloads: a line for each symbol, such as "`1DB`: every 10 ms; byte 6,

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use foldhash::HashSet;
 use posigram::model::{Counter, Cycle};
 
 use super::owned::Model;
@@ -58,8 +59,9 @@ impl Machine {
 /// Those with a machine come first.
 fn cards(model: &Model, min_count: u32) -> Vec<Card> {
     let view = model.view();
-    let busy =
-        model.used_symbols().into_iter().filter(|&it| !(1..min_count).contains(&view.count(0, it)));
+    let busy = view.transitions().filter(|&edge| view.is_busy(edge, min_count));
+    let busy = HashSet::from_iter(busy.map(|edge| edge.symbol));
+    let busy = model.used_symbols().into_iter().filter(|symbol| busy.contains(symbol));
     let mut cards = Vec::from_iter(busy.map(|symbol| {
         let payload = view.payload(symbol);
         let counter = (payload.counter.mask != 0).then(|| Machine::of_counter(payload.counter));

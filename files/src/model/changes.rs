@@ -129,6 +129,7 @@ fn subject<'a>(models: [&Model; 2], change: &'a Change) -> Subject<'a> {
         Change::Limit { limit, word, values } => {
             let value = |value: Option<u64>| match value {
                 None => (Value::Null, "no limit".into()),
+                Some(0) if *limit == Limit::Pause => (0.into(), "none".into()),
                 Some(nanos) if limit.is_time() => ((nanos as f64 / 1e9).into(), span(nanos)),
                 Some(events) => (events.into(), events.to_string()),
             };
