@@ -3,6 +3,7 @@
 #include "abuse.hpp"
 
 #include <fstream>
+#include <vector>
 
 static uint32_t block[2048], other[2048], scratch[2048];
 static const PosigramSymbol WORD[] = {0, 1};
@@ -77,7 +78,8 @@ static void whole_models(const PosigramModel *bare) {
   ABUSE(posigram_model_prune_memory, model, &count);
   ABUSE(posigram_model_prune, model, 6, block, count, &made);
   ABUSE(posigram_model_merge_memory, model, model, &count);
-  ABUSE(posigram_model_merge, model, model, block, count, &made);
+  std::vector<uint32_t> room(count / 4);
+  ABUSE(posigram_model_merge, model, model, room.data(), count, &made);
   auto tell = [](void *, const PosigramChange *) { return 0; };
   ABUSE(posigram_model_changes_memory, model, bare, &count);
   ABUSE_OPTIONAL(5, posigram_model_changes, model, bare, block, count, tell, &flag);

@@ -119,7 +119,9 @@ class Abuse {
   }
 
   bool takes_a_block() const {
-    if (name_.find("_write_") != std::string::npos) return position_ + 1 < sizeof...(Parameters);
+    bool ends_in_context = name_.find("_write_") != std::string::npos ||
+                           name_.find("_changes") != std::string::npos;
+    if (ends_in_context) return position_ + 1 < sizeof...(Parameters);
     return name_.find("_save") == std::string::npos && name_.find("_run") == std::string::npos;
   }
 

@@ -134,6 +134,35 @@ static void refuses_bad_transitions(void) {
   }
 }
 
+static int note_change(void *changes, const PosigramChange *change) {
+  CHECK(change->kind == POSIGRAM_CHANGE_KIND_EDGE && change->is_added);
+  CHECK(change->length == 1 && change->word[0] == CLOSE);
+  ++*(int *)changes;
+  return 0;
+}
+
+static void merges_and_tells_what_changed(const PosigramModel *model) {
+  static uint32_t table[4], memory[4096], scratch[1024];
+  const uint8_t accepting[] = {0, 1};
+  const PosigramTransition only_close[] = {{0, CLOSE, 1}};
+  const PosigramSymbol traces[] = {OPEN, READ, CLOSE};
+  PosigramModel other, both;
+  size_t size;
+  OK(posigram_model_build(accepting, 2, only_close, 1, table, sizeof table, &other));
+  OK(posigram_model_merge_memory(model, &other, &size));
+  CHECK(size <= sizeof memory);
+  EXPECT(POSIGRAM_BLOCK_TOO_SMALL, posigram_model_merge(model, &other, memory, 64, &both));
+  CHECK(posigram_block_needed(memory, 64) == size);
+  OK(posigram_model_merge(model, &other, memory, size, &both));
+  OK(posigram_model_accepts(&both, traces, 3));
+  OK(posigram_model_accepts(&both, traces + 2, 1));
+  EXPECT(POSIGRAM_REJECTED, posigram_model_accepts(&both, traces + 1, 2));
+
+  int changes = 0;
+  OK(posigram_model_changes(model, &both, scratch, sizeof scratch, note_change, &changes));
+  CHECK(changes == 1);
+}
+
 int main(void) {
   uint32_t table[12], memory[64];
   PosigramModel built = build_file_protocol(table, sizeof table), minimal;
@@ -148,6 +177,7 @@ int main(void) {
   monitors(&minimal, false);
   monitors(&minimal, true);
   compares(&minimal, &built);
+  merges_and_tells_what_changed(&minimal);
   generates(&built);
   saves_and_loads(&minimal);
   refuses_bad_transitions();

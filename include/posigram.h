@@ -137,6 +137,9 @@
 // The clock has stepped back.
 #define POSIGRAM_ALARM_CLOCK 17
 
+// A payload that keeps changing has stood still.
+#define POSIGRAM_ALARM_FROZEN 18
+
 // In an alarm: there is no such symbol, or no such state.
 #define POSIGRAM_NONE 65535
 
@@ -295,43 +298,45 @@ enum PosigramChangeKind
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
   // The modes differ.
-  POSIGRAM_CHANGE_KIND_CHANGE_MODE = 0,
+  POSIGRAM_CHANGE_KIND_MODE = 0,
   // The symbols are not divided among senders in the same way, or only one model has senders.
-  POSIGRAM_CHANGE_KIND_CHANGE_SENDERS = 1,
+  POSIGRAM_CHANGE_KIND_SENDERS = 1,
   // Only one model has timing.
-  POSIGRAM_CHANGE_KIND_CHANGE_TIMING = 2,
+  POSIGRAM_CHANGE_KIND_TIMING = 2,
   // Only one has rules for payloads.
-  POSIGRAM_CHANGE_KIND_CHANGE_PAYLOADS = 3,
+  POSIGRAM_CHANGE_KIND_PAYLOADS = 3,
   // Only one has the sender of this symbol.
-  POSIGRAM_CHANGE_KIND_CHANGE_SENDER = 4,
+  POSIGRAM_CHANGE_KIND_SENDER = 4,
   // Only one has this symbol.
-  POSIGRAM_CHANGE_KIND_CHANGE_SYMBOL = 5,
+  POSIGRAM_CHANGE_KIND_SYMBOL = 5,
   // Only one allows the last symbol of this word.
-  POSIGRAM_CHANGE_KIND_CHANGE_EDGE = 6,
+  POSIGRAM_CHANGE_KIND_EDGE = 6,
   // Only one lets a trace end after this word.
-  POSIGRAM_CHANGE_KIND_CHANGE_END = 7,
+  POSIGRAM_CHANGE_KIND_END = 7,
   // The least time before the last edge of this word.
-  POSIGRAM_CHANGE_KIND_CHANGE_LEAST_STEP = 8,
+  POSIGRAM_CHANGE_KIND_LEAST_STEP = 8,
   // The most time before it.
-  POSIGRAM_CHANGE_KIND_CHANGE_MOST_STEP = 9,
+  POSIGRAM_CHANGE_KIND_MOST_STEP = 9,
   // How many times in a row it may be taken.
-  POSIGRAM_CHANGE_KIND_CHANGE_LOOPS = 10,
+  POSIGRAM_CHANGE_KIND_LOOPS = 10,
   // The period of this symbol.
-  POSIGRAM_CHANGE_KIND_CHANGE_EVERY = 11,
+  POSIGRAM_CHANGE_KIND_EVERY = 11,
   // The least time between two of its occurrences.
-  POSIGRAM_CHANGE_KIND_CHANGE_LEAST_GAP = 12,
+  POSIGRAM_CHANGE_KIND_LEAST_GAP = 12,
   // The most time between them.
-  POSIGRAM_CHANGE_KIND_CHANGE_MOST_GAP = 13,
+  POSIGRAM_CHANGE_KIND_MOST_GAP = 13,
   // The most events in one of its bursts.
-  POSIGRAM_CHANGE_KIND_CHANGE_BURST = 14,
+  POSIGRAM_CHANGE_KIND_BURST = 14,
   // The longest pause of all traffic.
-  POSIGRAM_CHANGE_KIND_CHANGE_PAUSE = 15,
+  POSIGRAM_CHANGE_KIND_PAUSE = 15,
   // The lengths of this symbol's payloads. Bit n of a value allows n bytes.
-  POSIGRAM_CHANGE_KIND_CHANGE_LENGTHS = 16,
+  POSIGRAM_CHANGE_KIND_LENGTHS = 16,
   // Its counter. A value is 256 times its byte plus its mask, or zero for none.
-  POSIGRAM_CHANGE_KIND_CHANGE_COUNTER = 17,
+  POSIGRAM_CHANGE_KIND_COUNTER = 17,
   // Its cycle, with such values.
-  POSIGRAM_CHANGE_KIND_CHANGE_CYCLE = 18,
+  POSIGRAM_CHANGE_KIND_CYCLE = 18,
+  // How many times in a row its payload may come again unchanged.
+  POSIGRAM_CHANGE_KIND_REPEATS = 19,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -605,8 +610,6 @@ typedef struct {
   uint8_t mask;
   // How many values there are, from 2 to 8.
   uint8_t length;
-  // Zero.
-  uint8_t spare;
   // The byte in each event of a round, with the other bits zero.
   uint8_t values[8];
 } PosigramCycle;
@@ -620,6 +623,9 @@ typedef struct {
   PosigramCounter counter;
   // A field that repeats a few values, unless its mask is zero.
   PosigramCycle cycle;
+  // How many times in a row it may come again unchanged, or zero for no limit. That is for a sender
+  // which shows that it is alive, but not regularly enough for a counter or a cycle.
+  uint8_t repeats;
 } PosigramPayload;
 // The most bytes of a payload in which fields are looked for.
 #define POSIGRAM_PAYLOAD_MOST_BYTES 64

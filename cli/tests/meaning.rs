@@ -26,7 +26,8 @@ fn bus() -> Value {
         "payloads": [
             {"symbol": "1DB", "lengths": [8],
              "counter": {"byte": 6, "mask": 3, "step": 1, "first": 0, "top": 3, "end": 3, "skips": 0}},
-            {"symbol": "0A0", "lengths": [2, 6, 7, 8], "cycle": {"byte": 0, "mask": 48, "values": [0, 0, 48]}}],
+            {"symbol": "0A0", "lengths": [2, 6, 7, 8], "cycle": {"byte": 0, "mask": 48, "values": [0, 0, 48]}},
+            {"symbol": "18FEF100", "repeats": 6}],
         "reading": [["where", "bus=can0"], ["where", "length!=0"]],
     })
 }
@@ -80,7 +81,7 @@ What was found:
 `0A0`: every 50 ms and on change; 2 or 6 to 8 bytes; byte 0, bits 4-5 run through 0, 0, 3
 `1DB`: every 10 ms; byte 6, bits 0-1 count 0 to 3
 `7E0`: at any time
-`18FEF100`: at most 1.5 s apart, in bursts of 3 or 4
+`18FEF100`: at most 1.5 s apart, in bursts of 3 or 4; its payload keeps changing
 4 identifiers: 3 with a period, 2 with a counter or a cycle. Protected by nothing: `7E0`.
 ";
     assert_eq!(folder.run("convert m.json").ok().out, expected);
@@ -117,6 +118,11 @@ fn diff_tells_each_limit_that_has_moved_far() {
             "/pauses/from",
             json!([1 << 26]),
             "the longest pause of all traffic, from 260 ms to 134 s",
+        ),
+        (
+            "/payloads/2/repeats",
+            json!(0),
+            "the most repeats of a payload of `18FEF100`, from 6 to no limit",
         ),
         ("/payloads/0/lengths", json!([4]), "the length of `1DB`, from 8 bytes to 4 bytes"),
         (
@@ -246,7 +252,7 @@ fn generated_traces_get_the_verdict_that_was_asked_for() {
         let model = Model::parse(&folder.bytes("m.json")).unwrap();
         for (flag, verdict) in [("", true), ("--by-counts", true), ("--rejected", false)] {
             for line in
-                folder.run(&format!("generate m.json -n 100 {flag}").trim_end()).ok().out.lines()
+                folder.run(format!("generate m.json -n 100 {flag}").trim_end()).ok().out.lines()
             {
                 let trace = Vec::from_iter(line.split(' ').filter_map(|it| model.symbols.get(it)));
                 assert_eq!(model.view().accepts(&trace), verdict, "{mode} {flag}: {line}");

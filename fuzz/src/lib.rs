@@ -5,7 +5,7 @@ use posigram::memory::words;
 use posigram::model::{Sampler, Scorer};
 use posigram::rand_core::SeedableRng;
 use posigram::rand_pcg::Pcg32;
-use posigram::{Dfa, Model, Monitor, live};
+use posigram::{Dfa, Error, Model, Monitor, live};
 
 /// `bytes` with their checksum behind them, so that the fuzzer gets past it.
 pub fn with_checksum(bytes: &[u8]) -> Vec<u8> {
@@ -33,7 +33,10 @@ pub fn exercise_whole(model: Model) {
     let file = saved(model);
     let copy = Model::load(&file).unwrap();
     assert_eq!(saved(copy), file);
-    assert_eq!(model.difference(&copy, &mut block(model.memory_to_compare(&copy))), Ok(None));
+    let room = &mut block(model.memory_to_merge(&copy).max(model.memory_for_changes(&copy)));
+    assert!(matches!(model.difference(&copy, room), Ok(None) | Err(Error::BlockTooSmall { .. })));
+    _ = model.changes(&copy, room, |_| Ok(()));
+    _ = model.merge(&copy, room);
     _ = model.prune(2, &mut block(model.memory_to_prune()));
     _ = model.response(0, "a");
     _ = Sampler::new(model, &mut block(Sampler::memory_for(model)));

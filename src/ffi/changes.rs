@@ -51,6 +51,8 @@ pub enum PosigramChangeKind {
     Counter = 17,
     /// Its cycle, with such values.
     Cycle = 18,
+    /// How many times in a row its payload may come again unchanged.
+    Repeats = 19,
 }
 
 /// One difference between two models.
@@ -98,6 +100,7 @@ impl PosigramChange {
                     Limit::MostGap => Kind::MostGap,
                     Limit::Burst => Kind::Burst,
                     Limit::Pause => Kind::Pause,
+                    Limit::Repeats => Kind::Repeats,
                 };
                 (kind, first, word, values.map(|value| value.unwrap_or(u64::MAX)))
             }

@@ -14,11 +14,11 @@ impl Model<'_> {
     /// The least bytes for [`Self::difference`] and [`Self::word_outside`]. They are enough for the
     /// former, unless a model is of a stream or has senders.
     pub fn memory_to_compare(&self, other: &Model) -> usize {
-        let search = match self.is_plain() && other.is_plain() {
-            true => self.dfa.memory_to_compare(&other.dfa),
-            false => Walk::memory_for([self, other]),
-        };
-        Pairing::memory_for([self, other]) + search
+        let models = [self, other];
+        if self.is_plain() && other.is_plain() {
+            return Pairing::memory_for_tables(models) + self.dfa.memory_to_compare(&other.dfa);
+        }
+        Pairing::memory_for(models) + Walk::memory_for(models)
     }
 
     /// A shortest word of which [`Self::check`] accepts exactly one of the two, or `None` if there is
@@ -57,10 +57,10 @@ impl Model<'_> {
         block: &'b mut [u32],
     ) -> Result<Option<Difference<'b>>> {
         within(block, self.memory_to_compare(other), |mut arena| {
-            let pairing = Pairing::new([self, other], &mut arena)?;
             if self.is_plain() && other.is_plain() {
-                return pairing.matching().search(both_ways, arena);
+                return Pairing::tables_only([self, other], &mut arena)?.search(both_ways, arena);
             }
+            let pairing = Pairing::new([self, other], &mut arena)?;
             let (mut walk, room) = Walk::new(&pairing, &mut arena)?;
             let mut next = Some(START);
             while let Some(set) = next {
@@ -100,13 +100,24 @@ impl<'a> Walk<'a> {
         arena: &mut Arena<'b>,
     ) -> Result<(Self, &'a mut [Move])> {
         let room = Move::room(pairing.models, arena)?;
-        let mut sets = Sets::new(arena.take(arena.remaining() / 16 * 3)?);
+        let words = arena.take(arena.remaining() / 16 * 3)?;
+        // Two streams that are the same from state 0 are so from all others, and the sets can be many.
+        let is_whole = |model: &&Model| {
+            model.mode == Mode::Stream
+                && !model.has_senders()
+                && model.states().all(|it| model.dfa.is_accepting(it))
+        };
+        let are_twins = pairing.models.iter().all(is_whole)
+            && matches!(pairing.matching().search(true, Arena::new(words)), Ok(None));
         let starts = Side::BOTH.into_iter().flat_map(|side| {
             let model = side.of(pairing.models);
-            let starts =
-                model.states().take_while(|&state| state == 0 || model.mode == Mode::Stream);
-            starts.map(move |state| member(side, state))
+            let is_joined = model.mode == Mode::Stream && !are_twins;
+            model
+                .states()
+                .take_while(move |&state| state == 0 || is_joined)
+                .map(move |it| member(side, it))
         });
+        let mut sets = Sets::new(words);
         sets.add(starts, (START, 0))?;
         Ok((Self { pairing, sets }, room))
     }

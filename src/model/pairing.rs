@@ -221,6 +221,36 @@ impl<'a> Pairing<'a> {
         let [ours, theirs] = self.models.map(|model| model.dfa);
         Matching { ours, theirs, to_theirs: self.seconds, to_ours: self.joints }
     }
+
+    /// The bytes that [`Self::tables_only`] needs.
+    pub fn memory_for_tables(models: [&Model; 2]) -> usize {
+        let [first, second] = looked_up(models);
+        Arena::bytes_for::<Node>(first)
+            + Arena::bytes_for::<Symbol>(second)
+            + Arena::bytes_for::<Symbol>(first + second)
+    }
+
+    /// What [`Self::matching`] would give, in less memory.
+    pub fn tables_only<'b: 'a>(
+        models: [&'a Model<'a>; 2],
+        arena: &mut Arena<'b>,
+    ) -> Result<Matching<'a>> {
+        let ([first, second], [ours, theirs]) = (looked_up(models), models.map(|model| model.dfa));
+        let (nodes, to_ours, to_theirs) =
+            (arena.take(first)?, arena.take(second)?, arena.take(first + second)?);
+        match_symbols(models, nodes, to_ours, to_theirs)?;
+        Ok(Matching { ours, theirs, to_theirs, to_ours })
+    }
+}
+
+/// How many symbols of each model are matched otherwise than by their numbers.
+fn looked_up(models: [&Model; 2]) -> [usize; 2] {
+    let both = |has: fn(&Model) -> bool| models.into_iter().all(has);
+    if both(|it| it.has_names()) || both(|it| it.keys().len() > 0) {
+        models.map(Model::known_symbols)
+    } else {
+        [0; 2]
+    }
 }
 
 /// Fills `joints` and `seconds`, and says how many joint symbols there are.

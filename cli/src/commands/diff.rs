@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use posigram::{Error, Symbol};
 use posigram_files::model::Document;
 use posigram_files::{files, memory};
@@ -57,6 +57,10 @@ pub fn run(args: &Args) -> Result<bool> {
     let (changes, extras) =
         (models[0].changes(&models[1])?, compare(models.each_ref().map(|it| it.view()))?);
     drop(progress);
+    ensure!(
+        !changes.list.is_empty() || !matches!(extras, Some([Extra::Unknown, Extra::Unknown])),
+        "these streams can be joined in too many ways to be compared"
+    );
     let is_same = changes.list.is_empty() && extras.is_none();
     if args.json {
         let only = [0, 1].map(|at| match &extras.as_ref()?[at] {
@@ -125,9 +129,7 @@ fn compare(models: [posigram::Model; 2]) -> Result<Option<[Extra; 2]>> {
     let found = match models[0].difference(&models[1], &mut block) {
         Ok(None) | Err(Error::DifferentSenders) => return Ok(None),
         Ok(Some(found)) => found,
-        Err(Error::BlockTooSmall { .. }) => {
-            bail!("these streams can be joined in too many ways to be compared")
-        }
+        Err(Error::BlockTooSmall { .. }) => return Ok(Some([Extra::Unknown, Extra::Unknown])),
         Err(error) => return Err(error.into()),
     };
     let (known, rest) = if found.first_accepts { (0, 1) } else { (1, 0) };

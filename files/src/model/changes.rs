@@ -161,6 +161,7 @@ fn limit_of(model: &Model, limit: Limit, word: &[Symbol]) -> (&'static str, Stri
         Limit::LeastGap => ("least_gap", format!("the least time between two of {symbol}")),
         Limit::MostGap => ("most_gap", format!("the most time between two of {symbol}")),
         Limit::Burst => ("burst", format!("the events in a burst of {symbol}")),
+        Limit::Repeats => ("repeats", format!("the most repeats of a payload of {symbol}")),
         Limit::Pause => ("pause", "the longest pause of all traffic".into()),
     }
 }

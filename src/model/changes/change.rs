@@ -62,11 +62,13 @@ pub enum Limit {
     Burst,
     /// The longest pause of all traffic.
     Pause,
+    /// How many times in a row the payload of a symbol may come again unchanged.
+    Repeats,
 }
 
 impl Limit {
     /// Whether its values are times, and not numbers of events.
     pub fn is_time(self) -> bool {
-        !matches!(self, Self::Loops | Self::Burst)
+        !matches!(self, Self::Loops | Self::Burst | Self::Repeats)
     }
 }

@@ -98,6 +98,9 @@ pub(super) fn of_symbols(
         }
         let payloads = own.map(|(model, symbol)| model.payload(symbol));
         payload(symbol, payloads, counts).filter(|_| has_payloads).try_for_each(&mut *tell)?;
+        if let Some(values) = repeats(payloads, counts).filter(|_| has_payloads) {
+            tell(Change::Limit { limit: Limit::Repeats, word: &[symbol], values })?;
+        }
     }
     let values = pairing.models.map(|model| nanos(model, model.pauses().longest()));
     let stalls = values.map(|pause| pause.max(Some(STALL)));
@@ -128,6 +131,13 @@ fn timing(own: [(&Model, Symbol); 2], counts: [u32; 2]) -> [Option<(Limit, Value
     let bursts @ [one, two] = own.map(|(model, it)| model.period(it).bursts);
     let longest = bursts.map(|bursts| bursts.checked_ilog2().map(|bit| u64::from(bit) + 1));
     [least, most, (one != 0 && two != 0 && one & two == 0).then_some((Limit::Burst, longest))]
+}
+
+/// The limits on a payload that stands still, if they have moved. A counter or a cycle stands in for one.
+fn repeats(payloads: [Payload; 2], counts: [u32; 2]) -> Option<Values> {
+    let values = payloads.map(|it| (it.repeats != 0).then_some(it.repeats.into()));
+    let has_no_field = payloads.iter().all(|it| it.counter.mask == 0 && it.cycle.mask == 0);
+    (has_no_field && has_moved(values, counts, FACTOR)).then_some(values)
 }
 
 /// The learner keeps one counter and one cycle of all that a recording shows. So the next recording may give
