@@ -69,16 +69,23 @@ impl Counting {
 
     #[inline]
     fn take(&mut self, payload: &[u8], is_interrupted: bool) {
-        let was_known = core::mem::take(&mut self.is_known) != 0 && !is_interrupted;
-        let Some(&byte) = payload.get(usize::from(self.byte)).filter(|_| self.alive != 0) else {
-            return;
-        };
+        match payload.get(usize::from(self.byte)) {
+            Some(&byte) if self.alive != 0 => self.take_byte(byte, is_interrupted),
+            _ => self.is_known = 0,
+        }
+    }
+
+    #[inline]
+    fn take_byte(&mut self, byte: u8, is_interrupted: bool) {
+        let was_known = self.is_known != 0 && !is_interrupted;
         let count = (if self.is_down == 0 { byte } else { !byte }).wrapping_shr(self.shift.into());
         let before = core::mem::replace(&mut self.count, count);
         self.is_known = 1;
-        for (rank, width) in self.widths.iter_mut().enumerate().take_while(|_| was_known) {
-            let (bit, highest) = (1 << rank, u8::MAX >> (6 - rank));
-            if self.alive < bit {
+        let mut highest = 1u8;
+        for width in &mut self.widths {
+            let bit = highest / 2 + 1;
+            highest = highest << 1 | 1;
+            if self.alive < bit || !was_known {
                 break;
             }
             let (before, count) = (before & highest, count & highest);
@@ -170,27 +177,43 @@ impl Head<'_> {
     fn payloads(&self) -> impl Iterator<Item = (&[u8], bool)> {
         let payloads = self.bytes.chunks_exact((self.bytes.len() / HEAD).max(1)).take(HEAD);
         payloads.enumerate().map(|(rank, bytes)| {
-            (bytes.get(..self.length).unwrap_or(bytes), self.breaks >> (rank % HEAD) & 1 == 1)
+            (bytes.get(..self.length).unwrap_or(bytes), self.is_interrupted(rank))
         })
     }
 
-    fn column(&self, byte: usize) -> [u8; HEAD] {
-        let mut bytes = self.payloads().map(|(payload, _)| payload.get(byte).copied());
-        core::array::from_fn(|_| bytes.next().flatten().unwrap_or(0))
+    fn is_interrupted(&self, rank: usize) -> bool {
+        self.breaks >> (rank % HEAD) & 1 == 1
     }
 
-    /// The best counter whose lowest bit is this one.
-    fn counting(&self, byte: usize, shift: u8) -> Option<(Counting, Counter)> {
-        let counts = self.column(byte).map(|byte| byte >> (shift % 8));
-        let flips = counts.iter().zip(counts.iter().skip(1)).filter(|&(a, b)| (a ^ b) & 1 == 1);
-        if flips.count() <= HEAD / 2 {
+    fn column(&self, byte: usize) -> [u8; HEAD] {
+        let (mut column, mut at) = ([0; HEAD], byte);
+        for place in column.iter_mut().filter(|_| byte < self.length) {
+            *place = self.bytes.get(at).copied().unwrap_or(0);
+            at += self.bytes.len() / HEAD;
+        }
+        column
+    }
+
+    /// The best counter whose lowest bit is this one, of the byte whose `column` this is.
+    fn counting(&self, column: &[u8; HEAD], byte: usize, shift: u8) -> Option<(Counting, Counter)> {
+        let (mut flips, mut before) = (0, column[0]);
+        for &value in column {
+            flips +=
+                usize::from((value ^ core::mem::replace(&mut before, value)) >> (shift % 8) & 1);
+        }
+        if flips <= HEAD / 2 {
             return None;
         }
+        let counts = [column[0] >> (shift % 8), column[1] >> (shift % 8)];
         let steps = [(false, counts[1].wrapping_sub(counts[0]) | 1), (true, 1), (false, 1)];
         let tried = steps.into_iter().filter_map(|(is_down, step)| {
             let mut counting = Counting::new(byte, shift, is_down, step);
-            self.payloads()
-                .for_each(|(payload, is_interrupted)| counting.take(payload, is_interrupted));
+            for (rank, &value) in column.iter().enumerate() {
+                counting.take_byte(value, self.is_interrupted(rank));
+                if counting.alive == 0 {
+                    return None;
+                }
+            }
             Some((counting, counting.best(|_| true)?))
         });
         tried.max_by_key(|(_, counter)| (counter.skips == 0, counter.mask))
@@ -202,7 +225,8 @@ impl Head<'_> {
         let changes = |distance| {
             bytes.iter().zip(bytes.iter().skip(distance)).fold(0, |all, (a, b)| all | (a ^ b))
         };
-        let masks = (2..=8).rev().map(|length| (length, changes(1) & !changes(length) & !taken));
+        let moving = Some(changes(1) & !taken).filter(|&bits| bits != 0)?;
+        let masks = (2..=8).rev().map(|length| (length, moving & !changes(length)));
         let (length, mask) =
             masks.max_by_key(|(_, mask)| mask.count_ones()).filter(|it| it.1 != 0)?;
         let values = core::array::from_fn(|at| if at < length { bytes[at] & mask } else { 0 });
@@ -228,15 +252,17 @@ pub(super) struct Candidates {
 impl Candidates {
     pub fn proposed_by(head: &Head) -> Self {
         let (mut all, mut counters) = (Self::zeroed(), [None::<Counter>; 2]);
-        for (byte, shift) in
-            (0..head.length).flat_map(|byte| (0..7).map(move |shift| (byte, shift)))
-        {
-            let Some((mut counting, counter)) = head.counting(byte, shift) else { continue };
-            let mut counter = Some(counter);
-            for (place, kept) in all.counters.iter_mut().zip(&mut counters) {
-                if counter.as_ref().map(merit) > kept.as_ref().map(merit) {
-                    core::mem::swap(place, &mut counting);
-                    core::mem::swap(kept, &mut counter);
+        for byte in 0..head.length {
+            let column = &head.column(byte);
+            for (mut counting, counter) in
+                (0..7).filter_map(|shift| head.counting(column, byte, shift))
+            {
+                let mut counter = Some(counter);
+                for (place, kept) in all.counters.iter_mut().zip(&mut counters) {
+                    if counter.as_ref().map(merit) > kept.as_ref().map(merit) {
+                        core::mem::swap(place, &mut counting);
+                        core::mem::swap(kept, &mut counter);
+                    }
                 }
             }
         }
