@@ -8,6 +8,7 @@ mod generate;
 mod learn;
 mod respond;
 mod score;
+mod size;
 mod traces;
 
 use std::ffi::OsString;
@@ -56,6 +57,8 @@ enum Command {
     Generate(generate::Args),
     /// Write a model in another format, or draw it
     Convert(convert::Args),
+    /// Say what RAM and flash a device needs for a model or a recording
+    Size(Box<size::Args>),
     /// Learn a context-free grammar from examples and a program that judges traces
     Grammar(Box<grammar::Args>),
     /// Print a script that completes commands and flags in a shell
@@ -106,6 +109,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Generate(args) => generate::run(&args)?,
         Command::Traces(args) => traces::run(*args)?,
         Command::Convert(args) => convert::run(&args)?,
+        Command::Size(args) => size::run(*args)?,
         Command::Grammar(args) => grammar::run(*args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,26 +1,42 @@
-// Learns a made-up bus on a micro:bit, goes over to watching it, and finds a frame that is missing.
+// Learns a made-up CAN bus on a micro:bit, goes over to watching it, and finds a frame that is lost.
 
 #include <posigram.h>
 #include <stdio.h>
 
-static uint32_t block[3072];
+static const PosigramWatcherSettings settings = {
+    .size = sizeof settings,
+    .sender_mask = UINT32_MAX,  // Each identifier is learned by itself,
+    .timing = 1,                // with its period
+    .payload = 8,               // and any counter in its bytes,
+    .one_in = 100,              // until fewer than one good frame in 100 would raise an alarm.
+    .incidents = 1,             // One fault gives one alarm.
+    .keys = 8,
+};
+
+static uint32_t block[2048];
 
 int main(void) {
     const uint32_t ids[] = {0x0C0, 0x1A0, 0x3D0};
-    PosigramWatcherSettings settings = {
-        .size = sizeof settings, .sender_mask = ~0u, .timing = 1, .one_in = 20, .keys = 4, .edges = 16};
     PosigramWatcher *watcher;
     PosigramStatus status = posigram_watcher_create(block, sizeof block, &settings, &watcher);
-    if (status != POSIGRAM_OK) return puts(posigram_status_message(status)), 1;
+    bool is_watching = false;
 
-    for (uint32_t frame = 0; frame < 1500; frame++) {
+    for (uint32_t n = 0; n < 1500 && status == POSIGRAM_OK; n++) {
+        if (n == 1400) continue;
+        const uint8_t data[] = {0x55, n / 3 % 16};
         PosigramAlarm alarm;
-        bool pending = true;
-        if (frame == 1400) continue;
-        if (posigram_watcher_push(watcher, ids[frame % 3], frame * 10000, 0, &alarm) == POSIGRAM_REJECTED) {
-            printf("frame %lu: %03lX is late\n", frame, alarm.key);
+        status = posigram_watcher_push_frame(watcher, ids[n % 3], n * 10000, 0, data, sizeof data, &alarm);
+        if (status == POSIGRAM_REJECTED) {
+            if (is_watching) printf("frame %lu: something is wrong with %03lX\n", n, alarm.key);
+            status = POSIGRAM_OK;
         }
-        while (pending) posigram_watcher_step(watcher, 1, &pending);
+        for (bool pending = true; pending && status == POSIGRAM_OK;) {
+            status = posigram_watcher_step(watcher, 1, &pending);
+        }
+        if (!is_watching && posigram_watcher_is_watching(watcher, &is_watching) == POSIGRAM_OK && is_watching) {
+            printf("frame %lu: watching\n", n);
+        }
     }
-    return 0;
+    if (status != POSIGRAM_OK) puts(posigram_status_message(status));
+    return status != POSIGRAM_OK || !is_watching;
 }

@@ -15,9 +15,10 @@ impl Monitor<'_> {
         if beat.is_told() {
             self.incidents.resume(Subject::Known(symbol));
         }
-        let rules = self.lists.payloads.get(symbol);
-        let wrong =
-            rules.zip(payload).and_then(|(rules, payload)| check_payload(beat, rules, payload));
+        let wrong = match (self.lists.payloads.get(symbol), payload) {
+            (Some(rules), Some(payload)) => check_payload(beat, rules, payload),
+            _ => None,
+        };
         let gap = beat.take(self.time);
         let Some(period) = self.lists.periods.get(symbol).filter(|_| self.is_timed) else {
             return wrong;
