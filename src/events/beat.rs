@@ -205,7 +205,10 @@ impl Beat {
     /// one that is at rest.
     #[inline(always)]
     pub fn take_payload(&mut self, payload: &[u8]) -> u8 {
-        let digest = payload.iter().fold(0u8, |sum, &byte| sum.wrapping_mul(37).wrapping_add(byte));
+        let mut digest = 0u8;
+        for &byte in payload {
+            digest = digest.wrapping_mul(37).wrapping_add(byte);
+        }
         let is_same = digest == core::mem::replace(&mut self.digest, digest);
         self.repeats = if !self.is_heard() {
             REPEATS + 1
@@ -237,7 +240,10 @@ impl Beat {
         let before = core::mem::replace(&mut self.count, counter.count(*byte));
         self.flags |= COUNTED;
         let is_wrong = is_known && !counter.allows(before, self.count);
-        is_wrong.then(|| [self.count, counter.after(before)].map(|count| counter.value(count)))
+        if !is_wrong {
+            return None;
+        }
+        Some([counter.value(self.count), counter.value(counter.after(before))])
     }
 
     /// The same for its cycle.

@@ -24,7 +24,8 @@ impl Event {
 /// What is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Contiguous)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(u8)]
+// A whole word, so that what holds one has no padding for a small processor to copy.
+#[repr(u32)]
 pub enum Kind {
     /// The model has never seen this identifier or symbol.
     Unknown = 1,

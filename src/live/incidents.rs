@@ -266,7 +266,7 @@ impl<'a> Incidents<'a> {
         self.taken -= 1;
         Some(Incident {
             number,
-            kind: Kind::from_integer(kind as u8)?,
+            kind: Kind::from_integer(kind)?,
             alarms,
             subjects: subjects.into(),
             length: age - rest,

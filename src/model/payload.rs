@@ -91,6 +91,7 @@ impl Counter {
     pub const NONE: Self = bytemuck::zeroed();
 
     /// The highest number that its bits hold.
+    #[inline(always)]
     pub fn highest(&self) -> u8 {
         self.mask.wrapping_shr(self.mask.trailing_zeros())
     }
@@ -114,7 +115,7 @@ impl Counter {
     }
 
     /// Whether the count `next` may follow `count`.
-    #[inline]
+    #[inline(always)]
     pub fn allows(&self, count: u8, next: u8) -> bool {
         let skipped = next.wrapping_sub(count).wrapping_sub(self.step) & self.highest();
         skipped <= self.skips && next <= self.top

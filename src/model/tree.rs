@@ -70,6 +70,7 @@ impl<'a> Tree<'a> {
         self.len = 0;
     }
 
+    #[inline(always)]
     pub fn nodes(&self) -> &[Node] {
         self.room.get(..self.len).unwrap_or_default()
     }

@@ -81,29 +81,30 @@ impl Counting {
         let count = (if self.is_down == 0 { byte } else { !byte }).wrapping_shr(self.shift.into());
         let before = core::mem::replace(&mut self.count, count);
         self.is_known = 1;
-        let mut highest = 1u8;
+        // Whole words are quicker than bytes on a small processor.
+        let [before, count, step] = [before as u32, count as u32, self.step as u32];
+        let (mut bit, mut highest) = (1, 3u32);
         for width in &mut self.widths {
-            let bit = highest / 2 + 1;
-            highest = highest << 1 | 1;
-            if self.alive < bit || !was_known {
+            if u32::from(self.alive) < bit || !was_known {
                 break;
             }
             let (before, count) = (before & highest, count & highest);
             let leap = count.wrapping_sub(before) & highest;
-            width.top = width.top.max(before).max(count);
-            width.leap = width.leap.max(if leap == 0 { u8::MAX } else { leap });
-            if leap != self.step & highest {
-                if count >= before || self.restarted & bit != 0 && count != width.first {
+            width.top = u32::from(width.top).max(before).max(count) as u8;
+            width.leap = if leap == 0 { u8::MAX } else { u32::from(width.leap).max(leap) as u8 };
+            if leap != step & highest {
+                let bit = bit as u8;
+                if count >= before || self.restarted & bit != 0 && count != width.first.into() {
                     self.strict &= !bit;
                 }
-                (width.first, width.end) = (count, width.end.min(before));
+                (width.first, width.end) = (count as u8, width.end.min(before as u8));
                 self.restarted |= bit;
-                if self.strict & bit == 0
-                    && (self.step != 1 || width.leap > MOST_LEAP.min(highest / 2 + 1))
+                if self.strict & bit == 0 && (step != 1 || u32::from(width.leap) > highest / 2 + 1)
                 {
                     self.alive &= !bit;
                 }
             }
+            (bit, highest) = (2 * bit, 2 * highest + 1);
         }
     }
 
@@ -206,7 +207,8 @@ impl Head<'_> {
         }
         let counts = [column[0] >> (shift % 8), column[1] >> (shift % 8)];
         let steps = [(false, counts[1].wrapping_sub(counts[0]) | 1), (true, 1), (false, 1)];
-        let tried = steps.into_iter().filter_map(|(is_down, step)| {
+        let repeated = usize::from(steps[0] == steps[2]);
+        let tried = steps.into_iter().skip(repeated).filter_map(|(is_down, step)| {
             let mut counting = Counting::new(byte, shift, is_down, step);
             for (rank, &value) in column.iter().enumerate() {
                 counting.take_byte(value, self.is_interrupted(rank));

@@ -35,7 +35,7 @@ impl Monitor<'_> {
             }
             _ => None,
         };
-        late.or(wrong)
+        if late.is_some() { late } else { wrong }
     }
 
     #[cold]

@@ -157,7 +157,7 @@ impl Report {
             ("missed", &[frames]) => self.live.missed = frames,
             ("alarm", &[frame, kind, has_key, key]) => self.live.alarms.push(Alarm {
                 frame: frame as usize,
-                kind: Kind::from_integer(kind as u8).context("that is no kind of alarm")?,
+                kind: Kind::from_integer(kind).context("that is no kind of alarm")?,
                 key: (has_key != 0).then_some(key),
                 count: 1,
             }),
