@@ -274,6 +274,8 @@ static void watchers() {
   ABUSE_OPTIONAL(4, posigram_watcher_push, watcher, 0x7E0, 0, 0, &alarm);
   const uint8_t payload[2] = {};
   ABUSE_OPTIONAL(6, posigram_watcher_push_frame, watcher, 0x7E0, 0, 0, payload, 2, &alarm);
+  PosigramIncident incident;
+  ABUSE(posigram_watcher_closed, watcher, &incident);
   ABUSE(posigram_watcher_is_watching, watcher, &flag);
   ABUSE_OPTIONAL(2, posigram_watcher_tick, watcher, 0, &alarm);
   ABUSE_OPTIONAL(2, posigram_watcher_end, watcher, 0, &alarm);

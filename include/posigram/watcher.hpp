@@ -53,6 +53,12 @@ class Watcher {
     return detail::judge(posigram_watcher_end, c(), case_id);
   }
   Result<Alarm> tick(uint32_t now) { return detail::judge(posigram_watcher_tick, c(), now); }
+  Result<std::optional<PosigramIncident>> closed() {
+    PosigramIncident incident;
+    const Status status = posigram_watcher_closed(c(), &incident);
+    if (status != POSIGRAM_OK && status != POSIGRAM_REJECTED) return status;
+    return status == POSIGRAM_OK ? std::nullopt : std::optional(incident);
+  }
   Result<> gap() { return posigram_watcher_gap(c()); }
   Result<> gap(uint32_t case_id) { return posigram_watcher_gap_in(c(), case_id); }
   Result<> abandon(uint32_t case_id = 0) { return posigram_watcher_abandon(c(), case_id); }

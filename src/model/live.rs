@@ -10,6 +10,7 @@ use crate::{Error, Result, State, Symbol};
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(crate) struct Lists<'a> {
+    pub keys: &'a [u32],
     pub periods: &'a [Period],
     pub rhythms: &'a [Rhythm],
     pub payloads: &'a [Payload],
@@ -199,6 +200,7 @@ impl<'a> Model<'a> {
     pub(crate) fn lists(&self) -> Option<Lists<'a>> {
         let Live { periods, rhythms, payloads, steps, .. } = &self.live;
         Some(Lists {
+            keys: self.live.keys.in_place()?,
             periods: periods.in_place()?,
             rhythms: rhythms.in_place()?,
             payloads: bytemuck::try_cast_slice(payloads).ok()?,

@@ -66,10 +66,6 @@ impl<'a> Tree<'a> {
         Self { room, len: 0 }
     }
 
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
     #[inline(always)]
     pub fn nodes(&self) -> &[Node] {
         self.room.get(..self.len).unwrap_or_default()

@@ -17,9 +17,6 @@ class Test(NamedTuple):
     is None."""
     is_good: bool
 
-    # It is not a test of pytest's.
-    __test__ = False  # type: ignore[misc]
-
 
 def tests(
     saved: bytes, symbols: Sequence[Any], separator: str | None, extra_states: int

@@ -16,6 +16,9 @@
 #define configSUPPORT_STATIC_ALLOCATION 1
 #define configKERNEL_PROVIDED_STATIC_MEMORY 1
 
+#include <assert.h>
+#define configASSERT(condition) assert(condition)
+
 #define INCLUDE_vTaskDelay 1
 #define INCLUDE_vTaskSuspend 1
 

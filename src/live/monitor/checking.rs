@@ -65,7 +65,7 @@ impl Monitor<'_> {
     pub(crate) fn check_key(&mut self, key: u32, time: u32, case: u32, payload: Option<&[u8]>) {
         self.stranger = key;
         let symbol = if self.room.has_keys {
-            self.keys.rank(key).unwrap_or(NO_SYMBOL)
+            self.lookup.search(&self.lists.keys, key).unwrap_or(NO_SYMBOL)
         } else {
             key as usize
         };

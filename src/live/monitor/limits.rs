@@ -33,7 +33,7 @@ impl<T> Deref for List<'_, T> {
 }
 
 impl<T> List<'_, T> {
-    fn fill(&mut self, item: impl Fn(usize) -> T) {
+    fn fill(&mut self, mut item: impl FnMut(usize) -> T) {
         if let Self::Own(items) = self {
             items.iter_mut().enumerate().for_each(|(rank, place)| *place = item(rank));
         }
@@ -43,6 +43,7 @@ impl<T> List<'_, T> {
 #[derive(Debug, Default)]
 #[repr(C)]
 pub(super) struct Limits<'a> {
+    pub keys: List<'a, u32>,
     pub periods: List<'a, Period>,
     pub rhythms: List<'a, Rhythm>,
     pub payloads: List<'a, Payload>,
@@ -50,14 +51,21 @@ pub(super) struct Limits<'a> {
 }
 
 impl<'a> Limits<'a> {
-    pub fn lent(Lists { periods, rhythms, payloads, steps }: Lists<'a>) -> Self {
+    pub fn lent(Lists { keys, periods, rhythms, payloads, steps }: Lists<'a>) -> Self {
         let (periods, rhythms) = (List::Lent(periods), List::Lent(rhythms));
-        Self { periods, rhythms, payloads: List::Lent(payloads), steps: List::Lent(steps) }
+        Self {
+            keys: List::Lent(keys),
+            periods,
+            rhythms,
+            payloads: List::Lent(payloads),
+            steps: List::Lent(steps),
+        }
     }
 
     pub fn carve(tables: &mut Tables<'a>, room: &Room) -> Self {
         let symbols_if = |has| if has { room.symbols } else { 0 };
         Self {
+            keys: List::Own(tables.take(symbols_if(room.has_keys))),
             periods: List::Own(tables.take(symbols_if(room.has_periods))),
             rhythms: List::Own(tables.take(symbols_if(room.has_rhythms))),
             payloads: List::Own(tables.take(symbols_if(room.has_payloads))),
@@ -67,6 +75,8 @@ impl<'a> Limits<'a> {
 
     /// Fills the lists that it owns. What the model lacks has no limits.
     pub fn copy(&mut self, model: &Model) {
+        let mut keys = model.keys();
+        self.keys.fill(|_| keys.next().unwrap_or(0));
         self.periods.fill(|symbol| model.period(symbol as Symbol));
         self.rhythms.fill(|symbol| model.rhythm(symbol as Symbol));
         self.payloads.fill(|symbol| model.payload(symbol as Symbol));

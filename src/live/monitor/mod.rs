@@ -1,6 +1,7 @@
 //! The monitor of live traffic.
 
 mod limits;
+mod lookup;
 mod state;
 
 // These add to `Monitor`.

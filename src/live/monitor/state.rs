@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::limits::Limits;
+use super::lookup::Lookup;
 use crate::events::beat::Beat;
 use crate::events::cases::{Cases, Outcome};
 use crate::events::pace::Pace;
@@ -11,7 +12,6 @@ use crate::live::incidents::{Incidents, Subject};
 use crate::live::order::{Order, UNSURE};
 use crate::live::room::Room;
 use crate::memory::Arena;
-use crate::model::tree::Tree;
 use crate::model::{Lists, Mode, Model, Pauses};
 use crate::tables::{Tables, product};
 use crate::{Error, Result, State, Symbol};
@@ -36,7 +36,7 @@ pub struct Monitor<'a> {
     pub(super) case: u64,
     /// Where the tables of that case begin.
     pub(super) first_beat: usize,
-    pub(super) keys: Tree<'a>,
+    pub(super) lookup: Lookup<'a>,
     /// For each case and symbol of a stream.
     pub(super) beats: &'a mut [Beat],
     pub(super) lists: Limits<'a>,
@@ -189,7 +189,7 @@ impl<'a> Monitor<'a> {
         let timed_states = if room.has_steps { states } else { 0 };
         self.room = *room;
         self.lists = lists.map_or_else(|| Limits::carve(tables, room), Limits::lent);
-        self.keys = Tree::new(tables.take(if room.has_keys { symbols } else { 0 }));
+        self.lookup = Lookup::carve(tables, if room.has_keys { symbols } else { 0 });
         self.beats = tables.take(if room.has_beats() { product(cases, symbols) } else { 0 });
         self.runs = tables.take(product(cases, timed_states));
         self.patience = tables.take(timed_states);
@@ -205,11 +205,10 @@ impl<'a> Monitor<'a> {
     pub(in crate::live) fn load(&mut self, model: &Model) -> Result<()> {
         let tick_nanos = model.tick_nanos().unwrap_or(0);
         self.room = Room::of(model, self.room.cases);
-        self.keys.clear();
-        if !model.keys().enumerate().all(|(symbol, key)| self.keys.intern(key) == Some(symbol)) {
+        self.lists.copy(model);
+        if !self.lookup.load(self.lists.keys.get(..model.keys().len()).unwrap_or_default()) {
             return Err(Error::Malformed);
         }
-        self.lists.copy(model);
         if !self.order.cursors.is_empty() {
             self.order.load(model, &self.lists.steps);
         }
@@ -253,7 +252,7 @@ impl<'a> Monitor<'a> {
 
     /// The raw identifier of `symbol` or, if the model has none, the symbol itself.
     pub fn key(&self, symbol: Symbol) -> u32 {
-        self.keys.nodes().get(usize::from(symbol)).map_or(symbol.into(), |node| node.value)
+        self.lists.keys.get(usize::from(symbol)).copied().unwrap_or(symbol.into())
     }
 
     /// Raises an alarm about the event at hand, in a state that may be [`UNSURE`].

@@ -154,7 +154,7 @@ impl Settings {
             (self.queue as u64, if self.edges < 1 << 16 { self.edges as u64 } else { 1 << 16 });
         let (has_mask, payload) = (self.sender_mask != 0, self.payload as u64);
         let has_beats = self.is_stream() && (self.timing || payload > 0 || !self.has_order());
-        let search = if payload < 8 { 127 } else { 16 * payload };
+        let search = if payload < 7 { 112 } else { 16 * payload };
         12 * keys
             + case_bytes(cases)
             + 4 * cases
@@ -185,13 +185,13 @@ impl Settings {
         let (keys, cases, senders) = (self.keys as u64, self.cases as u64, room.senders as u64);
         let (states, edges) = (room.states as u64, room.edges as u64);
         self.limit_bytes()
-            + 8 * keys
+            + (8 * keys + 4)
             + case_bytes(cases)
             + when(room.has_beats(), 24 * keys * cases)
             + when(room.has_steps, 4 * states * (cases + 1))
             + when(self.has_order(), 8 * (keys + edges + senders * cases) + whole(2 * states))
             + 4 * states.div_ceil(32) * (2 + senders * cases)
-            + when(self.is_stream(), 224 + 32 * (65 + keys + senders).div_ceil(32))
+            + when(self.is_stream(), 256 + whole(65 + keys + senders))
     }
 
     const fn limit_bytes(&self) -> u64 {
