@@ -47,6 +47,9 @@ impl Model<'_> {
     /// How much of a word that its table accepts is a trace of the model, if that can be had by cutting the
     /// word short. A walk through the table heeds neither senders that share states nor limits on loops.
     pub fn accepted_length(&self, word: &[Symbol]) -> Option<usize> {
+        if !self.has_senders() && !self.has_steps() {
+            return Some(word.len());
+        }
         let Verdict { accepted, position, .. } = self.check(word);
         (accepted || self.accepts(word.get(..position)?)).then_some(position)
     }
