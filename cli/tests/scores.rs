@@ -65,3 +65,30 @@ fn two_long_counters_are_compared() {
     let report = folder.run("diff a.json b.json").exits(1).out;
     assert_eq!(report.lines().next().unwrap().split(' ').count(), 3 + 9_999);
 }
+
+#[test]
+fn contexts_outlast_every_whole_format_and_an_edit() {
+    let runs = |seed: usize| {
+        (0..seed % 7)
+            .map(move |run| ["a ", "b "][(seed + run) % 2].repeat(1 + seed * (run + 3) % 23))
+    };
+    let traces: String = (1..600).flat_map(|seed| runs(seed).chain(["\n".into()])).collect();
+    let folder = Folder::with(&[("t.txt", &traces), ("next.txt", "a b b b\n")]);
+    folder.run("learn t.txt --max-states 1 -o m.json").ok();
+    folder.run("convert m.json -o m.dfa").ok();
+    folder.run("convert m.dfa -o again.json").ok();
+    folder.run("convert m.dfa --bare -o bare.json").ok();
+    assert_eq!(folder.read("m.json"), folder.read("again.json"));
+    assert!(!folder.read("bare.json").contains("contexts"));
+    let next = |model: &str| -> Value {
+        let line = folder.run(&format!("score {model} next.txt --json --next 1")).ok().out;
+        serde_json::from_str::<Value>(&line).unwrap()["next"][0].take()
+    };
+    assert!(next("m.json")[0] == "b" && next("m.json")[1].as_f64().unwrap() > 0.85);
+    assert_eq!(next("m.json"), next("m.dfa"));
+
+    let mut edited: Value = serde_json::from_str(&folder.read("m.json")).unwrap();
+    edited["edges"].as_array_mut().unwrap().retain(|edge| edge[1] == "a");
+    folder.write("edited.json", &edited.to_string());
+    assert_eq!(next("edited.json")[0], "a");
+}

@@ -29,7 +29,7 @@ const BLANK: u16 = u16::MAX;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Cursor {
-    pub(super) state: State,
+    pub(in crate::model) state: State,
     /// The latest comes first.
     history: [u16; CONTEXT_DEPTH],
 }

@@ -2,6 +2,7 @@
 
 use super::out::Out;
 use crate::Symbol;
+use crate::model::contexts::Context;
 use crate::model::limits::{Period, Rhythm, Step};
 use crate::model::lists::Live;
 use crate::model::payload::{Counter, Payload};
@@ -32,6 +33,9 @@ pub fn write(model: &Model, out: &mut Out) {
             out.text("[").number(state).text(",").number(model.end_count(state)).text("]");
         });
     }
+    if model.contexts().next().is_some() {
+        list(key(out, "contexts"), model.contexts(), |out, it| context(model, out, it));
+    }
     if model.mode != Mode::Sessions {
         string(key(out, "mode"), model.mode.name());
     }
@@ -51,6 +55,26 @@ pub fn write(model: &Model, out: &mut Out) {
         }
     }
     out.text("\n}\n");
+}
+
+/// Its state, symbols, weight and counts. `null` is the start of the trace, or its end.
+fn context(model: &Model, out: &mut Out, context: Context) {
+    let symbol = |out: &mut Out, symbol: Option<Symbol>| match symbol {
+        Some(symbol) => string(out, &model.name(symbol)),
+        None => _ = out.text("null"),
+    };
+    let place = context.place;
+    let after = place.is_from_start().then_some(None).into_iter().chain(place.recent().map(Some));
+    list(out.text("\n    [").number(place.state).text(", "), after, symbol);
+    list(
+        out.text(", ").number(context.weight).text(", "),
+        context.counts(),
+        |out, (next, count)| {
+            symbol(out.text("["), next);
+            out.text(",").number(count).text("]");
+        },
+    );
+    out.text("]");
 }
 
 /// Keys, senders and timing. Only the edges and symbols that have a limit are listed.

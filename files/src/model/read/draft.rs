@@ -32,6 +32,7 @@ pub struct Draft {
     pub symbols: Symbols,
     pub has_steps: bool,
     numbers: HashMap<String, State>,
+    renumbered: HashMap<State, State>,
     /// Their edges are kept apart, until all are known.
     rows: Vec<Row>,
     edges: BTreeMap<(State, Symbol), Edge>,
@@ -85,7 +86,13 @@ impl Draft {
             let edges = self.edges.range((state, 0)..=(state, Symbol::MAX)).map(renumber).collect();
             rows.push(Row { edges, ..self.rows[usize::from(state)] });
         }
+        self.renumbered = numbers;
         Ok(Table { rows, has_steps: self.has_steps })
+    }
+
+    /// The number that [`Self::table`] has given to the state called `name`.
+    pub fn number(&self, name: &str) -> Option<State> {
+        self.renumbered.get(self.numbers.get(name)?).copied()
     }
 
     fn state(&mut self, name: &str) -> Result<State> {

@@ -2,13 +2,14 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use posigram::Dfa;
-use posigram::model::{Step, Trust};
+use posigram::model::{self, CONTEXT_DEPTH, Step, Trust};
 use serde_json::Value;
 
 use super::draft::{Draft, counted, mode};
 use super::limits::Limits;
 use super::value::{limit, list, name, number, optional, shown};
 use crate::model::owned::Model;
+use crate::model::table::Table;
 use crate::symbols::Symbols;
 
 /// Needs `start`, `accept` and `edges`. Keys and counts that are not as we write them are ignored.
@@ -42,11 +43,37 @@ pub fn read(document: &Value, symbols: Symbols) -> Result<Model> {
     let model = posigram::Model::new(Dfa::EMPTY)
         .with_trust(document["rejection_estimate"].as_f64().map(|chance| unit(chance as f32)))
         .with_mode(document["mode"].as_str().map(mode).transpose()?.unwrap_or_default());
-    let model = table.model_like(limits.add_to(model)?, draft.symbols)?;
+    let contexts = list(document, "contexts").into_iter().flatten();
+    let contexts = Vec::from_iter(contexts.filter_map(|it| context(it, &draft, &table)).flatten());
+    let mut model = table.model_like(limits.add_to(model)?, draft.symbols)?;
+    if !contexts.is_empty() {
+        model = model.with(model.view().with_contexts(&contexts)?)?;
+    }
     match document["mealy"].as_str() {
         Some(separator) => model.into_mealy(separator),
         None => Ok(model),
     }
+}
+
+/// The words of a context. What it counts of edges that an edit has taken out is left out too.
+fn context(item: &Value, draft: &Draft, table: &Table) -> Option<Vec<u32>> {
+    let symbol = |value: &Value| match value {
+        Value::Null => Some(None),
+        _ => draft.symbols.get(&name(value).ok()?).map(Some),
+    };
+    let state = draft.number(&name(&item[0]).ok()?)?;
+    let after: Vec<_> = item[1].as_array()?.iter().map(symbol).collect::<Option<_>>()?;
+    let weight = u16::try_from(item[2].as_u64()?).ok().filter(|&weight| weight > 0)?;
+    let row = &table.rows[usize::from(state)];
+    let outcome = |pair: &Value| {
+        let next = symbol(&pair[0])?;
+        let has_edge = |next| row.edges.binary_search_by_key(&next, |edge| edge.symbol).is_ok();
+        next.map_or(row.accepting, has_edge).then_some((next, counted(pair[1].as_u64())))
+    };
+    let counts =
+        Vec::from_iter(item[3].as_array()?.iter().filter_map(outcome).take(row.edges.len() + 1));
+    let fits = (1..=CONTEXT_DEPTH).contains(&after.len());
+    fits.then(|| model::Context::words(state, &after, weight, &counts).collect())
 }
 
 fn read_steps(document: &Value, draft: &mut Draft) -> Result<()> {
