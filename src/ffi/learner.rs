@@ -69,6 +69,11 @@ pub struct PosigramLearnerStats {
     pub mealy_symbols: usize,
     /// The events and ends that the latest model leaves out as noise.
     pub set_aside: u64,
+    /// 1 if the latest model is about as long as the labels that it explains, so that it may do little
+    /// better than chance on other traces.
+    pub memorised: u32,
+    /// 1 if the block has room for the largest automaton that the learner can hold.
+    pub at_limits: u32,
 }
 
 // SAFETY: it is `repr(C)`, begins with its size, and holds only numbers.
@@ -485,6 +490,8 @@ pub(super) fn stats_of(learner: &Learner) -> PosigramLearnerStats {
         lost: known.lost,
         mealy_symbols: known.mealy_symbols,
         set_aside: known.set_aside.into(),
+        memorised: known.memorised.into(),
+        at_limits: known.at_limits.into(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The jobs for what a model must not do: accept a bad trace, or have two responses to a request.
 //!
 //! ```text
-//! tabulate ─► construct, screening each merge ─► merge ─► contest ─► sweep ─► exclude ─► count
+//! tabulate ─► construct, screening each merge ─► search ─► contest ─► sweep ─► exclude ─► count
 //! ```
 //!
 //! Only [`Agenda::heed_constraints`] names this code, so that firmware need not link it.
@@ -16,18 +16,17 @@ use super::construction::screen::Screen;
 use super::construction::sweep::{Start, Sweep};
 use super::jobs::{Agenda, Job};
 use super::knowledge::Knowledge;
-use super::merging::{Merge, Terms};
+use super::search::Search;
 use super::work::raise;
 use crate::Result;
 
 #[derive(Clone, Copy, Debug)]
-#[repr(u32)]
 pub(super) enum Constrain {
     /// Construction is about to begin, or has just ended.
     Before,
     After,
     Tabulate(Tabulate),
-    Merge(Merge),
+    Search(Search),
     Contest(Contest),
     Sweep(Sweep),
     Exclude(Exclude),
@@ -55,19 +54,13 @@ impl Agenda {
                         self.construct();
                     }
                 }
-                // The prefix tree must hold all the traffic, and all of that must be right.
+                // The search must hold all the traffic, and all of that must be right.
                 Constrain::After if has_forgotten || is_noisy => {
                     *job = Constrain::Contest(Contest::zeroed())
                 }
-                Constrain::After => *job = Constrain::Merge(Merge::zeroed()),
-                Constrain::Merge(merge) => {
-                    let terms = &mut Terms {
-                        weights: &self.brief.weights,
-                        open_ended,
-                        most_states,
-                        outcome: &mut self.outcome,
-                    };
-                    if merge.run(work, terms, meter) {
+                Constrain::After => *job = Constrain::Search(Search::new(open_ended)),
+                Constrain::Search(search) => {
+                    if search.run(work, (&mut self.outcome, most_states), meter) {
                         *job = Constrain::Contest(Contest::zeroed());
                     }
                 }
@@ -85,6 +78,7 @@ impl Agenda {
                 }
                 Constrain::Exclude(exclude) => {
                     if exclude.step(work, meter)? {
+                        self.outcome.is_memorised |= exclude.has_memorised();
                         self.job = Job::Count(Replay::zeroed());
                     }
                 }

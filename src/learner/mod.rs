@@ -40,8 +40,8 @@ mod construction;
 
 mod compaction;
 mod contexts;
-mod merging;
 mod noise;
+mod search;
 
 mod layout;
 mod settings;
@@ -75,7 +75,7 @@ use store::record::Header;
 use store::token::Token;
 use trust::{Trust, add_score};
 
-use crate::limits::MAX_STATES;
+use crate::limits::{MAX_LEARNED_EDGES, MAX_STATES, MAX_SYMBOL};
 use crate::memory::Arena;
 use crate::{Error, Model, Result, Symbol};
 
@@ -110,6 +110,12 @@ pub struct Stats {
     /// The events and ends that the latest model leaves out as noise. Over all symbols and ends,
     /// that is the estimate of the share of noise.
     pub set_aside: u32,
+    /// The latest model is about as long as the labels that it explains. It agrees with them, but
+    /// may do little better than chance on other traces.
+    pub memorised: bool,
+    /// The block has room for the largest automaton that the learner can hold, so a larger one would
+    /// not help against [`Self::crowded`] or [`Error::AutomatonDoesNotFit`].
+    pub at_limits: bool,
 }
 
 /// Learns an automaton from a stream of traces, in one block of memory.
@@ -369,6 +375,8 @@ impl<'a> Learner<'a> {
             mealy_symbols: self.known.requests.into(),
             lost: totals.lost.saturating_add(lost),
             set_aside: totals.set_aside.saturating_add(self.agenda.sifted.set_aside),
+            memorised: self.agenda.outcome.is_memorised,
+            at_limits: layout.edges == MAX_LEARNED_EDGES && layout.states > MAX_SYMBOL.into(),
         }
     }
 }

@@ -22,11 +22,11 @@ impl Trust {
         // Good and Turing's estimate: what was seen once is as common as what was not seen yet. It
         // knows nothing of wrong merges, so it is only the prior, with the weight of one rejection.
         let unseen = u64::from(self.singletons) + 1;
-        let tries = ratio(u64::from(SCALE) * (unseen + learned), unseen);
+        let tries = u64::from(SCALE) * (unseen + learned) / unseen;
         let measured =
-            ratio((u64::from(rejected) + u64::from(SCALE)) * ONE, u64::from(tried) + tries);
-        let lost = ratio(u64::from(self.lost) * ONE, learned);
-        fraction((measured + lost).clamp(1, ONE) as u32)
+            (u64::from(rejected) + u64::from(SCALE)) * ONE / (u64::from(tried) + tries).max(1);
+        let lost = (u64::from(self.lost) * ONE).checked_div(learned).unwrap_or(0);
+        (measured + lost).clamp(1, ONE) as u32 as f32 / ONE as f32
     }
 }
 
@@ -44,44 +44,24 @@ pub(super) fn add_score(earlier: Score, latest: Score, trials: u32) -> Score {
 /// The sums of [`add_score`] are in fractions of a try, so that a single rejection fades too.
 const SCALE: u32 = 256;
 
-/// `part / whole`, or zero if `whole` is. It is long division, since the routine for 64 bits would
-/// cost a Cortex-M0 more than a kilobyte of flash. `whole` is below 2^63.
-#[inline(never)]
-fn ratio(mut part: u64, whole: u64) -> u64 {
-    let mut rest = 0;
-    for _ in 0..u64::BITS {
-        (rest, part) = (rest << 1 | part >> 63, part << 1);
-        if rest >= whole {
-            (rest, part) = (rest - whole, part + 1);
-        }
-    }
-    if whole == 0 { 0 } else { part }
-}
-
-/// `part / ONE` for a `part` above zero, rounded down, with no floating-point routine.
-fn fraction(part: u32) -> f32 {
-    let zeros = part.leading_zeros();
-    // The leading digit, which a float leaves out, adds the last one to the exponent.
-    f32::from_bits(((127 - zeros) << 23) + (part << zeros >> 8))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const UNTRIED: Trust = Trust { learned: 999, singletons: 0, lost: 0, tried: [0; 2] };
+
     #[test]
-    fn a_fraction_is_the_float_just_below_the_quotient() {
-        for part in [1, 2, 3, 7, 400, 401, 1 << 24, (1 << 24) + 1, (1 << 30) - 1, 1 << 30] {
-            let (float, exact) = (fraction(part), f64::from(part) / ONE as f64);
-            assert!((f64::from(float)..f64::from(float.next_up())).contains(&exact), "{exact}");
-        }
+    fn without_a_trial_it_is_the_estimate_of_good_and_turing() {
+        assert!((UNTRIED.rejection_chance() - 0.001).abs() < 1e-6);
+        let chance = Trust { singletons: 110, ..UNTRIED }.rejection_chance();
+        assert!((chance - 0.1).abs() < 1e-3);
     }
 
     #[test]
-    fn long_division_agrees_with_the_processor() {
-        let sizes = [0, 1, 2, 3, 401, 1 << 32, (1 << 33) + 5, u64::MAX / 2];
-        for (part, whole) in sizes.iter().flat_map(|&size| sizes.map(|whole| (2 * size, whole))) {
-            assert_eq!(ratio(part, whole), part.checked_div(whole).unwrap_or(0));
-        }
+    fn a_trial_outweighs_that_and_what_is_lost_is_added() {
+        let tried = Trust { tried: [100_000 * SCALE, 20_000 * SCALE], ..UNTRIED };
+        assert!((tried.rejection_chance() - 0.2).abs() < 0.01);
+        assert!((Trust { lost: 300, ..tried }.rejection_chance() - 0.5).abs() < 0.01);
+        assert_eq!(Trust { lost: 5000, ..tried }.rejection_chance(), 1.);
     }
 }

@@ -165,6 +165,8 @@ tuned! {
     NOISE_ODDS = 80, without 0;
     /// The estimate of noise starts at one event in so many.
     FIRST_GUESS = 400, without 1_000_000;
+    /// It never rises above one in so many.
+    MOST_NOISE = 20, without 1;
 
     // The contexts of scores.
 
@@ -178,8 +180,41 @@ tuned! {
     /// What a merge loses for each bad trace that it lets through, and the surprise at which such a
     /// trace refutes it.
     BLAME = 40, without 10_000;
-    /// The weight of the urn from which the merge search takes a node's counts to be drawn.
-    CONCENTRATION = 4, without 250;
-    /// The work of the merge search for each byte of the text, where only the labels guide it.
-    SEARCH = 2000, without 0;
+
+    // The search. Weights in its score are in tenths.
+
+    /// The weight of each letter that a state has, in the urn from which its counts are drawn.
+    CONCENTRATION = 8, without 1;
+    /// In quarters of a trace. So much more a trace weighs each time that its copies double.
+    COPIES = 2, without 0;
+    /// The weight of the rates, which traffic that is not Markov overstates.
+    RATES = 5, without 10;
+    /// The weight of a conflict, which unsharing must mend. Among classified words an exception costs
+    /// less, since the rule that it breaks may still be the best guess.
+    CONFLICT = 300, without 10;
+    EXCEPTION = 30, without 300;
+    /// In edges. So many others with the same symbol tell as much of an edge's target as chance does.
+    /// They tell more for a response, and where bad traces make edges.
+    UNSURE_VOTES = 200, without 3;
+    SURE_VOTES = 3, without 200;
+    /// In percent. An automaton explains the labels if it takes less of their length than this.
+    CONVINCING = 50, without 1000;
+    /// The first noise of annealing, its passes over the edges, and what the weight of a conflict gains.
+    HEAT = 25, without 0;
+    SWEEPS = 12, without 1;
+    HARDENING = 60, without 1;
+    /// So many times hotter and longer it is where only responses guide it.
+    MEALY_HEAT = 3, without 1;
+    /// A trial that makes more edges than this in old states is given up.
+    NEW_EDGES = 12, without 1000;
+    /// In millions of events. The effort of one annealing. All small automata together get twice that.
+    SEARCH = 150, without 0;
+    /// The most small automata that are tried, their most states, and their sample in thousands of events.
+    SMALL_ROUNDS = 32, without 1;
+    SMALL_STATES = 24, without 2;
+    SMALL_SAMPLE = 32, without 4096;
+    /// In millions of nodes. The effort at which a beam narrows to one hypothesis.
+    BEAM_EFFORT = 40, without 0;
+    /// The first beam has 8 hypotheses, and each has four times as many as the one before.
+    WIDEST_BEAM = 512, without 8;
 }

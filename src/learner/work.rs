@@ -13,21 +13,18 @@ use bytemuck::Zeroable;
 #[derive(Clone, Copy, Debug, Default, Zeroable)]
 pub(super) struct Meter {
     left: i32,
-    /// The work since the meter was made, as it will be when `left` is zero.
-    granted: u64,
     effort: u64,
 }
 
 impl Meter {
     /// Allows so much work from now on.
     pub(super) fn allow(&mut self, work: i32) {
-        self.granted = self.granted.wrapping_add(work.wrapping_sub(self.left) as u64);
         self.left = work;
     }
 
     /// Counts from zero again.
     pub(super) fn restart(&mut self) {
-        (self.granted, self.effort) = (self.left as u64, 0);
+        self.effort = 0;
     }
 
     pub(super) fn charge(&mut self, work: u32) {
@@ -64,15 +61,6 @@ impl Meter {
             }
         }
         false
-    }
-
-    pub(super) fn spent(&self) -> u64 {
-        self.granted.wrapping_sub(self.left as u64)
-    }
-
-    /// The same in units of 256.
-    pub(super) fn clock(&self) -> u32 {
-        (self.spent() >> 8) as u32
     }
 }
 

@@ -162,3 +162,61 @@ fn bad_traces_that_do_not_fit_are_refused_with_the_size_that_would_do() {
     assert!(learner.model().unwrap().dfa().accepts(&[0]));
     assert_eq!(taught(&mut block(needed), &[]).feed_bad(&long), Ok(()));
 }
+
+/// Words of 12 to 19 random symbols of three, each with its label.
+fn classified(
+    count: usize,
+    seed: u64,
+    mut is_good: impl FnMut(&[Symbol]) -> bool,
+) -> Vec<(Vec<Symbol>, bool)> {
+    let mut rng = Pcg32::seed_from_u64(seed);
+    let mut word =
+        || Vec::from_iter((0..12 + rng.next_u32() % 8).map(|_| (rng.next_u32() % 3) as Symbol));
+    (0..count).map(|_| word()).map(|word| (word.clone(), is_good(&word))).collect()
+}
+
+fn taught_labels<'a>(memory: &'a mut [u32], words: &[(Vec<Symbol>, bool)]) -> Learner<'a> {
+    let mut learner = taught(memory, &[]);
+    for (word, is_good) in words {
+        if *is_good { learner.feed(word) } else { learner.feed_bad(word) }.unwrap();
+    }
+    learner
+}
+
+#[test]
+fn long_random_words_give_the_smallest_machine_that_agrees() {
+    let has_no_run = |word: &[Symbol]| !word.windows(3).any(|run| run == [0; 3]);
+    let mut memory = block(2 * AMPLE);
+    let mut learner = taught_labels(&mut memory, &classified(400, 1, has_no_run));
+    let model = learner.model().unwrap();
+    assert_eq!(model.dfa().states(), 3);
+    assert!(model.accepts(&[]) && model.accepts(&[0, 0]) && !model.accepts(&[1, 0, 0, 0]));
+    assert!(model.rejection_chance() < 0.02 && !learner.stats().memorised);
+}
+
+#[test]
+fn labels_that_follow_no_rule_are_reported_as_memorised() {
+    let mut turn = 0;
+    let words = classified(60, 2, |_| {
+        turn += 1;
+        turn % 2 == 0
+    });
+    let mut memory = block(AMPLE);
+    let mut learner = taught_labels(&mut memory, &words);
+    let model = learner.model().unwrap();
+    assert!(words.iter().all(|(word, is_good)| model.accepts(word) == *is_good));
+    assert!(model.rejection_chance() > 0.25 && learner.stats().memorised);
+}
+
+#[test]
+fn an_exception_to_a_short_rule_leaves_the_rule_standing() {
+    let has_no_run = |word: &[Symbol]| !word.windows(3).any(|run| run == [0; 3]);
+    let mut words = classified(600, 3, has_no_run);
+    words.iter_mut().find(|(_, is_good)| !is_good).unwrap().1 = true;
+    let mut memory = block(AMPLE);
+    let mut learner = taught_labels(&mut memory, &words);
+    let model = learner.model().unwrap();
+    assert!(words.iter().all(|(word, is_good)| model.accepts(word) == *is_good));
+    let fresh = classified(1000, 4, has_no_run);
+    assert!(fresh.iter().filter(|(word, is_good)| model.accepts(word) != *is_good).count() < 10);
+}

@@ -60,6 +60,8 @@ class Stats:
     """About how many of the forgotten traces the latest model rejects."""
     set_aside: int
     """The events and ends that the latest model leaves out as noise."""
+    memorised: bool
+    """Whether the latest model merely lists its labels, and may do no better than chance on others."""
 
 
 class Learner(Generic[S]):

@@ -188,6 +188,12 @@ fn make_automaton(traffic: &mut Traffic, traces: &Traces, tell: Tell) -> Result<
     {
         mealy::check(traces, separator)?;
     }
+    let at_limits = traffic.learner().is_some_and(|learner| learner.stats().at_limits);
+    ensure!(
+        !at_limits || outcome != Err(posigram::Error::AutomatonDoesNotFit),
+        "no automaton was found that agrees with the traces and keeps to the learner's limits of \
+         65,533 states and a million edges; more memory would not help"
+    );
     outcome.map(drop).map_err(advise)
 }
 

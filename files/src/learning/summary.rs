@@ -92,9 +92,18 @@ fn of_learner(view: posigram::Model, stats: learner::Stats) -> Vec<String> {
         notes.push(format!("warning: to stay within --max-states, {merged}"));
     }
     if stats.crowded {
-        notes.push(format!(
-            "warning: the automaton outgrew the memory, and {merged}; pass a larger --memory"
-        ));
+        let (bound, advice) = match stats.at_limits {
+            true => ("the learner's limits", ""),
+            false => ("the memory", "; pass a larger --memory"),
+        };
+        notes.push(format!("warning: the automaton outgrew {bound}, and {merged}{advice}"));
+    }
+    if stats.memorised {
+        notes.push(
+            "warning: no small automaton was found that explains the labels, so the model merely \
+             memorises them, and may be wrong about many other traces"
+                .into(),
+        );
     }
     notes
 }

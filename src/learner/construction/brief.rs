@@ -75,6 +75,8 @@ impl Brief {
 pub(in crate::learner) struct Outcome {
     /// There was no room for an edge.
     pub has_overflowed: bool,
+    /// The graph agrees with the labels only by listing them.
+    pub is_memorised: bool,
     /// About how many traces, of the log or from before it, the graph rejects.
     pub lost: u32,
     pub score: Score,

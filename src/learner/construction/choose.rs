@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::brief::{Audits, Brief};
+use super::brief::Brief;
 use super::candidate::{Candidate, Rank, score};
 use super::compare::Compare;
 use super::distinguish::Distinguish;
@@ -150,9 +150,11 @@ impl Choose {
                 None => {}
             },
             Step::Screen => {
-                let question = (self.compare.edge, brief.audits != Audits::All);
                 let (screen, candidate) = (&mut self.screen, &mut self.candidate);
-                if brief.screen.is_none_or(|run| run(screen, &question, candidate, work, meter)) {
+                if brief
+                    .screen
+                    .is_none_or(|run| run(screen, self.compare.edge, candidate, work, meter))
+                {
                     self.conclude();
                 }
             }

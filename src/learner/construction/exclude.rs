@@ -1,8 +1,8 @@
-//! The last resort, for what the finished graph still has wrong: it accepts a bad trace, or a state
-//! has two responses to a request.
+//! The last resort, for what the finished graph still has wrong: it accepts a bad trace, it has
+//! given up the end of a good one, or a state has two responses to a request.
 //!
 //! The states along each trace that the graph gets wrong are copied, so that no other word reaches
-//! them. There a good trace gets back the response that lost its contest, and a bad one loses its
+//! them. There a good trace gets back the response or end that lost its contest, and a bad one loses its
 //! last edge. Each copy takes its share of the counts of the past.
 
 use bytemuck::Zeroable;
@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 use super::requests::Rivalry;
 use super::workspace::Workspace;
 use crate::learner::array::NONE;
-use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN, mark};
+use crate::learner::store::graph::{BEGIN, END, Graph, NOWHERE, ORIGIN, THIN_COUNT, mark};
 use crate::learner::store::record::{Header, Kind};
 use crate::learner::store::token::Token;
 use crate::learner::work::{Meter, proportion};
@@ -23,7 +23,7 @@ const PRIVATE: u16 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 #[repr(u8)]
 enum Pass {
-    /// Give each good trace its responses.
+    /// Give each good trace its responses, and its end.
     Respond,
     /// A good trace that has lost one again has the same requests as another.
     Verify,
@@ -58,18 +58,23 @@ pub(in crate::learner) struct Exclude {
     /// Where the tokens of the trace begin, and the place after the one that is wrong.
     body: u32,
     wrong: u32,
+    /// The bad traces, and those that the graph accepted.
+    bad: u32,
+    accepted: u32,
 }
 
 impl Exclude {
+    /// Whether most of the bad traces, and more than a handful, are rejected only one by one.
+    pub fn has_memorised(&self) -> bool {
+        self.accepted > (self.bad / 2).max(THIN_COUNT)
+    }
+
     /// Does a little, and says whether the graph is right. At first it has just been swept, with the
     /// weights of the past.
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> Result<bool> {
         let text = &work.text;
         text.charge(2, meter);
         match self.step {
-            Step::Header if self.pass == Pass::Respond && !work.requests.are_given() => {
-                self.pass = Pass::Reject
-            }
             Step::Header if self.place >= text.len() => {
                 self.place = 0;
                 self.pass = match self.pass {
@@ -82,6 +87,7 @@ impl Exclude {
                 let kind = if self.pass == Pass::Reject { Kind::Bad } else { Kind::Trace };
                 let is_read = Header::at(text, &mut self.place).kind == kind;
                 (self.body, self.state) = (self.place, work.graph.target(ORIGIN, BEGIN));
+                self.bad += u32::from(is_read && kind == Kind::Bad);
                 self.step = if is_read { Step::Try } else { Step::Skip };
             }
             Step::Skip if text.skip(&mut self.place) => self.step = Step::Header,
@@ -104,7 +110,8 @@ impl Exclude {
             Step::Restore => match self.rivalry.find(work, meter) {
                 NONE if self.rivalry.is_over() => {
                     let edge = work.graph.edge_mut(self.edge);
-                    (edge.marks, self.state, self.step) = (mark::LIVE, edge.target, Step::Try);
+                    (edge.marks, self.state) = (mark::LIVE, edge.target);
+                    self.step = if edge.symbol == END { Step::Header } else { Step::Try };
                 }
                 NONE => {}
                 rival => work.graph.edge_mut(rival).marks = mark::BANNED,
@@ -129,7 +136,12 @@ impl Exclude {
             }
             last => {
                 self.step = Step::Header;
-                is_good || last == Token::END && !work.graph.live(self.state, END).is_live()
+                let edge = work.graph.edge(work.graph.find(self.state, END));
+                match last {
+                    Token::END if is_good => !edge.has(mark::BANNED),
+                    Token::END => !edge.is_live(),
+                    _ => is_good,
+                }
             }
         }
     }
@@ -152,9 +164,10 @@ impl Exclude {
                 (self.step, self.rivalry) = (Step::Restore, Rivalry::new(state, symbol, work));
             }
         }
-        if token.is_last() {
+        if token.is_last() && self.pass == Pass::Reject {
             // It is a bad trace, which loses its last edge.
             work.graph.edge_mut(self.edge).marks = mark::BANNED | mark::BAD;
+            self.accepted += 1;
             self.step = Step::Header;
         }
         Ok(())

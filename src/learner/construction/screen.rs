@@ -1,15 +1,12 @@
-//! Screening a merge against what the user knows: bad traces, and that a request has one response.
+//! Screening a merge against the bad traces.
 //!
 //! The bad traces that take the edge are run on from the candidate. If one is accepted, some edge of
 //! its path is wrong, but it need not be this one. So that lowers the candidate's score, and refutes
 //! it only if the edge's own good traces have plainly avoided what the bad one does.
-//!
-//! The candidate is also refuted if it mostly gives another response than follows the edge.
 
 use bytemuck::Zeroable;
 
 use super::candidate::{Candidate, Rank, score};
-use super::requests::Rivalry;
 use super::tree::ROOT;
 use super::workspace::Workspace;
 use crate::learner::array::NONE;
@@ -23,14 +20,12 @@ use crate::{State, Symbol};
 
 /// [`Screen::run`].
 pub(in crate::learner) type Screening =
-    fn(&mut Screen, &(u32, bool), &mut Candidate, &Workspace, &mut Meter) -> bool;
+    fn(&mut Screen, u32, &mut Candidate, &Workspace, &mut Meter) -> bool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 #[repr(u8)]
 enum Step {
     Begin,
-    /// Check the response of `cell`, which is a child of the root.
-    Check,
     /// Take the next passage.
     Next,
     /// A bad trace is in `cell` of the suffix tree.
@@ -53,16 +48,15 @@ pub(in crate::learner) struct Screen {
 
 impl Screen {
     /// Lowers the rank or the score of a candidate for an edge, and says whether it has finished. It is
-    /// then ready for another. If there is noise, a wrong response refutes nothing.
+    /// then ready for another.
     pub fn run(
         &mut self,
-        &(index, is_noisy): &(u32, bool),
+        index: u32,
         candidate: &mut Candidate,
         work: &Workspace,
         meter: &mut Meter,
     ) -> bool {
         while meter.tick() {
-            let mut refutes = false;
             match self.step {
                 Step::Begin => {
                     // A bad trace does not turn an edge with a past. The model leaves that trace out.
@@ -70,22 +64,13 @@ impl Screen {
                     let is_bad =
                         edge.has(mark::BAD) && !(edge.past > 0 && edge.target == candidate.state);
                     self.next = if is_bad { work.passages.heads.get(index) } else { NONE };
-                    let is_mealy = work.requests.are_given() && !is_noisy;
-                    self.cell = if is_mealy { work.tree.cells[ROOT].child } else { ROOT };
-                    self.step = Step::Check;
+                    self.step = Step::Next;
                 }
-                Step::Check if self.cell != ROOT => {
-                    let cell = &work.tree.cells[self.cell];
-                    self.cell = cell.sibling;
-                    refutes = cell.count > 0
-                        && Rivalry::new(candidate.state, cell.symbol, work).find(work, meter)
-                            != NONE;
-                }
-                Step::Check | Step::Next if self.next == NONE => {
+                Step::Next if self.next == NONE => {
                     self.step = Step::Begin;
                     return true;
                 }
-                Step::Check | Step::Next => {
+                Step::Next => {
                     let passage = work.passages.read(&mut self.next);
                     (self.place, self.state, self.cell, self.surprise) =
                         (passage.place, candidate.state, ROOT, 0);
@@ -99,12 +84,12 @@ impl Screen {
                         if candidate.rank == Rank::Absorbs {
                             candidate.rank = Rank::Stands;
                         }
-                        (refutes, self.step) = (self.surprise > BLAME.nats(), Step::Next);
+                        self.step = Step::Next;
+                        if self.surprise > BLAME.nats() {
+                            (candidate.rank, self.next) = (Rank::Refuted, NONE);
+                        }
                     }
                 }
-            }
-            if refutes {
-                (candidate.rank, self.step, self.next) = (Rank::Refuted, Step::Next, NONE);
             }
         }
         false

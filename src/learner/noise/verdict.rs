@@ -22,9 +22,6 @@ pub(in crate::learner) struct Terms {
     pub unit: u32,
 }
 
-/// The estimate never rises above one noisy event in so many.
-const MOST_NOISE: u32 = 20;
-
 /// The most times that it is made.
 const ESTIMATES: u8 = 8;
 
@@ -63,7 +60,7 @@ impl Verdicts {
                 let set_aside = self.set_aside.saturating_add(terms.set_aside);
                 let shift = 32u32.saturating_sub(terms.events.leading_zeros());
                 let events = ln((terms.events >> shift) as u32) + shift as Nats * LN_2;
-                let share = (ln(set_aside) - events).min(-ln(MOST_NOISE));
+                let share = (ln(set_aside) - events).min(-ln(MOST_NOISE.count()));
                 let estimates = if share == self.share { 0 } else { self.estimates - 1 };
                 *self = Self { share, estimates, next: 0, set_aside: 0, ..*self };
             }
@@ -101,4 +98,28 @@ fn exceeds((passages, visits): (u32, u32), share: Nats, terms: &Terms) -> bool {
     let each = excess - NAT + 2 * decay(excess) as Nats;
     let independent = passages.checked_div(terms.unit).unwrap_or(0);
     excess > 0 && i64::from(independent) * i64::from(each) > NOISE_ODDS.nats().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether so many passages in 100,000 visits are more than noise of one in 1,000 gives.
+    fn is_true(passages: u32, unit: u32) -> bool {
+        let terms = Terms { share: 0., events: 0, set_aside: 0, unit };
+        exceeds((passages, 100_000), -ln(1000), &terms)
+    }
+
+    #[test]
+    fn an_edge_is_true_from_about_four_standard_deviations_above_the_noise() {
+        assert_eq!(
+            [1, 100, 135, 150, 5000].map(|it| is_true(it, 1)),
+            [false, false, false, true, true]
+        );
+    }
+
+    #[test]
+    fn copies_of_a_file_are_no_further_evidence() {
+        assert!(!is_true(150, 10) && is_true(300, 10));
+    }
 }

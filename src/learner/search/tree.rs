@@ -7,10 +7,37 @@ use core::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::score::{FIRST_SYMBOL, Letter, Score, pooled, whole_urn};
+use super::sample::{FIRST_SYMBOL, Sample};
+use super::table::draws;
 use crate::State;
 use crate::learner::array::{Array, Cutter, items};
+use crate::learner::statistics::nats::{NAT, Nats, WHOLE};
+use crate::learner::store::graph::NOWHERE;
 use crate::learner::work::Meter;
+
+/// The letters of the leaves that hold a node's label.
+pub(super) const ACCEPT: u16 = 0;
+pub(super) const REJECT: u16 = 1;
+
+/// The evidence for a hypothesis. It is coarser than [`Nats`], so that it holds that of a whole sample.
+pub(super) type Score = i32;
+
+/// The nearest score.
+pub(super) fn score_of(nats: Nats) -> Score {
+    (nats + NAT / 128) >> (NAT / 64).ilog2()
+}
+
+/// The weight of all letters in the urn from which a node's counts are drawn.
+pub(super) const URN: u32 = 4 * WHOLE;
+
+/// What two counts gain by being drawn from one urn.
+fn pooled(weight: u32, one: u32, other: u32) -> Score {
+    if one == 0 || other == 0 {
+        return 0;
+    }
+    ((draws(weight, one + other) - draws(weight, one) - draws(weight, other)) >> (NAT / 64).ilog2())
+        as Score
+}
 
 /// The state of a node that is neither red nor merged.
 pub(super) const UNDECIDED: u32 = u32::MAX;
@@ -20,8 +47,7 @@ pub(super) const UNDECIDED: u32 = u32::MAX;
 #[repr(C)]
 pub(super) struct Node {
     pub letter: u16,
-    /// Where its word leads in the graph that was constructed.
-    pub guide: State,
+    pub padding: u16,
     pub child: u32,
     pub sibling: u32,
     /// The state that the edge leads to.
@@ -34,12 +60,11 @@ pub(super) struct Node {
 const CHILD: usize = offset_of!(Node, child) / 4;
 const SIBLING: usize = offset_of!(Node, sibling) / 4;
 const STATE: usize = offset_of!(Node, state) / 4;
-const COUNT: usize = offset_of!(Node, count) / 4;
 const VISITS: usize = offset_of!(Node, visits) / 4;
+const COUNT: usize = offset_of!(Node, count) / 4;
 
 impl Node {
     /// Whether its letter rules out its rivals. One that only bad traces take does not.
-    #[inline(always)]
     pub fn is_sure(&self) -> bool {
         self.count > 0 || self.letter < FIRST_SYMBOL
     }
@@ -68,13 +93,11 @@ pub(super) struct Sizes {
     pub changes: u32,
 }
 
-items!(Node, Letter, Red, Change);
+items!(Node, Red, Change);
 
-#[repr(C)]
 pub(super) struct Tree<'a> {
     pub nodes: Array<'a, Node>,
     pub sizes: &'a mut Sizes,
-    pub letters: Array<'a, Letter>,
     pub reds: Array<'a, Red>,
     pub changes: Array<'a, Change>,
     /// The pairs of nodes that a fold has still to merge.
@@ -82,18 +105,19 @@ pub(super) struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    #[inline(always)]
     pub fn node(&self, index: u32) -> &Node {
         &self.nodes[index]
     }
 
-    #[inline(always)]
-    pub fn letter(&self, letter: u16) -> &Letter {
-        &self.letters[letter]
+    /// Where a state leads by a letter, once no node is blue.
+    pub fn target(&self, state: State, letter: u16, meter: &mut Meter) -> State {
+        match self.child(self.red(state.into()), letter, meter) {
+            0 => NOWHERE,
+            child => self.node(child).state as State,
+        }
     }
 
     /// The node of a state.
-    #[inline(always)]
     pub fn red(&self, state: u32) -> u32 {
         self.reds[state].node
     }
@@ -109,18 +133,15 @@ impl Tree<'_> {
     }
 
     /// Whether there is room for the changes of one more step.
-    #[inline(always)]
     pub fn has_room(&self) -> bool {
         self.sizes.changes + 2 <= self.changes.len()
     }
 
-    #[inline(always)]
     fn words(&mut self) -> Array<'_, u32> {
         let Cutter { rest, guard } = self.nodes.cutter();
         Array::new(rest, guard)
     }
 
-    #[inline]
     fn set(&mut self, node: u32, field: usize, value: u32) {
         let word = node.wrapping_mul(size_of::<Node>() as u32 / 4).wrapping_add(field as u32);
         let old = core::mem::replace(&mut self.words()[word], value);
@@ -129,7 +150,6 @@ impl Tree<'_> {
     }
 
     /// Undoes some changes, and says whether only the first `kept` are left.
-    #[inline]
     pub fn undo(&mut self, kept: u32, meter: &mut Meter) -> bool {
         let from = kept.max(self.sizes.changes.saturating_sub(256));
         for index in (from..self.sizes.changes).rev() {
@@ -165,27 +185,26 @@ pub(super) struct Fold {
     into: u32,
     next: u32,
     pending: u32,
-    /// The evidence from labels and responses, and that from counts.
+    /// The surprise of each label and response that two merged nodes share, and what their counts gain.
     pub agreement: Score,
-    pub rates: Score,
+    pub effort: u32,
 }
 
 impl Fold {
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn start(&mut self, blue: u32, state: u32, tree: &mut Tree) {
-        *self = Self { pending: 1, ..Self::zeroed() };
+        *self = Self { pending: 1, effort: self.effort + 2, ..Self::zeroed() };
         tree.pending[0u32] = [tree.red(state), blue];
         tree.set(blue, STATE, state);
     }
 
     /// None if the meter ran out.
-    #[inline(never)]
-    pub fn run(&mut self, tree: &mut Tree, heeds_rates: bool, meter: &mut Meter) -> Option<Folded> {
+    pub fn run(&mut self, tree: &mut Tree, sample: &Sample, meter: &mut Meter) -> Option<Folded> {
         while meter.tick() {
+            self.effort += 1;
             if !tree.has_room() || self.pending == tree.pending.len() {
                 return Some(Folded::OutOfRoom);
             } else if self.next != 0 {
-                if !self.merge_child(tree, heeds_rates, meter) {
+                if !self.merge_child(tree, sample, meter) {
                     return Some(Folded::Refuted);
                 }
                 continue;
@@ -194,23 +213,24 @@ impl Fold {
             let [into, from] = tree.pending[last];
             let &Node { child, visits, .. } = tree.node(from);
             (self.into, self.next, self.pending) = (into, child, last);
-            if heeds_rates && visits > 0 {
+            if sample.shape.heeds_rates && visits > 0 {
                 let earlier = tree.node(into).visits;
-                self.rates = self.rates.wrapping_sub(pooled(whole_urn(), earlier, visits));
+                self.add(-pooled(URN, earlier, visits), meter);
                 tree.set(into, VISITS, earlier + visits);
-                meter.charge(3);
             }
         }
         None
     }
 
+    fn add(&mut self, rates: Score, meter: &mut Meter) {
+        meter.charge(3);
+        (self.agreement, self.effort) = (self.agreement.wrapping_add(rates), self.effort + 2);
+    }
+
     /// Says whether the child has no rival there.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn merge_child(&mut self, tree: &mut Tree, heeds_rates: bool, meter: &mut Meter) -> bool {
+    fn merge_child(&mut self, tree: &mut Tree, sample: &Sample, meter: &mut Meter) -> bool {
         let (index, ours) = (self.next, *tree.node(self.next));
-        let (&Letter { group, surprise, weight, .. }, first) =
-            (tree.letter(ours.letter), tree.node(self.into).child);
+        let first = tree.node(self.into).child;
         let (mut next, mut twin, mut looked) = (first, 0, 0);
         while next != 0 {
             let theirs = tree.node(next);
@@ -219,9 +239,9 @@ impl Fold {
                 if theirs.is_sure() || !ours.is_sure() {
                     break;
                 }
-            } else if tree.letter(theirs.letter).group == group
-                && ours.is_sure()
+            } else if ours.is_sure()
                 && theirs.is_sure()
+                && sample.are_rivals(ours.letter, theirs.letter)
             {
                 return false;
             }
@@ -236,13 +256,12 @@ impl Fold {
         }
         let theirs @ &Node { count, state, .. } = tree.node(twin);
         if ours.is_sure() && theirs.is_sure() {
-            self.agreement = self.agreement.wrapping_add(surprise);
+            self.agreement = self.agreement.wrapping_add(sample.letters[ours.letter].surprise);
         }
         if ours.count > 0 {
             tree.set(twin, COUNT, count + ours.count);
-            if heeds_rates {
-                self.rates = self.rates.wrapping_add(pooled(weight.into(), count, ours.count));
-                meter.charge(3);
+            if sample.shape.heeds_rates {
+                self.add(pooled(sample.letters[ours.letter].weight, count, ours.count), meter);
             }
         }
         if ours.child != 0 {

@@ -5,16 +5,15 @@
 
 use bytemuck::Zeroable;
 
-use super::expand::{Expand, Found, Rules};
+use super::expand::{Expand, Found};
 use super::room::{Hypothesis, Level, Room};
-use super::score::Score;
-use super::tree::Folded;
+use super::tree::{Folded, Score};
 use crate::learner::work::Meter;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Event {
     Nothing,
-    /// The tree holds an automaton, with [`Beam::score`].
+    /// The tree holds an automaton that is better than the earlier ones.
     Complete,
     /// The hypotheses with one more decision are next.
     Deeper,
@@ -36,11 +35,9 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Debug, Zeroable)]
-#[repr(C)]
 pub(super) struct Beam {
     step: Step,
-    /// The guide was refuted somewhere.
-    pub has_strayed: bool,
+    most_states: u32,
     pub width: u32,
     /// The hypothesis at hand, the end of those with as many decisions, and the end of all.
     /// Hypothesis 0 is the bare tree.
@@ -54,29 +51,38 @@ pub(super) struct Beam {
     /// The decisions that the two share, once that is known.
     shared: u32,
     /// The score of the present hypothesis.
-    pub score: Score,
+    score: Score,
+    /// That of the best automaton so far.
+    best: Score,
     /// The lowest score among the new hypotheses, if there are as many as the width allows.
     worst: Score,
-    /// The share of the counts in the score. It holds only for a width of one.
-    pub rates: Score,
-    last_rates: Score,
     expand: Expand,
 }
 
 impl Beam {
-    #[inline(never)]
-    pub fn start(&mut self, width: u32, room: &mut Room) {
-        *self = Self::zeroed();
-        (self.step, self.width, self.end, self.used, self.worst) =
-            (Step::Undo, width, 1, 1, Score::MIN);
+    pub fn new(width: u32, most_states: u32, room: &mut Room) -> Self {
         (room.hypotheses[0u32], room.levels[0u32]) =
             (Hypothesis::zeroed(), Level { hypothesis: 0, changes: 0, states: 1 });
+        let (best, worst) = (Score::MIN, Score::MIN);
+        Self {
+            step: Step::Undo,
+            width,
+            most_states,
+            end: 1,
+            used: 1,
+            best,
+            worst,
+            ..Self::zeroed()
+        }
+    }
+
+    /// About how many nodes it has merged.
+    pub fn effort(&self) -> u32 {
+        self.expand.fold.effort
     }
 
     /// Does a little.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
-    pub fn step(&mut self, room: &mut Room, rules: &Rules, meter: &mut Meter) -> Event {
+    pub fn step(&mut self, room: &mut Room, meter: &mut Meter) -> Event {
         let tree = &mut room.tree;
         meter.charge(1);
         match self.step {
@@ -88,7 +94,6 @@ impl Beam {
             }
             Step::Visit => {
                 (self.end, self.depth, self.worst) = (self.used, self.depth + 1, Score::MIN);
-                self.rates = self.rates.wrapping_add(self.last_rates);
                 return Event::Deeper;
             }
             Step::Trace => self.trace(room),
@@ -100,19 +105,19 @@ impl Beam {
                 }
             }
             Step::Redo => self.redo(room),
-            Step::Fold => match self.expand.fold.run(tree, rules.heeds_rates, meter) {
+            Step::Fold => match self.expand.fold.run(tree, &room.sample, meter) {
                 None => {}
                 Some(Folded::Whole) => self.step = Step::Redo,
                 Some(_) => return Event::Over,
             },
-            Step::Expand => match self.expand.step(tree, rules, meter) {
+            Step::Expand => match self.expand.step(tree, (&room.sample, self.most_states), meter) {
                 Found::Nothing => {}
                 Found::Option if self.used < room.hypotheses.len() => self.keep(room, meter),
                 Found::Option | Found::OutOfRoom => return Event::Over,
                 found => {
-                    self.has_strayed |= self.expand.has_strayed;
                     (self.present, self.step) = (self.present + 1, Step::Visit);
-                    if found == Found::Complete {
+                    if found == Found::Complete && self.score > self.best {
+                        self.best = self.score;
                         return Event::Complete;
                     }
                 }
@@ -121,7 +126,6 @@ impl Beam {
         Event::Nothing
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
     fn trace(&mut self, room: &mut Room) {
         if let Some(above) = self.shared.checked_sub(1)
             && let level = &mut room.levels[above]
@@ -135,7 +139,6 @@ impl Beam {
     }
 
     /// Applies the next decision of the present hypothesis, or else begins to expand that.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn redo(&mut self, room: &mut Room) {
         if self.applied == self.depth {
             (self.step, self.score) = (Step::Expand, room.hypotheses[self.present].score);
@@ -154,14 +157,12 @@ impl Beam {
     }
 
     /// Adds the option that has been found as a hypothesis. If that makes one too many, the worst leaves.
-    #[cfg_attr(target_os = "none", inline(never))]
     fn keep(&mut self, room: &mut Room, meter: &mut Meter) {
         let Expand { blue, state, gain, .. } = self.expand;
         let score = self.score.saturating_add(gain);
         if score <= self.worst {
             return;
         }
-        self.last_rates = self.expand.fold.rates;
         room.hypotheses[self.used] = Hypothesis { earlier: self.present, blue, state, score };
         self.used += 1;
         if self.used - self.end < self.width {
