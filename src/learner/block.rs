@@ -49,7 +49,8 @@ impl<'b> Block<'b> {
         known: &'a mut Knowledge,
         scratch: Scratch,
     ) -> Workspace<'a> {
-        let Knowledge { layout, sizes, fill, used: [passages, cells], requests, .. } = known;
+        let Knowledge { layout, sizes, fill, arranged, used: [passages, cells], requests, .. } =
+            known;
         let (guard, is_narrow) = (&self.guard, layout.is_narrow());
         if fill.bytes() > layout.log() {
             guard.trip();
@@ -63,6 +64,12 @@ impl<'b> Block<'b> {
             (layout.buckets(), 16 * floor_power(sizes.kept as usize + fill.bytes() / 16 + 1));
         // The table of requests takes its room from the passages.
         let taken = usize::from(*requests).div_ceil(size_of::<Passage>() / size_of::<u16>());
+        let (start, fill) = match arranged {
+            Some(copy) => (copy.start, &mut copy.fill),
+            None => (0, fill),
+        };
+        let mut text = Text::new(log, 4 * lent, fill, guard);
+        text.start += 4 * start;
         Workspace {
             graph: Graph {
                 edges: back.array(layout.edges),
@@ -72,7 +79,7 @@ impl<'b> Block<'b> {
                 buckets: Links::cut(front, buckets, is_narrow),
                 bucket_count: buckets.min(needed) as u32,
             },
-            text: Text::new(log, 4 * lent, fill, guard),
+            text,
             passages: cut_passages(front, layout, taken, passages),
             tree: cut_tree(front, layout, cells),
             row: cut_row(front, layout),

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! the log is full ──► file ──► compress ──► if those free too little ─┐
-//! a model is wanted ──► file ─────────────────────────────────────────┴─► weigh ─┐
+//! a model is wanted ──► file ──► arrange ─────────────────────────────┴─► weigh ─┐
 //!                                   compact, or export ◄── count ◄── construct ◄─┘
 //! ```
 //!
@@ -24,6 +24,7 @@ use super::export::{self, Census, Export};
 use super::knowledge::{Knowledge, Position};
 use super::noise::{self, Sift, Sifted};
 use super::statistics::nats::surprise_of;
+use super::store::arrange::Arrange;
 use super::store::compress::Compress;
 use super::store::index::Index;
 use super::store::text::Fill;
@@ -40,12 +41,15 @@ pub(super) enum Job {
     Ready(Census),
     File,
     Compress(Compress),
+    Arrange(Arrange),
     Weigh(Weigh),
     Compact(Compact),
     Construct(Construct),
     Sweep(Sweep),
     Count(Replay),
     Reroot(Reroot),
+    /// Give the edges from this one on their symbols' own numbers back.
+    Restore(u32),
     Sift(Sift),
     Constrain(Constrain),
     Move(Move),
@@ -112,7 +116,7 @@ impl Agenda {
 
     /// Begins the jobs that make a graph. They use the scratch.
     fn weigh(&mut self, known: &mut Knowledge) {
-        known.sizes.is_stream = known.is_stream();
+        (known.sizes.is_stream, known.arranged) = (known.is_stream(), None);
         self.index.discard();
         let brief = &mut self.brief;
         (brief.is_cramped, brief.most_states) = (false, known.most_states.into());
@@ -128,6 +132,23 @@ impl Agenda {
             Job::Constrain(_) => return self.constrain.ok_or(Error::Internal)?(self, block, known),
             Job::Sift(_) => return self.sift.ok_or(Error::Internal)?(self, block, known),
             Job::Fit(..) => return self.fit.ok_or(Error::Internal)?(self, block, known),
+            Job::File => {
+                let text = &mut block.text(known);
+                if self.meter.repeat(|meter| self.index.step(text, meter)) {
+                    return self.follow(known);
+                }
+            }
+            Job::Arrange(arrange) => {
+                let (is_stream, text) = (known.sizes.is_stream, &mut block.text(known));
+                let mut outcome = None;
+                self.meter.repeat(|meter| {
+                    outcome = arrange.step(text, is_stream, meter);
+                    outcome.is_some()
+                });
+                if let Some(arranged) = outcome {
+                    (known.arranged, self.job) = (arranged, Job::Weigh(Weigh::zeroed()));
+                }
+            }
             Job::Move(job) => {
                 self.meter.charge(1);
                 if block.shift(job) {
@@ -158,6 +179,7 @@ impl Agenda {
             Job::Construct(_) | Job::Sweep(_) | Job::Count(_) => Scratch::Divided,
             _ => Scratch::Whole,
         };
+        let arranged = known.arranged;
         let (work, brief) = (&mut block.workspace(known, scratch), &mut self.brief);
         self.meter.repeat(|meter| match &mut self.job {
             Job::Compress(compress) => compress.step(&mut work.text, meter),
@@ -169,7 +191,13 @@ impl Agenda {
             Job::Count(replay) => replay.run(work, &brief.weights, meter),
             Job::Reroot(reroot) => reroot.step(&mut work.graph, meter),
             Job::Compact(compact) => compact.step(work, brief, meter),
-            _ => self.index.step(&mut work.text, meter),
+            Job::Restore(next) if *next < work.graph.sizes.edges => {
+                meter.charge(1);
+                arranged.inspect(|copy| copy.restore_symbol(*next, &work.text, &mut work.graph));
+                *next += 1;
+                false
+            }
+            _ => true,
         })
     }
 
@@ -177,7 +205,12 @@ impl Agenda {
     #[inline(never)]
     fn follow(&mut self, known: &mut Knowledge) -> Result<()> {
         match &self.job {
-            Job::File if self.brief.goal == Goal::Model => self.weigh(known),
+            Job::File if self.brief.goal == Goal::Model => {
+                self.weigh(known);
+                if known.totals.compactions == 0 && known.sizes.kept == 0 {
+                    self.job = Job::Arrange(Arrange::zeroed());
+                }
+            }
             Job::File if !known.has_room(0) => self.free(known, 0),
             Job::Compress(_) if !known.has_room(known.layout.log() / 16) => self.weigh(known),
             Job::Weigh(_) if self.constrain.is_some() => {
@@ -217,10 +250,11 @@ impl Agenda {
                 }
                 self.job = match known.is_stream() {
                     true => Job::Reroot(Reroot::zeroed()),
-                    false => Job::Export(Export::new(known, self.brief.weights.unit)),
+                    false => Job::Restore(0),
                 };
             }
-            Job::Reroot(_) => self.job = Job::Export(Export::new(known, self.brief.weights.unit)),
+            Job::Reroot(_) => self.job = Job::Restore(0),
+            Job::Restore(_) => self.job = Job::Export(Export::new(known, self.brief.weights.unit)),
             Job::Compact(_) => self.end_compaction(known),
             _ => self.job = Job::Idle,
         }

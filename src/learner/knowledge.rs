@@ -5,6 +5,7 @@ use bytemuck::{Zeroable, zeroed};
 use super::construction::replay::Score;
 use super::layout::Layout;
 use super::settings::Settings;
+use super::store::arrange::Arranged;
 use super::store::graph::Sizes;
 use super::store::record::Header;
 use super::store::text::{Fill, Repeat};
@@ -51,6 +52,8 @@ pub(super) struct Knowledge {
     pub requests: u16,
     pub settings: Settings,
     pub fill: Fill,
+    /// The copy of the text that the jobs read in its place, while they make a model.
+    pub arranged: Option<Arranged>,
     /// The symbols of the open record that have come since the last compaction.
     pub symbols_in_record: u32,
     pub layout: Layout,
@@ -74,6 +77,7 @@ impl Knowledge {
         requests: 0,
         settings: Settings { open_ended: false, risk: 0. },
         fill: zeroed(),
+        arranged: None,
         symbols_in_record: 0,
         layout: zeroed(),
         totals: zeroed(),

@@ -361,9 +361,13 @@ impl<'a> Learner<'a> {
         let has_room =
             usize::from(*most_states) < layout.states && (sizes.edges as usize) < layout.edges / 2;
         let is_bounded = sizes.taken > u32::from(*most_states) || has_room;
+        let copied = self.known.arranged.map_or(0, |copy| copy.fill.bytes());
         let is_full = totals.compactions > 0 || fill.repeats > 0;
-        let used =
-            if is_full { layout.bytes } else { layout.used(sizes.edges as usize, fill.bytes()) };
+        let used = if is_full {
+            layout.bytes
+        } else {
+            layout.used(sizes.edges as usize, fill.bytes() + copied)
+        };
         Stats {
             traces: totals.traces,
             symbols: totals.symbols,

@@ -166,3 +166,23 @@ fn thousands_of_symbols_are_ordinary() {
     let block = &mut block(AMPLE * 4);
     assert_eq!(taught(block, &sample(machine, 100_000)).model().unwrap().dfa(), machine);
 }
+
+#[test]
+fn neither_the_order_of_the_traces_nor_the_numbers_of_their_symbols_change_the_language() {
+    for seed in 0..8 {
+        // So few traces leave many decisions in doubt.
+        let traces = sample(server(8, 6, seed), 60);
+        let renamed = |symbol: Symbol| 500 - 7 * symbol;
+        let others = traces.iter().rev().map(|trace| trace.iter().map(|&s| renamed(s)).collect());
+        let (first, second) = (&mut block(AMPLE), &mut block(AMPLE));
+        let (mut one, mut other) = (taught(first, &traces), taught(second, &Vec::from_iter(others)));
+        let dfa = one.model().unwrap().dfa();
+        let row = |state| {
+            let mut edges = Vec::from_iter(dfa.edges(state).map(|e| (renamed(e.symbol), e.target)));
+            edges.sort();
+            (dfa.is_accepting(state), edges)
+        };
+        let expected = from_rows((0..dfa.states() as u16).map(row).collect());
+        assert_eq!(other.model().unwrap().dfa(), expected);
+    }
+}

@@ -228,6 +228,10 @@ impl Replay {
                 let Some(state) = self.locate.run(text, &work.graph, meter) else { return false };
                 self.findings.has_joined = true;
                 (self.state, self.step) = (state.into(), Step::Walk);
+                if state == work.graph.hub() {
+                    self.state = ORIGIN.into();
+                    self.step = self.take(BEGIN, work);
+                }
             }
             Step::Join => {
                 self.findings.has_joined = true;

@@ -166,8 +166,10 @@ impl Construct {
     }
 
     fn begin_phase(&mut self, phase: Phase) {
+        // The pairs explain rates, so they must beat the best graph that did.
+        let least_cost = if phase == Phase::Pairs { self.progress.least_cost } else { i64::MAX };
         let deadline = self.progress.deadline;
-        self.progress = Progress { phase, deadline, least_cost: i64::MAX, ..Progress::zeroed() };
+        self.progress = Progress { phase, deadline, least_cost, ..Progress::zeroed() };
         self.audit.criterion = phase.plan(false).criterion;
         self.leave_round();
     }
@@ -268,8 +270,9 @@ impl Construct {
                 }
                 _ => (u32::MAX, u32::MAX),
             };
-            sizes.reserved = if gain > 0 { 0 } else { sizes.reserved };
-            self.task = if gain > 0 && may_undo { Task::Reserve } else { Task::Audit };
+            let is_best = is_first || gain > 0;
+            sizes.reserved = if is_best { 0 } else { sizes.reserved };
+            self.task = if is_best && may_undo { Task::Reserve } else { Task::Audit };
             return;
         }
         self.is_unsettled |= is_moving;

@@ -1,5 +1,6 @@
 //! The store: the text of the log, and the graph.
 
+pub(super) mod arrange;
 pub(super) mod compress;
 pub(super) mod graph;
 pub(super) mod index;

@@ -65,6 +65,8 @@ pub(in crate::learner) struct Text<'a> {
     pub words: &'a mut [u32],
     /// The bytes of that scratch.
     pub scratch: u32,
+    /// Where the literals begin among the words, in bytes. That is behind the scratch, but for a copy.
+    pub start: u32,
     pub fill: &'a mut Fill,
     pub guard: &'a Guard,
     spare: u32,
@@ -72,7 +74,7 @@ pub(in crate::learner) struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(words: &'a mut [u32], scratch: u32, fill: &'a mut Fill, guard: &'a Guard) -> Self {
-        Self { run: Cell::default(), words, scratch, fill, guard, spare: 0 }
+        Self { run: Cell::default(), words, scratch, start: scratch, fill, guard, spare: 0 }
     }
 
     pub fn len(&self) -> u32 {
@@ -119,7 +121,7 @@ impl<'a> Text<'a> {
                 }
                 // Where there is no repeat, one run is the whole text.
                 let back = if number == 0 && depth == 0 { place } else { 0 };
-                let offset = self.scratch + place - repeat.saved - back;
+                let offset = self.start + place - repeat.saved - back;
                 self.run.set(Run { first: first - back, len: len + back, offset, depth });
                 return true;
             }
@@ -192,6 +194,12 @@ impl<'a> Text<'a> {
                 &mut self.spare
             }
         }
+    }
+
+    /// The log up to the table of repeats.
+    pub fn room_for_literals(&mut self) -> &mut [u32] {
+        let end = self.words.len().wrapping_sub(3 * self.fill.repeats as usize);
+        self.words.get_mut(self.scratch as usize / 4..end).unwrap_or_default()
     }
 
     /// Writes among the words, from the byte at `offset` on.
