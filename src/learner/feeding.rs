@@ -42,11 +42,7 @@ impl Learner<'_> {
             // This many more symbols would each have found room.
             let room = self.known.layout.log().saturating_sub(self.known.fill.bytes() + RESERVE);
             let now = rest.split_off(..rest.len().min(room / Token::LONGEST)).unwrap_or_default();
-            let Writer { bytes, len } = self.writer();
-            let mut written = *len;
-            let writer = &mut Writer { bytes, len: &mut written };
-            now.iter().for_each(|&symbol| writer.token(Token::Symbol(symbol)));
-            *len = written;
+            self.writer().symbols(now);
             self.count(1 + now.len(), count);
         }
         self.finish_and_file(count)

@@ -60,7 +60,7 @@ impl Layout {
     pub fn divide(&mut self, bytes: usize) {
         let bytes = bytes.min(MAX_LEARNER_BYTES) / 4 * 4;
         let cells = (bytes.saturating_sub(4096) / 128).max(bytes / 256).clamp(6, 2000);
-        let (suffixes, pairs) = ((bytes / 128).clamp(8, 1000), (bytes / 512).clamp(6, 128));
+        let (suffixes, pairs) = ((bytes / 192).clamp(8, 1000), (bytes / 512).clamp(6, 128));
         let slots = 2 * floor_power(cells + cells / 4);
         let passages = bytes / 112 + bytes.saturating_sub(64 << 10) / 96;
         (self.bytes, self.passages) = (bytes, passages as u32);

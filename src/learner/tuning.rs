@@ -84,6 +84,11 @@ tuned! {
     DECISIVE = 100, without 10_000;
     /// In symbols. A state with more sees each too rarely for its rate or its absence to tell much.
     WIDE = 32, without 60_000;
+    /// The surprise at which a symbol that has never followed an edge refutes its target, once the
+    /// passages themselves are forgotten.
+    ABSENCE = 70, without 10_000;
+    /// In visits. A state with twice as many, which lacks a symbol that followed the edge, is refuted.
+    BUSY = 100, without 1 << 20;
 
     // The choice among the states that are not refuted.
 
@@ -103,7 +108,7 @@ tuned! {
     /// The cells of the smallest suffix tree.
     FEWEST_CELLS = 24, without 4;
     /// The effort that the budget allows for each cell of each edge's tree.
-    CELL_EFFORT = 128, without 1;
+    CELL_EFFORT = 400, without 1;
     /// In steps for each factor of e. An edge is tested again when a weight has moved a step.
     NEWS = 32, without 1000;
 

@@ -175,7 +175,8 @@ fn neither_the_order_of_the_traces_nor_the_numbers_of_their_symbols_change_the_l
         let renamed = |symbol: Symbol| 500 - 7 * symbol;
         let others = traces.iter().rev().map(|trace| trace.iter().map(|&s| renamed(s)).collect());
         let (first, second) = (&mut block(AMPLE), &mut block(AMPLE));
-        let (mut one, mut other) = (taught(first, &traces), taught(second, &Vec::from_iter(others)));
+        let (mut one, mut other) =
+            (taught(first, &traces), taught(second, &Vec::from_iter(others)));
         let dfa = one.model().unwrap().dfa();
         let row = |state| {
             let mut edges = Vec::from_iter(dfa.edges(state).map(|e| (renamed(e.symbol), e.target)));

@@ -194,6 +194,14 @@ impl Retain {
 
     /// Takes the edge of the symbol that has just been read.
     fn pass(&mut self, symbol: Symbol, work: &mut Workspace, brief: &Brief) {
+        if self.terms.is_in_earnest && self.edge != NONE {
+            // A retained passage has been counted, but its bit may have been cleared since.
+            let (weight, luck) = (
+                if self.header.is_retained { 0 } else { brief.weights.of(&self.header) },
+                scatter(self.seed ^ !self.place),
+            );
+            work.graph.edge_mut(self.edge).followers.add(symbol, weight, luck);
+        }
         self.edge = work.graph.find(self.state, symbol);
         self.offer(work, brief);
         self.state = work.graph.edge(self.edge).target;

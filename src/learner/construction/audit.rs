@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::brief::{Brief, Goal};
+use super::distinguish::followers_refute;
 use super::passages::shift_for;
 use super::workspace::Workspace;
 use crate::learner::statistics::Criterion;
@@ -59,7 +60,9 @@ impl Audit {
         // The longer its past, the more seldom an edge is tested, unless its target has a new edge.
         let luck = ln(scatter(index ^ (brief.compactions << 16)) >> 16) - ln(1 << 17);
         let has_grown = graph.first_edge(edge.target).wrapping_add(1) > graph.sizes.kept;
-        edge.has(mark::FRESH) && (has_grown || luck + ln(edge.past) < ln(edge.weight))
+        let is_drawn = luck + ln(edge.past) < ln(edge.weight);
+        edge.has(mark::FRESH)
+            && (has_grown || is_drawn || followers_refute(edge, edge.target, graph))
     }
 
     pub fn note_turn(&mut self) {

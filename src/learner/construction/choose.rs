@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::brief::Brief;
 use super::candidate::{Candidate, Rank, score};
 use super::compare::Compare;
-use super::distinguish::Distinguish;
+use super::distinguish::{Distinguish, followers_refute};
 use super::screen::Screen;
 use super::tree::{Gather, ROOT};
 use super::workspace::Workspace;
@@ -145,7 +145,7 @@ impl Choose {
                 }
             }
             Step::Compare => match self.compare.step(work, meter) {
-                Some(true) => self.judge(),
+                Some(true) => self.judge(&work.graph, meter),
                 Some(false) => self.step = Step::Next,
                 None => {}
             },
@@ -301,12 +301,14 @@ impl Choose {
     }
 
     /// Ranks a candidate that has been compared to the end.
-    fn judge(&mut self) {
+    fn judge(&mut self, graph: &Graph, meter: &mut Meter) {
+        meter.charge(4);
         let (tally, thresholds) = (&self.compare.tally, &self.thresholds);
         self.candidate.score += self.reference + tally.score;
         if tally.support.evidence() > thresholds.support
             || tally.support.novelty() > thresholds.support
             || tally.rates > thresholds.rates
+            || followers_refute(graph.edge(self.compare.edge), self.candidate.state, graph)
         {
             self.candidate.rank = Rank::Refuted;
         } else if !self.compare.has_reference {

@@ -10,10 +10,34 @@ use super::workspace::Workspace;
 use crate::State;
 use crate::learner::array::{Array, NONE};
 use crate::learner::statistics::nats::Nats;
-use crate::learner::statistics::support::EValues;
-use crate::learner::store::graph::{NOWHERE, THIN_COUNT};
+use crate::learner::statistics::support::{EValues, surprise};
+use crate::learner::store::followers::Followers;
+use crate::learner::store::graph::{Edge, Graph, NOWHERE, THIN_COUNT};
 use crate::learner::tuning::*;
 use crate::learner::work::Meter;
+
+/// Whether the followers of an edge show that it does not lead to `state`: one of the two has long lacked
+/// a symbol that the other has.
+pub(super) fn followers_refute(edge: &Edge, state: State, graph: &Graph) -> bool {
+    let (node, followers, mut theirs) = (graph.node(state), edge.followers, 0);
+    if followers.passages() == 0 || u32::from(node.degree) > WIDE.count() {
+        return false;
+    }
+    let (mut next, mut missed, mut most) = (graph.first_edge(state), 0u32, 0);
+    let edges = core::iter::from_fn(|| (next != NONE).then(|| graph.next_edge(&mut next)));
+    for onward in edges.take(2 * WIDE.count() as usize).filter(|onward| onward.is_live()) {
+        let bit = Followers::bit(onward.symbol);
+        theirs |= bit;
+        if followers.bits() & bit == 0 {
+            (missed, most) = (missed.saturating_add(onward.total()), most.max(onward.total()));
+        }
+    }
+    // Traffic that lacks much of what the state does is in a phase of its own, and no fair sample.
+    let is_fair = missed < node.total() / 8 * 3;
+    is_fair && surprise(most, node.total(), followers.passages()) > ABSENCE.nats()
+        || followers.bits() & !theirs != 0
+            && node.total() > 2 * followers.passages().min(BUSY.count())
+}
 
 /// A breadth-first search through pairs of states. The pairs lie in the workspace's queue.
 #[derive(Clone, Copy, Debug, Zeroable)]

@@ -94,6 +94,14 @@ impl Passages<'_> {
         true
     }
 
+    /// Adds a passage to the sample of an edge with this `thinning`, if it is drawn.
+    #[inline(always)]
+    pub fn sample(&mut self, edge: u32, passage: &Passage, thinning: u8) {
+        if thinning > 0 && passage.thinned(u32::from(thinning) - 1) > 0 {
+            self.list(edge, passage, NONE, self.room_for_samples());
+        }
+    }
+
     /// The passage at `cursor`, which moves on to the next, or to `NONE`.
     pub fn read(&self, cursor: &mut u32) -> &Passage {
         let entry = *cursor;

@@ -181,6 +181,7 @@ impl Replay {
             Step::Walk => {
                 let from = self.passage.place;
                 while self.step == Step::Walk && meter.is_running() {
+                    self.stride(work, meter);
                     work.text.charge(1, meter);
                     self.step = self.walk(work);
                 }
@@ -308,6 +309,36 @@ impl Replay {
         }
     }
 
+    /// Takes some of the next symbols, as long as all that they need is to be counted. Most are such.
+    fn stride(&mut self, work: &mut Workspace, meter: &mut Meter) {
+        let Workspace { text, graph, passages, .. } = work;
+        let (mut passage, mut state, mut index) = (self.passage, self.state as State, self.edge);
+        if self.manner != Manner::Wait || passage.is_bad() || passage.is_paused() {
+            return;
+        }
+        let run = text.run(passage.place);
+        let most = self.limit.saturating_sub(passage.place).min(32) as usize;
+        let (mut rest, mut tried) = (run.get(..most).unwrap_or(run), 0);
+        while let Some((symbol, bytes)) = Token::short_symbol(rest)
+            && let Some((number, edge)) = graph.find_mut(state, symbol)
+            && edge.marks & (mark::LIVE | mark::BANNED | mark::NOISE) == mark::LIVE
+            && edge.target != NOWHERE
+        {
+            (rest, passage.place) =
+                (rest.get(bytes..).unwrap_or_default(), passage.place + bytes as u32);
+            tried += u32::from(passage.place > self.tried_from);
+            edge.marks |= passage.marks();
+            raise(&mut edge.weight, passage.weight());
+            let Edge { target, thinning, .. } = *edge;
+            raise(&mut graph.nodes[state].weight, passage.weight());
+            passages.sample(number, &passage, thinning);
+            (state, index) = (target, number);
+        }
+        meter.charge(2 * (passage.place - self.passage.place));
+        self.findings.score.events[0] += tried;
+        (self.passage, self.state, self.edge) = (passage, state.into(), index);
+    }
+
     /// Takes the next token.
     fn walk(&mut self, work: &mut Workspace) -> Step {
         match work.text.token(&mut self.passage.place) {
@@ -322,7 +353,7 @@ impl Replay {
             Token::Pause => self.passage.pause(true),
             Token::Resume => {
                 self.passage.pause(false);
-                self.sample(work.graph.edge(self.edge).thinning, work);
+                work.passages.sample(self.edge, &self.passage, work.graph.edge(self.edge).thinning);
             }
         }
         Step::Walk
@@ -360,7 +391,7 @@ impl Replay {
         if target == NOWHERE {
             return self.wait(symbol, work);
         } else if !passage.is_paused() {
-            self.sample(thinning, work);
+            work.passages.sample(self.edge, &self.passage, thinning);
         }
         self.state = target.into();
         Step::Walk
@@ -449,11 +480,5 @@ impl Replay {
             ));
         }
         self.leave(if self.stage.share == 0 { u32::MAX } else { self.stretch })
-    }
-
-    fn sample(&self, thinning: u8, work: &mut Workspace) {
-        if thinning > 0 && self.passage.thinned(u32::from(thinning) - 1) > 0 {
-            work.passages.list(self.edge, &self.passage, NONE, work.passages.room_for_samples());
-        }
     }
 }

@@ -16,7 +16,7 @@
 use bytemuck::Zeroable;
 
 use super::audit::Audit;
-use super::brief::{Audits, Brief, Outcome};
+use super::brief::{Audits, Brief, Goal, Outcome};
 use super::choose::{Choose, Rules};
 use super::cost::Cost;
 use super::frontier::Frontier;
@@ -31,9 +31,10 @@ use crate::learner::store::graph::{Graph, NOWHERE};
 use crate::learner::tuning::*;
 use crate::learner::work::{Meter, raise};
 
-#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
 #[repr(u8)]
 enum Task {
+    #[default]
     Begin,
     /// These three, and then growth, renew the weights.
     Select,
@@ -125,7 +126,7 @@ impl Construct {
             Task::Grow => self.grow(work, brief, meter),
             Task::Choose => {
                 if meter.repeat(|meter| self.choose.step(work, brief, meter)) {
-                    self.end_choice(work, meter);
+                    self.end_choice(work, brief, meter);
                 }
             }
             Task::Cost => {
@@ -245,7 +246,7 @@ impl Construct {
         // The cost knows nothing of noise, of bad traces, or of where forgotten traffic would go now.
         let may_undo = sizes.kept == 0
             && brief.audits == Audits::All
-            && brief.screen.is_none()
+            && (brief.screen.is_none() || self.replay.stage.is_long && phase != Phase::Pairs)
             && 2 * sizes.edges <= work.graph.edges.len();
         let (gain, is_first) = (progress.least_cost.saturating_sub(cost), progress.rounds == 0);
         if is_first {
@@ -331,7 +332,7 @@ impl Construct {
         self.choose.start(index, &rules, work, brief, meter);
     }
 
-    fn end_choice(&mut self, work: &mut Workspace, meter: &Meter) {
+    fn end_choice(&mut self, work: &mut Workspace, brief: &Brief, meter: &Meter) {
         let (index, old) = self.choose.apply(&mut work.graph);
         self.audit.stamp(index, work);
         let edge = work.graph.edge(index);
@@ -351,6 +352,9 @@ impl Construct {
                     + u64::from(self.replay.stage.bytes()) * u64::from(RENEWAL.count());
             }
             self.audit.note_turn();
+            if brief.goal == Goal::Room && edge.past > 0 {
+                work.graph.clear_followers(old);
+            }
         }
     }
 }

@@ -92,7 +92,7 @@ impl Tree<'_> {
     }
 
     /// The child of `parent`, which is made if there is room. Otherwise it is `ROOT`.
-    #[inline]
+    #[inline(always)]
     pub fn reach(&mut self, parent: u16, symbol: Symbol) -> u16 {
         let slot = self.slot(parent, symbol);
         let (slot, is_full) = (&mut self.slots[slot], *self.used == self.cells.len());
@@ -111,6 +111,7 @@ impl Tree<'_> {
 }
 
 /// The next symbol of a fair sample.
+#[inline(always)]
 pub(in crate::learner) fn next_symbol(text: &Text, place: &mut u32) -> Option<Symbol> {
     loop {
         match text.token(place) {

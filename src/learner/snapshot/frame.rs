@@ -46,6 +46,8 @@ pub(super) struct Frame<'s> {
     pub log: &'s [u8],
     /// The repeats, or in version 1 the archive.
     pub rest: &'s [u8],
+    /// The followers of the edges, from version 3 on.
+    pub followers: &'s [Word],
     /// The bytes in the whole snapshot.
     pub length: usize,
 }
@@ -60,8 +62,11 @@ impl<'s> Frame<'s> {
         match Envelope::open(bytes) {
             Ok(envelope) => {
                 let mut part = envelope.part(TAG);
-                let frame = Self::split(&mut part, HEADER).filter(|_| part.is_empty());
-                Ok(Self { length: envelope.length(), ..frame.ok_or(Error::Malformed)? })
+                let frame = Self::split(&mut part, HEADER).ok_or(Error::Malformed)?;
+                if part.len() != 4 * frame.edges.len() {
+                    return Err(Error::Malformed);
+                }
+                Ok(Self { length: envelope.length(), followers: part.as_chunks().0, ..frame })
             }
             Err(Error::UnsupportedVersion) => Self::open_older(bytes),
             Err(error) => Err(error),
@@ -93,6 +98,6 @@ impl<'s> Frame<'s> {
         let edges = take(0, size_of::<Item>())?.as_chunks().0.as_chunks().0;
         let log = take(1, 1)?;
         let rest = take(2, if words == HEADER_1 { 1 } else { size_of::<Item>() })?;
-        Some(Self { header, edges, log, rest, length: 0 })
+        Some(Self { header, edges, log, rest, followers: &[], length: 0 })
     }
 }

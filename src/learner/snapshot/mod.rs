@@ -9,7 +9,7 @@ mod version1;
 use bytemuck::{Pod, Zeroable};
 
 use self::check::Contents;
-use self::frame::{Frame, HEADER, Item, TAG, decode, encode, number, words};
+use self::frame::{Frame, HEADER, TAG, decode, encode, number, words};
 use super::Learner;
 use super::array::NONE;
 use super::block::{Block, Scratch};
@@ -17,7 +17,7 @@ use super::construction::replay::Score;
 use super::knowledge::{Knowledge, Position};
 use super::layout::{HANDLE, Layout};
 use super::settings::Settings;
-use super::store::graph::mark;
+use super::store::graph::{Edge, mark};
 use crate::envelope::{Envelope, Writer};
 use crate::limits::MAX_LEARNED_EDGES;
 use crate::memory::Arena;
@@ -115,15 +115,16 @@ impl<'a> Learner<'a> {
         };
         out.words(bytemuck::must_cast_ref::<_, [u32; HEADER]>(&header));
         let (log, edges) = self.block.split_at_checked(layout.edges_start()).unwrap_or_default();
-        for edge in edges.as_rchunks::<5>().1.iter().rev().take(sizes.kept as usize) {
-            out.words(&encode(bytemuck::must_cast_ref(edge)));
-        }
+        let edges = edges.as_rchunks::<{ size_of::<Edge>() / 4 }>().1.iter().rev();
+        let edges = edges.take(sizes.kept as usize).map(bytemuck::must_cast_ref::<_, Edge>);
+        edges.clone().for_each(|edge| out.words(&encode(edge)));
         let literals = log.get(layout.log_start as usize..).unwrap_or_default();
         let literals = bytemuck::must_cast_slice(literals).get(..fill.literals as usize);
         out.bytes(literals.unwrap_or_default());
         for repeat in log.as_rchunks::<3>().1.iter().rev().take(fill.repeats as usize) {
             out.words(repeat);
         }
+        edges.for_each(|edge| out.word(edge.followers.0));
     }
 
     /// Resumes from a snapshot, with its settings. Bytes after its end are ignored.
@@ -207,15 +208,16 @@ impl<'a> Learner<'a> {
     /// Makes the saved edges the kept ones, with the `marks` added. No two may have the same source and
     /// symbol.
     #[inline(never)]
-    fn load_edges(&mut self, saved: &[Item], states: usize, marks: u8) -> Result<()> {
-        self.known.sizes.kept = saved.len() as u32;
+    fn load_edges(&mut self, frame: &Frame, states: usize, marks: u8) -> Result<()> {
+        self.known.sizes.kept = frame.edges.len() as u32;
         let block = &mut Block::new(self.block);
         let graph = &mut block.workspace(&mut self.known, Scratch::Whole).graph;
         let cleared = &mut 0;
         while graph.clear_buckets(cleared) {}
         (0..states).for_each(|_| graph.add_number());
-        for item in saved {
+        for (index, item) in frame.edges.iter().enumerate() {
             let mut edge = decode(item);
+            edge.followers.0 = frame.followers.get(index).map_or(0, number);
             edge.kept_marks = edge.kept_marks & mark::KEPT | marks;
             if graph.find(edge.source, edge.symbol) != NONE {
                 return Err(Error::Malformed);
@@ -277,7 +279,7 @@ impl<'a> Learner<'a> {
         if found.permanent_bytes > 0 {
             self.agenda.heed_constraints();
         }
-        self.load_edges(frame.edges, needs.states, 0)
+        self.load_edges(frame, needs.states, 0)
     }
 }
 

@@ -60,7 +60,7 @@ impl Learner<'_> {
         needs.log = RESERVE;
         self.make_layout(needs)?;
         // No trace in the log may bear witness to the edges.
-        self.load_edges(frame.edges, needs.states, mark::PINNED)?;
+        self.load_edges(frame, needs.states, mark::PINNED)?;
         self.known.totals.permanent_bytes = needs.permanent as u32;
 
         let Totals { traces, symbols, forgotten, .. } = self.known.totals;

@@ -67,6 +67,7 @@ impl EValues {
     }
 
     /// Multiplies each e-value by one plus its odds times exp(`surprise`), to the power `times`.
+    #[inline(always)]
     fn bet(&mut self, depth: u8, surprise: Nats, times: Nats) {
         let near = surprise - ODDS_PER_DEPTH.nats() * Nats::from(depth);
         let odds = [surprise, near + SIMILAR_ODDS.nats(), near + TWIN_ODDS.nats()];

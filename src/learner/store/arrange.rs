@@ -14,15 +14,15 @@ use bytemuck::Zeroable;
 use super::graph::{BEGIN, Graph};
 use super::record::{Header, Kind};
 use super::text::{Fill, Text};
-use super::token::{END, Token, Writer};
+use super::token::{Token, Writer};
 use crate::Symbol;
 use crate::learner::work::{Meter, scatter};
 
 /// In the place of a colour, this marks the symbol's new number.
 const NUMBERED: u32 = 1 << 31;
 
-/// The tokens that are read in one step.
-const BATCH: u32 = 16;
+/// The symbols that are read in one step.
+const BATCH: usize = 16;
 
 /// The words of an entry: the record's key, its place, and the next entry of its bucket.
 const KEY: u32 = 0;
@@ -99,7 +99,7 @@ impl Arrange {
         } else if self.used < self.wanted {
             text.clear_slots(&mut self.used, self.wanted);
         } else if self.is_inside {
-            (0..BATCH).all(|_| self.read(text, is_stream, meter));
+            self.read(text, is_stream, meter);
         } else if self.pass == Pass::Sort && self.link != 0 {
             self.insert(text);
         } else if self.pass == Pass::Copy {
@@ -139,65 +139,76 @@ impl Arrange {
         if is_stream && self.header.kind == Kind::Trace {
             self.header.kind = Kind::AfterGap;
         }
-        self.hash = u64::from(self.header.count) << 8 | self.header.kind as u64;
+        self.hash = self.header.kind as u64;
         self.records += u32::from(self.pass == Pass::Colour);
         if self.pass == Pass::Copy {
             Header { level: 0, ..self.header }.write(&mut Self::writer(&mut self.arranged, text));
         }
     }
 
-    /// Reads a token, and says whether the next can follow at once.
-    #[inline]
-    fn read(&mut self, text: &mut Text, is_stream: bool, meter: &mut Meter) -> bool {
-        text.charge(2, meter);
-        let (before, mut token) = (self.place, text.token(&mut self.place));
-        let is_request = self.header.kind == Kind::Request && self.tokens == 1;
-        if let Token::Symbol(symbol @ ..END) = &mut token
-            && !is_request
-        {
-            if u32::from(*symbol) >= self.symbols {
-                (self.symbols, self.wanted, self.place) =
-                    (u32::from(*symbol) + 1, u32::from(*symbol) + 1, before);
-                return false;
+    /// Reads a few symbols, or else the record's last token.
+    fn read(&mut self, text: &mut Text, is_stream: bool, meter: &mut Meter) {
+        // The second number of a request is no symbol, so it comes by itself.
+        let is_request = self.header.kind == Kind::Request;
+        let (batch, mut place) = (&mut [0; BATCH], self.place);
+        let symbols = text.symbols(&mut place, if is_request { &mut batch[..1] } else { batch });
+        meter.charge(symbols.len() as u32);
+        let Some(&highest) = symbols.iter().max() else { return self.end(text, is_stream) };
+        if is_request && self.tokens == 1 {
+        } else if u32::from(highest) >= self.symbols {
+            (self.symbols, self.wanted) = (u32::from(highest) + 1, u32::from(highest) + 1);
+            return;
+        } else if self.pass == Pass::Colour {
+            for (&symbol, position) in
+                symbols.iter().zip(self.tokens ^ (self.header.kind as u32) << 28..)
+            {
+                let colour = text.slot(symbol.into());
+                *colour = colour.wrapping_add(scatter(position)) & !NUMBERED;
             }
-            let colour = text.slot((*symbol).into());
-            match self.pass {
-                Pass::Colour => {
-                    let part = scatter(self.tokens ^ (self.header.kind as u32) << 28);
-                    *colour = colour.wrapping_add(part.wrapping_mul(self.header.count)) & !NUMBERED;
-                }
-                Pass::Sort => self.mix(*colour),
-                Pass::Copy if *colour & NUMBERED != 0 => *symbol = *colour as Symbol,
-                Pass::Copy => {
-                    *colour = NUMBERED | self.numbered;
-                    let word = self.arranged.numbers + self.numbered;
-                    if let Some(own) = text.room_for_literals().get_mut(word as usize) {
-                        *own = (*symbol).into();
-                    }
-                    (*symbol, self.numbered) = (self.numbered as Symbol, self.numbered + 1);
-                }
-            }
+        } else if self.pass == Pass::Sort {
+            self.hash =
+                symbols.iter().fold(self.hash, |hash, &it| mix(hash, *text.slot(it.into())));
+        } else {
+            symbols.iter_mut().for_each(|symbol| *symbol = self.number(*symbol, text));
         }
-        self.tokens += 1;
+        if self.pass == Pass::Copy {
+            Self::writer(&mut self.arranged, text).symbols(symbols);
+        }
+        (self.place, self.tokens) = (place, self.tokens + symbols.len() as u32);
+    }
+
+    /// The new number of a symbol, which is given one if it has none.
+    fn number(&mut self, symbol: Symbol, text: &mut Text) -> Symbol {
+        if *text.slot(symbol.into()) & NUMBERED == 0 {
+            *text.slot(symbol.into()) = NUMBERED | self.numbered;
+            let word = self.arranged.numbers + self.numbered;
+            if let Some(own) = text.room_for_literals().get_mut(word as usize) {
+                *own = symbol.into();
+            }
+            self.numbered += 1;
+        }
+        *text.slot(symbol.into()) as Symbol
+    }
+
+    /// Reads the last token of a record.
+    fn end(&mut self, text: &mut Text, is_stream: bool) {
+        let token = text.token(&mut self.place);
+        self.is_inside = !token.is_last();
         if self.pass == Pass::Copy {
             Self::writer(&mut self.arranged, text).token(token);
         } else if self.pass == Pass::Sort && token.is_last() {
-            self.mix(u32::from(token == Token::Cut));
+            self.hash = mix(self.hash, u32::from(token == Token::Cut));
             // The longest recordings come first, since the others are placed among their states. The
             // symbols that have requests get the lowest numbers, since the table has room for no others.
-            let class =
-                if is_stream { self.tokens.leading_zeros() } else { (self.hash >> 59) as u32 };
+            let class = if is_stream {
+                (self.tokens | 1).leading_zeros()
+            } else {
+                (self.hash >> 59) as u32
+            };
             let bucket = 1 + class * self.width() + (self.hash >> 32) as u32 % self.width();
             self.link =
                 self.symbols + 1 + if self.header.kind == Kind::Request { 0 } else { bucket };
         }
-        self.is_inside = !token.is_last();
-        self.is_inside
-    }
-
-    fn mix(&mut self, word: u32) {
-        self.hash =
-            (self.hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     }
 
     /// Puts the record that has been read into its bucket, or passes one entry with a lower key.
@@ -220,4 +231,8 @@ impl Arrange {
         let bytes = bytemuck::must_cast_slice_mut(words.unwrap_or_default());
         Writer { bytes, len: &mut arranged.fill.literals }
     }
+}
+
+fn mix(hash: u64, word: u32) -> u64 {
+    (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

@@ -5,9 +5,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::followers::Followers;
 use super::links::Links;
 pub(in crate::learner) use super::token::END;
 use crate::learner::array::{Array, NONE, items};
+use crate::learner::tuning::WIDE;
 use crate::learner::work::{clear, raise};
 use crate::{State, Symbol};
 
@@ -57,6 +59,8 @@ pub(in crate::learner) struct Edge {
     pub kept_target: State,
     /// Kept: the passages up to the last compaction.
     pub past: u32,
+    /// Kept.
+    pub followers: Followers,
     /// The weight of the passages in the log.
     pub weight: u32,
     pub marks: u8,
@@ -80,6 +84,7 @@ impl Edge {
             target,
             kept_target: target,
             past,
+            followers: Followers(0),
             weight,
             marks,
             thinning,
@@ -208,7 +213,7 @@ impl Graph<'_> {
     }
 
     /// The number of an edge, whether it is live or not, or else `NONE`.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, source: State, symbol: Symbol) -> u32 {
         let mut index = self.buckets.get(self.bucket(source, symbol));
         while index != NONE {
@@ -219,6 +224,13 @@ impl Graph<'_> {
             index = self.links.get(index.wrapping_mul(2));
         }
         index
+    }
+
+    /// The same with the edge itself, if there is one.
+    #[inline(always)]
+    pub fn find_mut(&mut self, source: State, symbol: Symbol) -> Option<(u32, &mut Edge)> {
+        let index = self.find(source, symbol);
+        (index != NONE).then(|| (index, self.edge_mut(index)))
     }
 
     /// A live edge. Without one it is as the edge `NONE`.
@@ -253,6 +265,17 @@ impl Graph<'_> {
         let index = *cursor;
         *cursor = self.links.get(index.wrapping_mul(2) | 1);
         self.edge(index)
+    }
+
+    /// Clears the followers of a state's edges, since some of the traffic that made them has left it.
+    pub fn clear_followers(&mut self, state: State) {
+        let mut next = self.first_edge(state);
+        for _ in 0..WIDE.count() {
+            if next != NONE {
+                self.edge_mut(next).followers = Followers::default();
+                self.next_edge(&mut next);
+            }
+        }
     }
 
     /// Adds an edge that is not live yet, and gives its number. Without room that is `NONE`.

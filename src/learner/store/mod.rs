@@ -2,6 +2,7 @@
 
 pub(super) mod arrange;
 pub(super) mod compress;
+pub(super) mod followers;
 pub(super) mod graph;
 pub(super) mod index;
 pub(super) mod links;

@@ -73,7 +73,10 @@ impl Header {
     /// Becomes the header at `place`.
     #[inline]
     pub fn read(&mut self, text: &Text, place: &mut u32) {
-        let flags = text.byte(place);
+        // A header lies together, since no part of it is in a repeat.
+        let run = text.run(*place);
+        let byte = |index: usize| run.get(index).map_or(0, |byte| byte & !CONTROL);
+        let flags = byte(0);
         self.kind = match flags & 7 {
             0 => Kind::Trace,
             1 => Kind::Fragment,
@@ -82,13 +85,11 @@ impl Header {
             _ => Kind::Request,
         };
         (self.is_paused, self.is_retained) = (flags & PAUSED != 0, flags & RETAINED != 0);
-        self.level = text.byte(place) & !CONTROL;
-        self.count = u32::from(flags & COUNTED == 0);
-        let mut shift = 21 * self.count;
-        while shift < 21 {
-            self.count |= u32::from(text.byte(place) & !CONTROL) << shift;
-            shift += 7;
-        }
+        let count = u32::from(byte(2)) | u32::from(byte(3)) << 7 | u32::from(byte(4)) << 14;
+        let (count, bytes) =
+            if flags & COUNTED == 0 { (1, Self::SHORTEST) } else { (count, Self::LONGEST) };
+        (self.level, self.count) = (byte(1), count);
+        *place += bytes.min(run.len()) as u32;
     }
 
     pub fn at(text: &Text, place: &mut u32) -> Self {

@@ -11,6 +11,7 @@ use core::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 
 use super::token::{CONTROL, CUT, Token, Writer, is_last};
+use crate::Symbol;
 use crate::learner::array::Guard;
 use crate::learner::work::{Meter, clear, quotient};
 
@@ -134,7 +135,7 @@ impl<'a> Text<'a> {
     }
 
     /// The bytes from `place` on, as far as they lie together.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, place: u32) -> &[u8] {
         let Run { first, len, .. } = self.run.get();
         if place.wrapping_sub(first) >= len && !self.locate(place) {
@@ -168,15 +169,42 @@ impl<'a> Text<'a> {
         byte
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn token(&self, place: &mut u32) -> Token {
+        let Some((symbol, bytes)) = Token::short_symbol(self.run(*place)) else {
+            return self.any_token(place);
+        };
+        *place += bytes as u32;
+        Token::Symbol(symbol)
+    }
+
+    fn any_token(&self, place: &mut u32) -> Token {
         Token::read(|| self.byte(place))
+    }
+
+    /// Reads symbols into `batch`, up to the next control token, and gives them.
+    pub fn symbols<'b>(&self, place: &mut u32, batch: &'b mut [Symbol]) -> &'b mut [Symbol] {
+        let (mut run, mut count) = (self.run(*place), 0);
+        while let Some(symbol) = batch.get_mut(count) {
+            let bytes;
+            (*symbol, bytes) = match Token::short_symbol(run) {
+                Some(short) => short,
+                None if count > 0 || run.first().is_none_or(|&byte| byte >= CONTROL) => break,
+                None => match self.any_token(&mut { *place }) {
+                    token @ Token::Symbol(long) => (long, token.len()),
+                    _ => break,
+                },
+            };
+            (run, count) = (run.get(bytes..).unwrap_or_default(), count + 1);
+            *place += bytes as u32;
+        }
+        batch.get_mut(..count).unwrap_or_default()
     }
 
     /// Passes over some of a record's tokens, and says whether that was the last.
     pub fn skip(&self, place: &mut u32) -> bool {
         *place +=
-            self.run(*place).iter().take(16).take_while(|&&byte| byte < CONTROL).count() as u32;
+            self.run(*place).iter().take(32).take_while(|&&byte| byte < CONTROL).count() as u32;
         is_last(self.byte(place))
     }
 

@@ -52,6 +52,18 @@ impl Token {
         matches!(self, Self::END | Self::Cut)
     }
 
+    /// The symbol with which `bytes` begin and its length, if that is one or two.
+    #[inline(always)]
+    pub fn short_symbol(bytes: &[u8]) -> Option<(Symbol, usize)> {
+        match *bytes {
+            [last @ ..LEADING, ..] => Some((last.into(), 1)),
+            [high @ ..CONTROL, last @ ..LEADING, ..] => {
+                Some((96 * Symbol::from(high - LEADING) + Symbol::from(last), 2))
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     pub(super) fn read(mut byte: impl FnMut() -> u8) -> Self {
         let mut high = 0u32;
@@ -87,18 +99,26 @@ impl Writer<'_> {
         *self.len += 1;
     }
 
+    pub fn symbols(&mut self, symbols: &[Symbol]) {
+        // A length of its own stays in a register.
+        let mut len = *self.len;
+        let writer = &mut Writer { bytes: self.bytes, len: &mut len };
+        symbols.iter().for_each(|&symbol| writer.token(Token::Symbol(symbol)));
+        *self.len = len;
+    }
+
+    #[inline]
     pub fn token(&mut self, token: Token) {
         let last = match token {
             Token::Symbol(symbol @ ..96) => symbol as u8,
             Token::END => ENDED,
             Token::Symbol(symbol) => {
-                // This divides by 96 without the routine that a Cortex-M0 would need.
-                let high = (u32::from(symbol) * 43_691) >> 22;
+                let high = symbol / 96;
                 if high >= 32 {
                     self.byte(LEADING + (high >> 5) as u8);
                 }
                 self.byte(LEADING + (high & 31) as u8);
-                (u32::from(symbol) - 96 * high) as u8
+                (symbol % 96) as u8
             }
             Token::Cut => CUT,
             Token::Pause => PAUSE,
