@@ -72,7 +72,7 @@ impl Layout {
             + pairs * size_of::<Pair>()
             + passages * size_of::<Passage>();
         self.scratch = (items / 4 + QUEUE + self.link_words(passages)) as u32;
-        self.resize(bytes / 104, bytes / 104 / 2);
+        self.resize(bytes / 110, bytes / 110 / 2);
     }
 
     /// Makes room for so many edges and states. The log gets the rest.

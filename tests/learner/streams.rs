@@ -61,6 +61,14 @@ fn a_start_that_comes_only_once_is_learned_in_either_order() {
 }
 
 #[test]
+fn more_events_do_not_spoil_a_stream() {
+    let machine = endless(20, 10, 30, 1);
+    let events = stream(machine, 300_000, 1);
+    let dfa = learned_in(4 * AMPLE, &[events]);
+    assert_eq!((dfa.states(), dfa.edge_count()), (machine.states(), machine.edge_count()));
+}
+
+#[test]
 fn gaps_make_no_edges() {
     for (seed, length) in [(1, 2000), (2, 300), (3, 40)] {
         let machine = endless(10, 3, 8, seed);

@@ -88,3 +88,21 @@ fn keep(index: u32, halves: bool, graph: &mut Graph) {
         graph.sizes.kept += 1;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learner::store::graph::{ORIGIN, with_graph};
+
+    #[test]
+    fn edges_are_kept_with_their_counts_and_pinned_without_a_witness() {
+        let edges = [(ORIGIN, 1, 1, 5), (1, 0, NOWHERE, 1), (1, 1, 2, 8), (2, END, NOWHERE, 1)];
+        with_graph(&edges, |graph| {
+            graph.edge_mut(2).marks |= mark::WITNESSED;
+            (0..4).for_each(|index| keep(index, true, graph));
+            let kept = (0..graph.sizes.kept).map(|index| graph.edge(index));
+            let kept = Vec::from_iter(kept.map(|edge| (edge.symbol, edge.past, edge.kept_marks)));
+            assert_eq!(kept, [(1, 4, 0), (END, 1, mark::PINNED)]);
+        });
+    }
+}

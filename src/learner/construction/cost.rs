@@ -50,3 +50,22 @@ impl Cost {
         false
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learner::store::graph::with_graph;
+
+    fn cost(edges: &[(u16, u16, u16, u32)]) -> i64 {
+        let (mut cost, meter) = (Cost::zeroed(), &mut Meter::default());
+        with_graph(edges, |graph| while !cost.step(graph, meter) {});
+        cost.total
+    }
+
+    #[test]
+    fn a_state_pays_only_if_it_explains_enough_traffic() {
+        let merged = |count| cost(&[(1, 0, 1, count), (1, 1, 1, count)]);
+        assert!(cost(&[(1, 0, 2, 100), (2, 1, 1, 100)]) < merged(100) / 10);
+        assert!(cost(&[(1, 0, 2, 50), (1, 1, 1, 50), (2, 0, 2, 50), (2, 1, 1, 50)]) > merged(100));
+    }
+}

@@ -116,3 +116,26 @@ impl Distinguish {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learner::store::graph::with_graph;
+
+    fn refutes(symbols: &[u16], passages: u32) -> bool {
+        let mut edge = Edge::new(1, 0, 1);
+        symbols.iter().for_each(|&symbol| edge.followers.add(symbol, passages, 0));
+        let state = [(1, 0, 1, 4000), (1, 1, 1, 4000), (1, 2, 1, 1000)];
+        with_graph(&state, |graph| followers_refute(&edge, 1, graph))
+    }
+
+    #[test]
+    fn an_absence_refutes_once_enough_passages_have_added_up() {
+        assert!(!refutes(&[0, 1], 8) && refutes(&[0, 1], 100) && !refutes(&[0, 1, 2], 100));
+    }
+
+    #[test]
+    fn a_new_symbol_refutes_a_busy_state_and_a_phase_does_not() {
+        assert!(refutes(&[0, 1, 2, 3], 8) && !refutes(&[0], 500));
+    }
+}

@@ -111,3 +111,23 @@ impl Reroot {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learner::store::graph::with_graph;
+
+    fn start(more: &[(u16, u16, u16, u32)]) -> State {
+        let cycle = [(ORIGIN, BEGIN, 1, 1), (1, 0, 2, 1), (2, 1, 3, 9), (3, 0, 2, 9)];
+        with_graph(&[&cycle, more].concat(), |graph| {
+            let (mut reroot, meter) = (Reroot::zeroed(), &mut Meter::default());
+            while !reroot.step(graph, meter) {}
+            graph.target(ORIGIN, BEGIN)
+        })
+    }
+
+    #[test]
+    fn the_hub_stays_only_if_it_holds_parts_together() {
+        assert_eq!((start(&[]), start(&[(1, 2, 4, 1), (4, 2, 4, 9)])), (3, 1));
+    }
+}

@@ -155,7 +155,7 @@ impl Construct {
     /// How far it has come, in thousandths. The steps are uneven, and some may be left out.
     pub fn progress(&self) -> u32 {
         let Progress { phase, rounds, .. } = self.progress;
-        let in_phase = 100 * rounds / (phase.plan(false).rounds + 1);
+        let in_phase = 100 * rounds / phase.plan(false).rounds.saturating_add(1);
         (400 * self.replay.stage.number() + 100 * phase as u32 + in_phase) * 1000 / 1200
     }
 
@@ -303,7 +303,7 @@ impl Construct {
             _ if stage.share == ALL => self.task = Task::Done,
             _ => {
                 self.audit.growth =
-                    stage.advance(!self.cost.has_rare_edge && !is_spent).ilog2() as u8;
+                    stage.advance(!self.cost.has_rare_edge && !is_spent).max(1).ilog2() as u8;
                 (self.audit.is_stale, self.audit.is_later_stage) = (true, !stage.is_long);
                 let is_last = stage.share == ALL;
                 self.begin_stage(self.is_unsettled);
@@ -343,7 +343,7 @@ impl Construct {
         } else if edge.target != old {
             // Each forgotten passage is as likely to be unlike the sample as one more would be.
             if old == edge.kept_target {
-                raise(&mut self.outcome.lost, edge.past / (self.choose.sample + 1));
+                raise(&mut self.outcome.lost, edge.past / self.choose.sample.saturating_add(1));
             }
             // The weights are stale now. They stay so for a while, so that replays take a bounded
             // share of the effort.

@@ -93,6 +93,29 @@ impl Stage {
             _ => ALL,
         };
         self.untried = if self.share == ALL { ALL - share } else { 0 };
-        self.share / share
+        self.share / share.max(1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_stage_is_a_trial_and_it_tries_what_the_others_lacked() {
+        for (are_all_common, shares) in
+            [(false, &[TRAINING / 8, TRAINING, ALL][..]), (true, &[TRAINING / 8, ALL])]
+        {
+            let mut stage =
+                Stage { is_long: false, share: TRAINING / 64, untried: 0, length: 1 << 20 };
+            for &share in shares {
+                let before = stage.share;
+                stage.advance(are_all_common);
+                assert_eq!(
+                    (stage.share, stage.untried),
+                    (share, if share == ALL { ALL - before } else { 0 })
+                );
+            }
+        }
     }
 }

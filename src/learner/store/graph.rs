@@ -359,3 +359,32 @@ impl Graph<'_> {
         self.sizes.first_free as State
     }
 }
+
+/// Lends `test` a graph of edges that are given as source, symbol, target and weight.
+#[cfg(test)]
+pub(in crate::learner) fn with_graph<T>(
+    edges: &[(State, Symbol, State, u32)],
+    test: impl FnOnce(&mut Graph) -> T,
+) -> T {
+    use crate::learner::array::{Cutter, Guard};
+    let (mut words, guard, mut sizes) = ([0; 1024], Guard::default(), Sizes::default());
+    let cutter = &mut Cutter { rest: &mut words, guard: &guard };
+    let (links, buckets) = (Links::cut(cutter, 64, true), Links::cut(cutter, 16, true));
+    let graph = &mut Graph {
+        edges: cutter.array(32),
+        sizes: &mut sizes,
+        nodes: cutter.array(16),
+        links,
+        buckets,
+        bucket_count: 16,
+    };
+    for &(source, symbol, target, weight) in edges {
+        while !(graph.take_state(source) && graph.take_state(target)) {}
+        let index = graph.add(&Edge { weight, ..Edge::new(source, symbol, target) });
+        graph.enliven(index);
+        graph.node_mut(source).weight += weight;
+    }
+    let outcome = test(graph);
+    assert_eq!(guard.check(), Ok(()));
+    outcome
+}
