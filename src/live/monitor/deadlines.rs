@@ -91,6 +91,8 @@ impl Monitor<'_> {
     pub(super) fn tell_pause(&mut self) {
         if self.lull.untold > 0 && self.alarm.is_none() {
             let found = core::mem::take(&mut self.lull.untold);
+            // Even a short pause may have swallowed an event of a slow symbol.
+            self.lose_places();
             self.raise_of_all(
                 Breach { kind: Kind::Overdue, found, limit: self.lull.patience },
                 None,
