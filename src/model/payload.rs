@@ -218,6 +218,9 @@ impl fmt::Display for Counter {
         write!(f, "{} count ", Bits(self.byte, self.mask))?;
         if self.counts_pieces() {
             write!(f, "the pieces of a message from {first}")?;
+        } else if self.step > 1 && self.step == self.highest() {
+            // To add the highest count is to take one away.
+            return write!(f, "{last} to {first}");
         } else {
             write!(f, "{first} to {last}")?;
         }

@@ -18,10 +18,10 @@ const ROUNDS: u32 = 4;
 const EVENTS: u32 = 32;
 
 /// A count that moves by more at once is taken for no counter.
-const MOST_LEAP: u8 = 3;
+const MOST_LEAP: u32 = 3;
 
-/// Where a field has held for as long again as the head and has then broken, the payload must still keep changing, if it has in so
-/// many events never come again more than so many times.
+/// Where a field has held for as long again as the head and has then broken, the payload must still keep
+/// changing, if it has in so many events never come again more than so many times.
 const LIVELY_EVENTS: u32 = 256;
 const LIVELY_REPEATS: u8 = 3;
 
@@ -99,8 +99,8 @@ impl Counting {
                 }
                 (width.first, width.end) = (count as u8, width.end.min(before as u8));
                 self.restarted |= bit;
-                if self.strict & bit == 0 && (step != 1 || u32::from(width.leap) > highest / 2 + 1)
-                {
+                let most = MOST_LEAP.min(highest / 2 + 1);
+                if self.strict & bit == 0 && (step != 1 || u32::from(width.leap) > most) {
                     self.alive &= !bit;
                 }
             }

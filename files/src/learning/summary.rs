@@ -48,7 +48,8 @@ pub fn write(
     let what = if learner.is_some() { model.size() } else { count(view.alphabet(), "identifier") };
     notes.push(format!("Learned {what} from {given}."));
     notes.extend(learner.into_iter().flat_map(|stats| of_learner(view, stats)));
-    notes.extend(view.tick_nanos().map(|tick| of_timing(view, tick, has_times || stats.ticks > 0)));
+    let tick = view.tick_nanos().filter(|_| learner.is_some() || stats.ticks == 0);
+    notes.extend(tick.map(|tick| of_timing(view, tick, has_times || stats.ticks > 0)));
     notes.extend(model.protection());
     if let Some((one, other)) = model.symbols.lookalikes() {
         notes.push(format!(
@@ -112,7 +113,7 @@ fn of_timing(view: posigram::Model, tick_nanos: u32, has_times: bool) -> String 
     let steps = || view.transitions().map(|edge| view.step(edge.source, edge.symbol));
     let loops = count(steps().filter(|step| step.loops < Step::FREE.loops).count(), "loop");
     let periods = count(
-        view.symbols().filter(|&it| view.period(it).most < Period::FREE.most).count(),
+        view.symbols().filter(|&it| view.period(it) != Period::FREE).count(),
         "period",
     );
     let (steps, tick) = (

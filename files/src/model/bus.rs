@@ -12,6 +12,9 @@ const ROUNDING: f64 = 0.02;
 /// How the text of [`Model::findings`] begins.
 pub const HEADING: &str = "What was found:";
 
+/// So many of the symbols that nothing protects are named in one line. The table has them all.
+const NAMED: usize = 16;
+
 impl Model {
     /// Whether it is a stream of senders in which the order of events says nothing.
     pub fn is_bus(&self) -> bool {
@@ -51,7 +54,13 @@ impl Model {
         };
         let bare = symbols.iter().filter(|&&symbol| !is_timed(symbol) && !has_field(symbol));
         let bare = Vec::from_iter(bare.map(|&symbol| format!("`{}`", self.symbols.label(symbol))));
-        let bare = if bare.is_empty() { "none".into() } else { bare.join(", ") };
+        let bare = match bare.split_at_checked(NAMED) {
+            Some((first, others @ [_, ..])) => {
+                format!("{} and {}", first.join(", "), count(others.len(), "other"))
+            }
+            _ if bare.is_empty() => "none".into(),
+            _ => bare.join(", "),
+        };
         Some(format!("{all}: {timed} with a period{fields}. Protected by nothing: {bare}."))
     }
 
