@@ -3,12 +3,12 @@
 mod common;
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use common::{Folder, Run, SMTP, is_installed};
+use common::{Folder, Run, SMTP};
 use serde_json::Value;
 
 /// An identifier, and its time in microseconds.
@@ -77,14 +77,15 @@ fn each_fault_has_its_alarm_and_good_traffic_has_none() {
     let folder = learned("--per source --timing");
     for model in ["m.json", "m.dfa"] {
         folder.run(&format!("check {model} old.log new.log")).ok().says("0 alarms");
-        let found = findings(folder.run(&format!("check {model} bad.log --json")).exits(1));
+        let found =
+            findings(folder.run(&format!("check {model} bad.log --json --each-alarm")).exits(1));
         let kinds: Vec<_> = found.iter().map(|(_, kind)| kind).collect();
         assert_eq!(
             kinds,
             ["unexpected", "overdue", "too seldom", "too often", "unknown", "overdue"]
         );
     }
-    let text = folder.run("check m.dfa bad.log").exits(1).out;
+    let text = folder.run("check m.dfa bad.log --each-alarm").exits(1).out;
     assert!(text.starts_with("bad.log:10"), "{text}");
     assert!(text.contains(" s: found `18FEF100@00`, expected `0CF00300@00`\n"), "{text}");
     assert!(text.contains("its last burst had 2 events, not 3"), "{text}");
