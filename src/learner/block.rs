@@ -4,9 +4,8 @@ use bytemuck::Zeroable;
 
 use super::array::{Array, Cutter, Guard};
 use super::construction::passages::{Passage, Passages};
-use super::construction::requests::Requests;
 use super::construction::tree::Tree;
-use super::construction::workspace::Workspace;
+use super::construction::workspace::{Requests, Workspace};
 use super::knowledge::Knowledge;
 use super::layout::{Layout, QUEUE};
 use super::statistics::{Row, Summary};

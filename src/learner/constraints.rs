@@ -14,23 +14,11 @@ use super::construction::replay::Replay;
 use super::construction::requests::{Contest, Tabulate};
 use super::construction::screen::Screen;
 use super::construction::sweep::{Start, Sweep};
-use super::jobs::{Agenda, Job};
+use super::jobs::{Agenda, Constrain, Job};
 use super::knowledge::Knowledge;
 use super::search::Search;
 use super::work::raise;
 use crate::Result;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Constrain {
-    /// Construction is about to begin, or has just ended.
-    Before,
-    After,
-    Tabulate(Tabulate),
-    Search(Search),
-    Contest(Contest),
-    Sweep(Sweep),
-    Exclude(Exclude),
-}
 
 impl Agenda {
     /// Has every model heed the bad traces and the requests from now on.

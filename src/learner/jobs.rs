@@ -12,9 +12,10 @@ use bytemuck::{Zeroable, zeroed};
 
 use super::block::{Block, Move, Scratch};
 use super::compaction::{Compact, Terms};
-use super::constraints::Constrain;
 use super::construction::brief::{Audits, Brief, Goal, Outcome};
+use super::construction::exclude::Exclude;
 use super::construction::replay::Replay;
+use super::construction::requests::{Contest, Tabulate};
 use super::construction::reroot::Reroot;
 use super::construction::schedule::Construct;
 use super::construction::sweep::{Start, Sweep};
@@ -23,6 +24,7 @@ use super::contexts::{Fit, Sample};
 use super::export::{self, Census, Export};
 use super::knowledge::{Knowledge, Position};
 use super::noise::{self, Sift, Sifted};
+use super::search::Search;
 use super::statistics::nats::surprise_of;
 use super::store::arrange::Arrange;
 use super::store::compress::Compress;
@@ -31,6 +33,19 @@ use super::store::text::Fill;
 use super::trust::add_score;
 use super::work::{Meter, raise};
 use crate::{Dfa, Error, Result};
+
+/// The jobs that [`super::constraints`] runs.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Constrain {
+    /// Construction is about to begin, or has just ended.
+    Before,
+    After,
+    Tabulate(Tabulate),
+    Search(Search),
+    Contest(Contest),
+    Sweep(Sweep),
+    Exclude(Exclude),
+}
 
 /// A job begins zeroed, unless it has a constructor.
 #[derive(Clone, Copy, Debug)]

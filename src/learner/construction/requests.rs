@@ -4,7 +4,7 @@
 use bytemuck::Zeroable;
 
 use super::workspace::Workspace;
-use crate::learner::array::{Array, NONE};
+use crate::learner::array::NONE;
 use crate::learner::store::graph::{NOWHERE, ORIGIN, mark};
 use crate::learner::store::record::{Header, Kind};
 use crate::learner::store::token::Token;
@@ -14,9 +14,6 @@ use crate::{State, Symbol};
 /// One search for a rival looks at so many edges, which bounds its time.
 const PATIENCE: u32 = 256;
 
-/// For each symbol, its request plus one, or zero. It is empty unless a Mealy machine is learned.
-pub(in crate::learner) struct Requests<'a>(pub Array<'a, u16>);
-
 /// A search among the edges of a state for a rival that has more passages.
 #[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Rivalry {
@@ -25,17 +22,6 @@ pub(super) struct Rivalry {
     /// The symbol's own edge, live or not.
     own: u32,
     next: u32,
-}
-
-impl Requests<'_> {
-    pub fn are_given(&self) -> bool {
-        self.0.len() > 0
-    }
-
-    /// The request plus one. A symbol that was given none has zero, and no rival.
-    pub fn of(&self, symbol: Symbol) -> u16 {
-        self.0.items().get(usize::from(symbol)).copied().unwrap_or(0)
-    }
 }
 
 impl Rivalry {

@@ -1,8 +1,8 @@
 //! What construction works on.
 
 use super::passages::Passages;
-use super::requests::Requests;
 use super::tree::Tree;
+use crate::Symbol;
 use crate::learner::array::Array;
 use crate::learner::statistics::Row;
 use crate::learner::store::graph::Graph;
@@ -19,4 +19,18 @@ pub(in crate::learner) struct Workspace<'a> {
     /// Room for the pairs of states that are still to be compared.
     pub queue: Array<'a, u32>,
     pub requests: Requests<'a>,
+}
+
+/// For each symbol, its request plus one, or zero. It is empty unless a Mealy machine is learned.
+pub(in crate::learner) struct Requests<'a>(pub Array<'a, u16>);
+
+impl Requests<'_> {
+    pub fn are_given(&self) -> bool {
+        self.0.len() > 0
+    }
+
+    /// The request plus one. A symbol that was given none has zero, and no rival.
+    pub fn of(&self, symbol: Symbol) -> u16 {
+        self.0.items().get(usize::from(symbol)).copied().unwrap_or(0)
+    }
 }

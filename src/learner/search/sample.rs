@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::learner::array::{Array, items};
-use crate::learner::construction::requests::Requests;
+use crate::learner::construction::workspace::Requests;
 use crate::learner::statistics::nats::ln;
 use crate::learner::store::record::{Header, Kind};
 use crate::learner::store::text::Text;
