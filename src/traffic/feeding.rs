@@ -14,6 +14,9 @@ impl Traffic<'_> {
     /// number that tells its conversation, or its recording of a stream, from others that are open.
     #[inline]
     pub fn push(&mut self, symbol: Symbol, time: u32, case: u64, payload: &[u8]) -> Result<()> {
+        if self.separator().is_some() && self.settings.mode == Mode::Stream {
+            self.tell_between_recordings()?;
+        }
         let slot = self.measure(symbol, time, case, payload)?;
         if self.settings.is_unordered() {
             return Ok(());
@@ -24,6 +27,12 @@ impl Traffic<'_> {
         self.tell_requests()?;
         self.enqueue(symbol, slot);
         self.settle()
+    }
+
+    /// The learner hears of requests at the same point, whether or not a model was made there.
+    #[inline(never)]
+    fn tell_between_recordings(&mut self) -> Result<()> {
+        if self.cases.are_all_closed() { self.prepare_model() } else { Ok(()) }
     }
 
     /// The same, but it leaves all long work to [`step`](Self::step). While the learner is behind, it
