@@ -2,6 +2,7 @@ import itertools
 import pickle
 import random
 import signal
+from pathlib import Path
 
 import pytest
 from posigram import DenisLearner, Error, Grammar, Learner, Model, Rule, learn, learn_grammar
@@ -185,6 +186,17 @@ def test_a_grammar_is_saved_for_the_command_and_loaded(tmp_path, command):
         assert (copy.rules, copy.empty_word) == (grammar.rules, True)
     assert str(grammar).splitlines()[0] == "N0 -> '(' N0 N1"
     assert not grammar.accepts("?")
+
+
+@pytest.mark.parametrize("name", ["mail-v1", "mail-v2", "lock-v2", "bus-v2"])
+def test_the_states_of_earlier_releases_go_on(name):
+    snapshot = (Path(__file__).parents[3] / f"tests/data/{name}.state").read_bytes()
+    learner = Learner.restore(snapshot, stream=name == "bus-v2")
+    before = learner.model()
+    assert (before.separator == "/") == (name == "lock-v2") and before.states > 1
+    traces = before.generate(3)
+    learner.feed_many(traces)
+    assert all(learner.model().accepts_many(traces)) and learner.symbols == before.symbols
 
 
 @pytest.mark.parametrize("is_file", [False, True])
