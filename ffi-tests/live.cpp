@@ -29,8 +29,8 @@ static void a_monitor_joins_anywhere_and_knows_the_timing() {
 
   monitor.gap().value();
   CHECK(!monitor.push(IDS[1], 900000).value() && !monitor.tick(901000).value());
-  CHECK(monitor.tick(999000).value()->kind == POSIGRAM_ALARM_OVERDUE);
-  CHECK(monitor.push(0x7FF, 999000).value()->symbol == POSIGRAM_NONE);
+  CHECK(monitor.tick(1999000).value()->kind == POSIGRAM_ALARM_OVERDUE);
+  CHECK(monitor.push(0x7FF, 1999000).value()->symbol == POSIGRAM_NONE);
 }
 
 static void a_gap_makes_no_edge() {

@@ -203,6 +203,44 @@ fn on_an_avr_it_takes_little_ram_and_none_for_its_tables() {
 }
 
 #[test]
+fn sessions_keep_their_order_times_and_loops() {
+    if !is_installed(Command::new("cc").arg("--version")) {
+        return;
+    }
+    let rows = (0..60).flat_map(|case| {
+        let events = ["open"].into_iter().chain(vec!["read"; case % 9]).chain(["close"]);
+        events.enumerate().map(move |(at, event)| format!("{case},{case}.{at:02},{event}\n"))
+    });
+    let folder =
+        Folder::with(&[("old.csv", &format!("case,time,event\n{}", String::from_iter(rows)))]);
+    folder.run("learn old.csv --timing -o m.h").ok();
+    let program = r#"#include <assert.h>
+        #include "m.h"
+        int main(void) {
+            m_watch watch;
+            unsigned symbol, time = 0;
+            int alarm = 0;
+            m_watch_begin(&watch);
+            assert(!m_watch_push(&watch, M_SYMBOL_OPEN, 0));
+            assert(m_watch_push(&watch, M_SYMBOL_READ, 1) == M_ALARM_TOO_EARLY);
+            assert(m_watch_tick(&watch, 900000, &symbol) == M_ALARM_OVERDUE && symbol == M_NO_SYMBOL);
+            assert(m_watch_end(&watch) == M_ALARM_UNFINISHED);
+            assert(m_watch_push(&watch, M_SYMBOL_CLOSE, 0) == M_ALARM_UNEXPECTED && !m_watch_end(&watch));
+            m_watch_gap(&watch);
+            assert(!m_watch_push(&watch, M_SYMBOL_CLOSE, 0) && !m_watch_end(&watch));
+            assert(m_watch_push(&watch, 65535u, 0) == M_ALARM_UNKNOWN && !m_watch_end(&watch));
+            assert(!m_watch_push(&watch, M_SYMBOL_OPEN, 0));
+            while (!alarm && time < 9000000) alarm = m_watch_push(&watch, M_SYMBOL_READ, time += 10000);
+            return alarm != M_ALARM_TOO_OFTEN || time < 90000;
+        }"#;
+    folder.write("main.c", program);
+    for language in [["-xc", "-std=c99"], ["-xc++", "-std=c++11"]] {
+        Run::of(folder.program("cc").args(WARNINGS).args(language).arg("main.c")).ok();
+        Run::of(&mut folder.program(folder.path("a.out"))).ok();
+    }
+}
+
+#[test]
 fn it_has_only_what_the_model_needs() {
     let bus = learned("", &mut Pcg32::seed_from_u64(3)).read("m.h");
     assert!(bus.contains("m_key(") && !bus.contains("m_lane"));

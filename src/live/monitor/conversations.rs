@@ -118,6 +118,7 @@ impl Monitor<'_> {
     pub fn gap(&mut self) {
         self.lose_places();
         self.cases.doubt();
+        self.forget_pace();
     }
 
     /// Says that events of one case were lost here.
@@ -129,6 +130,15 @@ impl Monitor<'_> {
     pub fn gap_in_case(&mut self, case: u64) {
         let slot = self.turn_to(case).slot;
         self.lose_place(slot);
+        if self.cases.used() == 1 {
+            self.forget_pace();
+        }
+    }
+
+    /// The time that passes in a gap is no pause of all traffic.
+    fn forget_pace(&mut self) {
+        self.pace.restart();
+        self.lull.start = None;
     }
 
     pub(super) fn lose_places(&mut self) {
