@@ -191,7 +191,7 @@ static void live_monitors(const PosigramModel *model) {
   ABUSE(posigram_live_monitor_abandon, monitor, 8);
   EXPECT(POSIGRAM_INVALID_SETTING, posigram_live_monitor_create(block, count, model, 0, &monitor));
   EXPECT(POSIGRAM_BLOCK_TOO_SMALL,
-         posigram_live_monitor_create(block, count, model, SIZE_MAX, &monitor));
+         posigram_live_monitor_create(block, count, model, 1 << 20, &monitor));
 
   PosigramKeys *keys;
   ABUSE(posigram_keys_create, other, posigram_keys_memory(1), 1, &keys);
@@ -266,7 +266,7 @@ static void watchers() {
   PosigramWatcherSettings settings{};
   PosigramWatcherStatus status{};
   settings.size = sizeof settings, settings.learner = 4096, status.size = sizeof status;
-  settings.edges = 16;
+  settings.edges = 16, settings.queue = 16, settings.keys = 8;
   PosigramBuffer buffer{reinterpret_cast<uint8_t *>(scratch), sizeof scratch, 0};
   auto discard = [](void *, const uint8_t *, size_t) { return 0; };
   ABUSE_OPTIONAL(0, posigram_watcher_memory, &settings, &count);

@@ -434,7 +434,12 @@ class Model(Generic[S]):
         return f"<posigram.Model: {self.states} states, {self._info.edges} edges>"
 
     def __eq__(self, other: object) -> bool:
-        return self.difference(other) is None if isinstance(other, Model) else NotImplemented
+        try:
+            return self.difference(other) is None if isinstance(other, Model) else NotImplemented
+        except Error as error:
+            if error.status != lib.POSIGRAM_DIFFERENT_SENDERS:
+                raise
+            return False
 
     def __reduce__(self) -> tuple[object, ...]:
         return Model, (self._table, self.symbols)

@@ -108,7 +108,9 @@ def test_each_host_gives_the_same_model_verdicts_and_scores(seed, programs, tmp_
     bad = [[whole("close/ok", "A" * has_senders)] * 2] * ("bad" in features)
     options = {it: True for it in features & {"open_ended", "noise", "mealy"}}
     options |= {"stream": is_bus or "stream" in features, "timing": "timing" in features}
-    options |= {"max_states": 8 if features & {"mealy", "bad"} else 3} if "max_states" in features else {}
+    options |= (
+        {"max_states": 8 if features & {"mealy", "bad"} else 3} if "max_states" in features else {}
+    )
     by_field = options | reading | ({"per": "from"} if has_senders else {})
     models = {}
 

@@ -69,7 +69,7 @@ def test_a_watcher_goes_over_to_watching_by_itself():
         watcher.push([0x1A0, 0x0C0][n % 2], n / 100)
     assert watcher.progress.phase == "watching"
     assert watcher.push(0x1A0, 10.0) is None
-    assert watcher.push(0x0C0, 10.1).kind == "too late"
+    assert watcher.push(0x0C0, 10.001).kind == "too early"
     assert watcher.model().symbols == (0x1A0, 0x0C0)
     assert watcher.model().watch().push(0x7FF).kind == "unknown"
 
@@ -96,6 +96,7 @@ def test_a_model_goes_on_from_another_and_tells_what_changed(tmp_path):
     assert ["2A0" in change["text"] for change in old.changes(new)] == [True]
     with pytest.warns(UserWarning, match="loses its timing"):
         new.to_dot()
+    assert posigram.learn(["a"], per="symbol") != posigram.learn(["aa", "b"])
     both = posigram.learn([[1, 2]] * 9).merge(posigram.learn([[3, 1.0]] * 9))
     assert both.accepts_many([[1, 2], [3, 1], [3, 2]]) == [True, True, False]
 

@@ -41,7 +41,7 @@ pub fn run(arguments: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
             each(&model, &mut traces(options, paths)?, score)
         }
         [b"changes", older, newer] => {
-            let changes = load(Path::new(""), older)?.changes(&load(Path::new(""), newer)?)?;
+            let changes = verbatim(older)?.changes(&verbatim(newer)?)?;
             Ok(vec![serde_json::to_vec(&(changes.list, changes.is_cut))?])
         }
         [b"load", path, bytes] => {
@@ -49,7 +49,7 @@ pub fn run(arguments: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
         }
         [b"render", model, path, min_count] => {
             let min_count = str::from_utf8(min_count)?.parse()?;
-            render(&load(Path::new(""), model)?, Path::new(&native(&path)), min_count)
+            render(&verbatim(model)?, Path::new(&native(&path)), min_count)
         }
         _ => bail!("there is no such job"),
     }
@@ -173,9 +173,18 @@ fn read(traces: &Traces) -> Result<Vec<Vec<u8>>> {
     Ok(vec![about.to_string().into_bytes(), events, labels])
 }
 
-/// A model of any format, with its names as they are.
+/// A model of any format, with the names in JSON as they are.
 fn load(path: &Path, bytes: &[u8]) -> Result<Model> {
     Document::parse_with(bytes, path, Symbols::verbatim())?.automaton()
+}
+
+/// The model in a `.dfa` file, with its names as they are.
+fn verbatim(bytes: &[u8]) -> Result<Model> {
+    let (view, mut names) = (posigram::Model::load(bytes)?, Symbols::verbatim());
+    for symbol in view.symbols() {
+        names.intern(str::from_utf8(view.name(symbol).as_bytes())?)?;
+    }
+    Model::of(view, names)
 }
 
 /// What the command would write to `path`, and JSON with what it would say of that.
