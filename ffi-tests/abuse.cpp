@@ -256,6 +256,12 @@ static void traffics(const PosigramModel *known) {
   ABUSE(posigram_traffic_settings_of, known, &settings);
   OK(posigram_traffic_create(block, sizeof block, &settings, &traffic));
   ABUSE(posigram_traffic_teach, traffic, known);
+  EXPECT(POSIGRAM_INVALID_SETTING, posigram_traffic_finish(traffic, discard, nullptr));
+  settings.mode = POSIGRAM_MODE_STREAM, settings.senders = POSIGRAM_SENDERS_EACH;
+  settings.payload = 2;
+  OK(posigram_traffic_create(block, sizeof block, &settings, &traffic));
+  OK(posigram_traffic_push(traffic, 0, 0, 0, payload, 2));
+  ABUSE_OPTIONAL(2, posigram_traffic_finish, traffic, discard, nullptr);
   settings.senders = 4;
   EXPECT(POSIGRAM_INVALID_SETTING, posigram_traffic_memory(&settings, &count));
 }

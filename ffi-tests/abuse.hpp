@@ -122,7 +122,8 @@ class Abuse {
     bool ends_in_context = name_.find("_write_") != std::string::npos ||
                            name_.find("_changes") != std::string::npos;
     if (ends_in_context) return position_ + 1 < sizeof...(Parameters);
-    return name_.find("_save") == std::string::npos && name_.find("_run") == std::string::npos;
+    const auto lacks = [&](const char *word) { return name_.find(word) == std::string::npos; };
+    return lacks("_save") && lacks("_run") && lacks("_finish");
   }
 
   template <size_t I>
