@@ -38,8 +38,13 @@ fn seal<T: Handle>(head: *const Head) -> u32 {
     u32::from_le_bytes(T::TAG) ^ address as u32 ^ (address >> 32) as u32
 }
 
+/// Whether a `T` and its head have room in the bytes that are set aside for them.
+pub(super) const fn fits<T: Handle>() -> bool {
+    size_of::<Head>() + align_of::<T>() + size_of::<T>() <= T::BYTES + 4
+}
+
 fn value<T: Handle>(head: *mut Head) -> *mut T {
-    const { assert!(size_of::<Head>() + align_of::<T>() + size_of::<T>() <= T::BYTES + 4) };
+    const { assert!(fits::<T>()) };
     // A head is aligned, so only a value that needs more may have to be moved up.
     let after = head.wrapping_add(1);
     if align_of::<T>() <= align_of::<Head>() {

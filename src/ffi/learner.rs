@@ -103,6 +103,9 @@ impl Handle for PosigramLearner {
     const LEAST: usize = Learner::SMALLEST_BLOCK;
 }
 
+// Here `cargo check` sees it too.
+const _: () = assert!(handle::fits::<PosigramLearner>(), "raise learner::HANDLE");
+
 /// It is out of line, so that its temporaries have left the stack before the learner starts.
 #[inline(never)]
 fn blank(place: &mut MaybeUninit<PosigramLearner>) -> &mut Learner<'static> {

@@ -16,7 +16,7 @@ use super::work::floor_power;
 use crate::limits::{MAX_LEARNED_EDGES, MAX_LEARNER_BYTES, MAX_SYMBOL};
 
 /// The bytes at the head of the block that are set aside for the C handle, in every language.
-pub(crate) const HANDLE: usize = 952;
+pub(crate) const HANDLE: usize = 968;
 
 /// The least that a learner works in, behind its handle.
 pub(super) const SMALLEST: usize = 2048 - HANDLE;
