@@ -264,6 +264,13 @@ static void traffics(const PosigramModel *known) {
   ABUSE_OPTIONAL(2, posigram_traffic_finish, traffic, discard, nullptr);
   settings.senders = 4;
   EXPECT(POSIGRAM_INVALID_SETTING, posigram_traffic_memory(&settings, &count));
+
+  PosigramTrafficSettings bus{};
+  bus.size = sizeof bus, bus.mode = POSIGRAM_MODE_STREAM, bus.senders = POSIGRAM_SENDERS_EACH;
+  bus.payload = 8, bus.symbols = 2;
+  OK(posigram_traffic_create(block, sizeof block, &bus, &traffic));
+  ABUSE_OPTIONAL(2, posigram_traffic_finish, traffic, discard, nullptr);
+  EXPECT(POSIGRAM_INVALID_SETTING, posigram_traffic_finish(traffic, discard, nullptr));
 }
 
 static void watchers() {

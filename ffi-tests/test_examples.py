@@ -47,8 +47,9 @@ def frame(n):
 
 def test_an_uno_finds_what_the_command_does(kit, command, tmp_path):
     sketch = shutil.copytree(kit / "examples/uno", tmp_path / "uno")
+    # These are the frames that the sketch makes up.
     frames = [frame(n) for n in range(400) if n != 100]
-    frames[300] = frames[300].replace("#550", "#5500")
+    frames[300] = frames[300].replace("\n", "00\n")
     (sketch / "drive.log").write_text("".join(map(frame, range(6000))))
     (sketch / "later.log").write_text("".join(frames))
     shell(f"{command} learn drive.log -o bus.h -o bus.dfa", sketch)
@@ -56,7 +57,8 @@ def test_an_uno_finds_what_the_command_does(kit, command, tmp_path):
 
     (tmp_path / "build").mkdir()
     shell(
-        "arduino-builder -quiet -hardware /usr/share/arduino/hardware -hardware /usr/share/arduino-builder"
+        "arduino-builder -quiet -hardware /usr/share/arduino/hardware"
+        " -hardware /usr/share/arduino-builder"
         f" -tools /usr/bin -libraries {kit.parent} -fqbn arduino:avr:uno -build-path $PWD/build"
         " -prefs compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__ uno/uno.ino",
         tmp_path,
@@ -65,17 +67,13 @@ def test_an_uno_finds_what_the_command_does(kit, command, tmp_path):
     variables = shell("avr-size build/uno.ino.elf", tmp_path).splitlines()[1].split()[1:3]
     assert int(variables[0]) < 100 and sum(map(int, variables)) < 1536
 
-    qemu = "timeout 120 qemu-system-avr -M uno -display none -monitor none -serial stdio -bios"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    qemu = "timeout 20 qemu-system-avr -M uno -display none -monitor none -serial stdio -bios"
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([*qemu.split(), tmp_path / "build/uno.ino.elf"], **pipes) as uno:
         try:
-            assert uno.stdout.readline() == "watching\n"
-            times = []
-            for line in frames:
-                uno.stdin.write(line)
-                while (answer := uno.stdout.readline()) != ".\n":
-                    times.append(int(answer.split()[-1]) / 1e6)
+            lines = iter(uno.stdout.readline, "the end\n")
+            times = [int(line.split()[-1]) / 1e6 for line in lines]
         finally:
             uno.terminate()
-    assert len(times) == len(found) > 0
+    assert len(times) == len(found) == 2
     assert times == pytest.approx([finding["time"] for finding in found], abs=0.002)

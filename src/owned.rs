@@ -185,7 +185,7 @@ impl<const BYTES: usize> Watcher<BYTES> {
         &'static mut self,
         settings: live::Settings,
     ) -> Result<(Checker<'static>, Trainer<'static>)> {
-        self.resume(settings, &[])
+        self.begin(settings, |watcher, arena| watcher.start(arena, &settings))
     }
 
     /// Starts from a snapshot, as [`live::Watcher::restore`] does. If `flash` begins with no whole one, as
@@ -195,17 +195,24 @@ impl<const BYTES: usize> Watcher<BYTES> {
         settings: live::Settings,
         flash: &[u8],
     ) -> Result<(Checker<'static>, Trainer<'static>)> {
+        match Traffic::snapshot_length(flash) {
+            Ok(_) => self.begin(settings, |watcher, arena| watcher.resume(arena, &settings, flash)),
+            Err(_) => self.start(settings),
+        }
+    }
+
+    fn begin(
+        &'static mut self,
+        settings: live::Settings,
+        begin: impl FnOnce(&mut live::Watcher<'static>, Arena<'static>) -> Result<()>,
+    ) -> Result<(Checker<'static>, Trainer<'static>)> {
         let mut arena = Arena::new(self.block.words());
         arena.require(watcher_bytes(settings))?;
         let (spare, watcher) = (
             arena.take(Link::memory_for(settings) / 4)?,
             live::Watcher::blank_in(&mut self.watcher),
         );
-        watcher.start(
-            arena,
-            &settings,
-            Traffic::snapshot_length(flash).is_ok().then_some(flash),
-        )?;
+        begin(watcher, arena)?;
         watcher.split(&mut self.link, spare)
     }
 }

@@ -156,12 +156,11 @@ fn place<T>(arena: &mut Arena<'static>) -> crate::Result<&'static mut MaybeUnini
     Ok(unsafe { &mut *words.map_addr(|at| at.next_multiple_of(align_of::<T>())).cast() })
 }
 
-#[inline(always)]
 unsafe fn create(
     (memory, size): (*mut c_void, usize),
     settings: *const PosigramWatcherSettings,
-    snapshot: Option<&[u8]>,
     watcher: *mut *mut PosigramWatcher,
+    begin: impl FnOnce(&mut Watcher<'static>, Arena<'static>, &Settings) -> crate::Result<()>,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
     unsafe {
@@ -172,7 +171,7 @@ unsafe fn create(
         let start = |mut arena: Arena<'static>| {
             arena.require(bytes_for::<Watcher>().saturating_add(Watcher::memory_for(*settings)))?;
             let watcher = Watcher::blank_in(place(&mut arena)?);
-            watcher.start(arena, settings, snapshot).map(|()| watcher)
+            begin(watcher, arena, settings).map(|()| watcher)
         };
         handle::occupy(memory, size, watcher, |handle, arena| {
             handle.write(PosigramWatcher(Part::Whole(noting_need(memory, size, start(arena))?)));
@@ -216,7 +215,7 @@ pub unsafe extern "C" fn posigram_watcher_create(
     watcher: *mut *mut PosigramWatcher,
 ) -> Status {
     // SAFETY: the caller vouches for the pointers.
-    unsafe { create((memory, size), settings, None, watcher) }
+    unsafe { create((memory, size), settings, watcher, Watcher::start) }
 }
 
 /// Goes on learning from what `posigram_watcher_save` wrote, and first makes a model of that. Bytes after
@@ -236,7 +235,9 @@ pub unsafe extern "C" fn posigram_watcher_restore(
             .and_then(|it| check_apart(it, memory, size).map(|()| it))
         {
             Err(refusal) => refusal,
-            Ok(snapshot) => create((memory, size), settings, Some(snapshot), watcher),
+            Ok(snapshot) => create((memory, size), settings, watcher, |it, arena, settings| {
+                it.resume(arena, settings, snapshot)
+            }),
         }
     }
 }

@@ -20,16 +20,16 @@ Examples:
 // code on a Cortex-M0. The tests of the boards hold these to what they measure.
 
 const PLAIN_MONITOR: usize = 32;
-const LIVE_MONITOR: usize = 512;
-const TRAFFIC: usize = 1408;
-const WATCHER: usize = 1984;
-const LINK: usize = 2176;
+const LIVE_MONITOR: usize = 544;
+const TRAFFIC: usize = 1504;
+const WATCHER: usize = 2208;
+const LINK: usize = 2304;
 
 const PLAIN_MONITOR_CODE: usize = 2;
 const LIVE_MONITOR_CODE: usize = 26;
-const LEARNER_CODE: usize = 40;
-const TRAFFIC_CODE: usize = 72;
-const WATCHER_CODE: usize = 88;
+const LEARNER_CODE: usize = 46;
+const TRAFFIC_CODE: usize = 78;
+const WATCHER_CODE: usize = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("paths", |arg| arg.value_name("FILE").help(

@@ -112,10 +112,8 @@ fn of_learner(view: posigram::Model, stats: learner::Stats) -> Vec<String> {
 fn of_timing(view: posigram::Model, tick_nanos: u32, has_times: bool) -> String {
     let steps = || view.transitions().map(|edge| view.step(edge.source, edge.symbol));
     let loops = count(steps().filter(|step| step.loops < Step::FREE.loops).count(), "loop");
-    let periods = count(
-        view.symbols().filter(|&it| view.period(it) != Period::FREE).count(),
-        "period",
-    );
+    let periods =
+        count(view.symbols().filter(|&it| view.period(it) != Period::FREE).count(), "period");
     let (steps, tick) = (
         count(steps().filter(|step| step.most < Step::FREE.most).count(), "step"),
         duration(tick_nanos.into()),

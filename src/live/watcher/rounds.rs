@@ -45,18 +45,20 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    /// The arena has room for a model and for the traffic.
-    #[inline(always)]
-    pub fn start(
-        &mut self,
-        mut arena: Arena<'a>,
-        settings: &Settings,
-        snapshot: Option<&[u8]>,
-    ) -> Result<()> {
+    /// The arena has room for a model and for the traffic. It gives the room of the traffic.
+    pub fn prepare(&mut self, mut arena: Arena<'a>, settings: &Settings) -> Result<Arena<'a>> {
         (self.settings, self.due_at) = (*settings, settings.shortest_round());
         self.scratch = arena.take(settings.model_bytes() as usize / 4)?;
-        let (settings, room) = &settings.for_traffic();
-        let Some(snapshot) = snapshot else { return self.traffic.start(arena, settings, room) };
+        Ok(arena)
+    }
+
+    pub fn start(&mut self, arena: Arena<'a>) -> Result<()> {
+        let (settings, room) = &self.settings.for_traffic();
+        self.traffic.start(arena, settings, room)
+    }
+
+    pub fn resume(&mut self, arena: Arena<'a>, snapshot: &[u8]) -> Result<()> {
+        let (settings, room) = &self.settings.for_traffic();
         self.traffic.resume(arena, settings, room, snapshot)?;
         self.request = Request::Due;
         // Without its keys, nothing says what the symbols stand for.

@@ -48,14 +48,14 @@ impl<'a> Watcher<'a> {
     /// its place.
     pub fn new(block: &'a mut [u32], settings: Settings) -> Result<Self> {
         let mut watcher = Self::blank();
-        watcher.start(Arena::new(block), &settings, None).map(|()| watcher)
+        watcher.start(Arena::new(block), &settings).map(|()| watcher)
     }
 
     /// Goes on learning from what [`Self::save`] wrote, and first makes a model of that. Bytes after its end
     /// are ignored.
     pub fn restore(block: &'a mut [u32], settings: Settings, snapshot: &[u8]) -> Result<Self> {
         let mut watcher = Self::blank();
-        watcher.start(Arena::new(block), &settings, Some(snapshot)).map(|()| watcher)
+        watcher.resume(Arena::new(block), &settings, snapshot).map(|()| watcher)
     }
 
     /// A watcher without a block, which has yet to be started.
@@ -75,22 +75,32 @@ impl<'a> Watcher<'a> {
         place.write(Self::blank())
     }
 
-    /// It is inlined so that a firmware that never restores does not link that.
-    #[inline(always)]
-    pub(crate) fn start(
+    pub(crate) fn start(&mut self, arena: Arena<'a>, settings: &Settings) -> Result<()> {
+        let arena = self.prepare(arena, settings)?;
+        self.rounds.start(arena)
+    }
+
+    pub(crate) fn resume(
         &mut self,
-        mut arena: Arena<'a>,
+        arena: Arena<'a>,
         settings: &Settings,
-        snapshot: Option<&[u8]>,
+        snapshot: &[u8],
     ) -> Result<()> {
+        let arena = self.prepare(arena, settings)?;
+        self.rounds.resume(arena, snapshot)
+    }
+
+    /// Makes all but the traffic, and gives the room for that.
+    #[inline(never)]
+    fn prepare(&mut self, mut arena: Arena<'a>, settings: &Settings) -> Result<Arena<'a>> {
         if !settings.are_in_range() {
             return Err(Error::InvalidSetting);
         }
         arena.require(Self::memory_for(*settings))?;
         let tables = arena.take(settings.monitor_bytes() as usize / 4)?;
         self.front = Front::new(settings.is_stream());
-        self.rounds.start(arena, settings, snapshot)?;
-        self.rounds.carve_monitor(&mut self.monitor, Arena::new(tables))
+        let arena = self.rounds.prepare(arena, settings)?;
+        self.rounds.carve_monitor(&mut self.monitor, Arena::new(tables)).map(|()| arena)
     }
 
     /// Gives a half for an interrupt, which checks and queues each event, and a half for a task, which

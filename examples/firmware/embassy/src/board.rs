@@ -103,7 +103,9 @@ pub fn start() -> SendSpawner {
     const PRESCALER: usize = 0x510;
     let mut nvic = cortex_m::Peripherals::take().expect("it starts once").NVIC;
     // It counts microseconds, and at the limit it interrupts and starts again.
-    for (register, value) in [(PRESCALER, 4), (LIMIT, 1000), (SHORTCUTS, 1), (INTERRUPTS, 1 << 16), (START, 1)] {
+    for (register, value) in
+        [(PRESCALER, 4), (LIMIT, 1000), (SHORTCUTS, 1), (INTERRUPTS, 1 << 16), (START, 1)]
+    {
         set_timer(register, value);
     }
     // SAFETY: no critical section here rests on priorities or on masking single interrupts.

@@ -49,11 +49,13 @@ fn key(id: Id) -> u32 {
 async fn check(mut checker: Checker<'static>) {
     loop {
         let (frame, now) = board::receive().await;
-        let mut verdict = frame.and_then(|it| checker.push_frame(Event::new(key(it.id()), now), it.data()));
+        let mut verdict =
+            frame.and_then(|it| checker.push_frame(Event::new(key(it.id()), now), it.data()));
         while let Some(alarm) = verdict.take().or_else(|| checker.tick(now)) {
             // Until learning is over, an alarm only says that the model is not finished.
             if checker.is_watching() {
-                _ = INCIDENTS.try_send((alarm.kind, alarm.symbol.map(|it| checker.monitor().key(it))));
+                _ = INCIDENTS
+                    .try_send((alarm.kind, alarm.symbol.map(|it| checker.monitor().key(it))));
             }
         }
         HAS_WORK.signal(());

@@ -117,7 +117,7 @@ pub struct Live {
     #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
     pub rate: u32,
 
-    /// The most edges that the board's monitor has room for
-    #[arg(long, default_value_t = 128)]
-    pub edges: u32,
+    /// The most edges that the board's monitor has room for [default: 128, or 48 on the microbit with timing]
+    #[arg(long)]
+    pub edges: Option<u32>,
 }

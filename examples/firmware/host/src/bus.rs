@@ -40,8 +40,18 @@ pub struct Settings {
 impl Input {
     /// For the firmware that learns a live bus while it watches.
     pub fn watcher(settings: Settings) -> Self {
-        let Settings { sender_mask, timing, payload, one_in, keys, senders, edges, learner } = settings;
-        Self::default().with([sender_mask, timing.into(), payload, one_in, keys, senders, edges, learner])
+        let Settings { sender_mask, timing, payload, one_in, keys, senders, edges, learner } =
+            settings;
+        Self::default().with([
+            sender_mask,
+            timing.into(),
+            payload,
+            one_in,
+            keys,
+            senders,
+            edges,
+            learner,
+        ])
     }
 
     /// For the one that only learns.

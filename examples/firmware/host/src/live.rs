@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, bail, ensure};
 use posigram::live::Kind;
 use posigram::model::Mode;
+use posigram_board::board::Board;
 use posigram_board::bus::{News, Settings};
 use posigram_board::costs;
 use posigram_board::firmware::{Firmware, Program};
@@ -48,7 +49,7 @@ fn settings(args: &Args, recording: &Recording, keys: &[u32], is_bus: bool) -> R
         one_in: args.trust.map_or(0, |chance| chance.recip().round() as u32),
         keys: keys.len() as u32,
         senders: HashSet::<u32>::from_iter(keys.iter().map(|key| key & sender_mask)).len() as u32,
-        edges: live.edges,
+        edges: live.edges.unwrap_or(if timing && args.board == Board::Microbit { 48 } else { 128 }),
         learner: args.memory.unwrap_or(0) as u32,
     })
 }
@@ -60,7 +61,8 @@ pub fn learn(mut args: Args) -> Result<usize> {
     recording.read(&mut args.traces, args.live.rate)?;
     let (symbols, events) = (recording.symbols.len(), recording.places.len());
     ensure!(symbols > 0, "there is no event to learn from");
-    let (is_bus, mut later) = (recording.identifiers().is_some(), args.traces.with_paths(args.watch.clone()));
+    let (is_bus, mut later) =
+        (recording.identifiers().is_some(), args.traces.with_paths(args.watch.clone()));
     let learned = recording.identifiers().unwrap_or_else(|| recording.numbers());
     let settings = settings(&args, &recording, &learned, is_bus)?;
     // Unless it is to judge its own models, a bus needs no room for a monitor while it is learned.
@@ -74,29 +76,38 @@ pub fn learn(mut args: Args) -> Result<usize> {
         recording.read(&mut later, args.live.rate)?;
     }
     let keys = if is_bus { recording.identifiers() } else { Some(recording.numbers()) };
-    let keys = keys.context("the first files have CAN identifiers as events, and those to watch have not")?;
+    let keys = keys
+        .context("the first files have CAN identifiers as events, and those to watch have not")?;
     let firmware = Firmware::build(program, args.board)?;
-    let report = firmware.run(&input.bus(args.board, &recording.with(&keys)), &[]).with_context(|| {
-        let advice = match settings.sender_mask {
-            u32::MAX if only_learns => "--where can leave some out",
-            u32::MAX => "without --trust, they take half the RAM",
-            _ => "--edges and --memory divide the RAM",
-        };
-        format!("cannot learn {} ({advice})", count(symbols, if is_bus { "identifier" } else { "symbol" }))
-    })?;
+    let report =
+        firmware.run(&input.bus(args.board, &recording.with(&keys)), &[]).with_context(|| {
+            let advice = match settings.sender_mask {
+                u32::MAX if only_learns => "--where can leave some out",
+                u32::MAX => "without --trust, they take half the RAM",
+                _ => "--edges and --memory divide the RAM",
+            };
+            format!(
+                "cannot learn {} ({advice})",
+                count(symbols, if is_bus { "identifier" } else { "symbol" })
+            )
+        })?;
 
     let view = posigram::Model::load(&report.live.model)?;
     let names = Symbols::from_names(view.keys().map(|key| recording.name(&keys, key)))?;
     let field = args.live.per.as_deref().unwrap_or("id");
     let view = view.with_sender_field(if view.has_senders() { field } else { "" });
     let model = Model::of(if is_bus { view } else { view.with_keys(&[])? }, names)?;
-    let learned = if only_learns { events as u32 - report.live.missed } else { report.live.learned };
+    let learned =
+        if only_learns { events as u32 - report.live.missed } else { report.live.learned };
     let (learned, skipped) = (count(learned, "event"), report.live.skipped);
     note(format_args!("Learned {} from {learned}, of which it skipped {skipped}.", model.size()));
     outputs.write(&model)?;
 
     let incidents = conclude(&args, &firmware, &report, &recording, &keys)?;
-    ensure!(!report.live.is_crowded, "the automaton outgrew the learner's block, so the model accepts too much");
+    ensure!(
+        !report.live.is_crowded,
+        "the automaton outgrew the learner's block, so the model accepts too much"
+    );
     if only_learns && !args.watch.is_empty() {
         args.traces = later;
         return watch(args, &model);
@@ -132,7 +143,13 @@ pub fn watch(mut args: Args, model: &Model) -> Result<usize> {
     conclude(&args, &firmware, &report, &recording, &keys)
 }
 
-fn conclude(args: &Args, firmware: &Firmware, report: &Report, recording: &Recording, keys: &[u32]) -> Result<usize> {
+fn conclude(
+    args: &Args,
+    firmware: &Firmware,
+    report: &Report,
+    recording: &Recording,
+    keys: &[u32],
+) -> Result<usize> {
     let live = &report.live;
     for alarm in &live.alarms {
         let name = match (alarm.key, alarm.kind) {
@@ -140,7 +157,11 @@ fn conclude(args: &Args, firmware: &Firmware, report: &Report, recording: &Recor
             (None, Kind::Overdue) => "the next event".to_owned(),
             (None, _) => "all traffic".to_owned(),
         };
-        let more = if alarm.count > 1 { format!(", with {}", count(alarm.count, "alarm")) } else { String::new() };
+        let more = if alarm.count > 1 {
+            format!(", with {}", count(alarm.count, "alarm"))
+        } else {
+            String::new()
+        };
         let place = recording.places.get(alarm.frame).map_or("", String::as_str);
         note(format_args!("{place}: alarm: {name} is {}{more}", alarm.kind.name()));
     }

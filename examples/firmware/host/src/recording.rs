@@ -60,7 +60,10 @@ impl Recording {
 
     /// The identifier of each symbol, if all are CAN identifiers.
     pub fn identifiers(&self) -> Option<Vec<u32>> {
-        self.symbols.names().map(|name| frame_key(name).filter(|_| !self.has_other_events)).collect()
+        self.symbols
+            .names()
+            .map(|name| frame_key(name).filter(|_| !self.has_other_events))
+            .collect()
     }
 
     pub fn numbers(&self) -> Vec<u32> {
@@ -70,7 +73,9 @@ impl Recording {
     /// Its news, with `keys` in place of symbols.
     pub fn with(&self, keys: &[u32]) -> Vec<News> {
         let raw = |news| match news {
-            News::Frame(symbol, micros, payload) => News::Frame(keys[symbol as usize], micros, payload),
+            News::Frame(symbol, micros, payload) => {
+                News::Frame(keys[symbol as usize], micros, payload)
+            }
             other => other,
         };
         self.news.iter().cloned().map(raw).collect()

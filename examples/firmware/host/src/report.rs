@@ -151,7 +151,8 @@ impl Report {
                 (self.live.block, self.live.learner) = (all as usize, learner as usize);
             }
             ("watching", &[events, skipped, is_crowded]) => {
-                (self.live.learned, self.live.skipped, self.live.is_crowded) = (events, skipped, is_crowded != 0)
+                (self.live.learned, self.live.skipped, self.live.is_crowded) =
+                    (events, skipped, is_crowded != 0)
             }
             ("watched", &[events]) => self.live.watched = events,
             ("missed", &[frames]) => self.live.missed = frames,
@@ -203,7 +204,9 @@ fn reason(line: &str) -> String {
     match split(line).as_ref().map(|(word, numbers)| (*word, &**numbers)) {
         Ok(("status", &[status])) => explain(status as i32),
         Ok(("room", &[bytes])) => format!("its RAM has room for a --memory of {bytes} at most"),
-        Ok(("needs", &[bytes, spare])) => format!("that takes {bytes} bytes of RAM, and it has {spare} to spare"),
+        Ok(("needs", &[bytes, spare])) => {
+            format!("that takes {bytes} bytes of RAM, and it has {spare} to spare")
+        }
         Ok(("watchdog", [])) => "its watchdog was not fed in time".to_owned(),
         Ok(("fault", [])) => "its processor met a fault".to_owned(),
         _ => line.strip_prefix("error ").map_or(format!("it last said `{line}`"), str::to_owned),

@@ -13,6 +13,8 @@ const MEMORY: usize = 12 << 10;
 
 const LEARNER_FLASH: u64 = 40 << 10;
 const WHOLE_FLASH: u64 = 80 << 10;
+/// The watcher has the learner, all of traffic with its search for fields, and the live monitor.
+const WATCHER_FLASH: u64 = 112 << 10;
 const MONITOR_FLASH: u64 = 1536;
 const STACK: u32 = 1536;
 const MEAN_FEED: f64 = 150.0;
@@ -121,7 +123,7 @@ fn the_monitor_keeps_to_its_flash() {
 fn the_default_learner_keeps_to_its_flash() {
     assert_within_the_flash(Program::Essentials, LEARNER_FLASH);
     assert_within_the_flash(Program::Learn, WHOLE_FLASH);
-    assert_within_the_flash(Program::Live, WHOLE_FLASH);
+    assert_within_the_flash(Program::Live, WATCHER_FLASH);
 }
 
 #[test]
