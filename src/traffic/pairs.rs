@@ -65,6 +65,7 @@ pub(super) struct Pairs<'a> {
     tails: &'a mut [Tail],
     runs: &'a mut [Run],
     cases: usize,
+    symbols: usize,
 }
 
 impl<'a> Pairs<'a> {
@@ -80,6 +81,7 @@ impl<'a> Pairs<'a> {
             tails: tables.take(product(room.senders_for(settings), room.cases)),
             runs: tables.take(product(room.symbols, room.cases)),
             cases: room.cases,
+            symbols: 0,
         }
     }
 
@@ -88,6 +90,7 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn add_symbol(&mut self, symbol: usize) {
+        self.symbols = symbol + 1;
         part(self.silences, symbol, 1).fill(0);
         part(self.runs, symbol, self.cases).fill(Run { next: NONE, length: 0 });
     }
@@ -201,7 +204,7 @@ impl<'a> Pairs<'a> {
                     edge,
                     Pair { shortest, longest, gaps: all.gaps.saturating_add(pair.gaps), ..all },
                 );
-                let most = steps.at(edge).most.max(self.silences.at(first.symbol));
+                let most = steps.at(edge).most.max(self.silence(first.symbol));
                 steps.put(edge, Step { most, ..Step::FREE });
             }
         }
@@ -219,7 +222,7 @@ impl<'a> Pairs<'a> {
                 // Only here is a run of the edge one of a pair, which may lack its first passage.
                 let first = if edge.target == source { Some(edge.symbol) } else { entry };
                 let run = first
-                    .filter(|&first| self.silences.at(first) != u32::MAX)
+                    .filter(|&first| self.silence(first) != u32::MAX)
                     .map(|first| self.get(first, edge.symbol));
                 let loops = run.map_or(u32::MAX, |run| {
                     margins.loops(run.longest_run.min(u16::MAX.into()) + 1, run.runs.into())
@@ -229,6 +232,11 @@ impl<'a> Pairs<'a> {
             }
         }
         Ok(steps)
+    }
+
+    /// A learner that was restored may know symbols of which nothing has been measured.
+    fn silence(&self, symbol: Symbol) -> u32 {
+        if usize::from(symbol) < self.symbols { self.silences.at(symbol) } else { u32::MAX }
     }
 
     fn get(&self, first: Symbol, second: Symbol) -> Pair {
