@@ -43,10 +43,10 @@ impl Agenda {
                     }
                 }
                 // The search must hold all the traffic, and all of that must be right.
-                Constrain::After if has_forgotten || is_noisy => {
+                Constrain::After if has_forgotten || is_noisy || !Search::fits(work) => {
                     *job = Constrain::Contest(Contest::zeroed())
                 }
-                Constrain::After => *job = Constrain::Search(Search::new(open_ended)),
+                Constrain::After => begin_search(job, open_ended),
                 Constrain::Search(search) => {
                     if search.run(work, (&mut self.outcome, most_states), meter) {
                         *job = Constrain::Contest(Contest::zeroed());
@@ -74,4 +74,10 @@ impl Agenda {
         }
         Ok(())
     }
+}
+
+/// It has a frame of its own, so that the new job does not lie on the stack while others run.
+#[inline(never)]
+fn begin_search(job: &mut Constrain, open_ended: bool) {
+    *job = Constrain::Search(Search::new(open_ended));
 }

@@ -199,11 +199,13 @@ tuned! {
     CONFLICT = 300, without 10;
     EXCEPTION = 30, without 300;
     /// In edges. So many others with the same symbol tell as much of an edge's target as chance does.
-    /// They tell more for a response, and where bad traces make edges.
+    /// They tell more for a response, and among classified words.
     UNSURE_VOTES = 200, without 3;
     SURE_VOTES = 3, without 200;
     /// In percent. An automaton explains the labels if it takes less of their length than this.
     CONVINCING = 50, without 1000;
+    /// An automaton for classified words is taken to be wrong about one trace for so much of its size.
+    DOUBT = 160, without 1_000_000;
     /// The first noise of annealing, its passes over the edges, and what the weight of a conflict gains.
     HEAT = 25, without 0;
     SWEEPS = 12, without 1;
@@ -215,7 +217,7 @@ tuned! {
     /// In millions of events. The effort of one annealing. All small automata together get twice that.
     SEARCH = 150, without 0;
     /// The most small automata that are tried, their most states, and their sample in thousands of events.
-    SMALL_ROUNDS = 32, without 1;
+    SMALL_ROUNDS = 64, without 1;
     SMALL_STATES = 24, without 2;
     SMALL_SAMPLE = 32, without 4096;
     /// In millions of nodes. The effort at which a beam narrows to one hypothesis.

@@ -71,6 +71,7 @@ impl Exclude {
 
     /// Does a little, and says whether the graph is right. At first it has just been swept, with the
     /// weights of the past.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> Result<bool> {
         let text = &work.text;
         text.charge(2, meter);

@@ -72,6 +72,7 @@ pub(in crate::learner) struct Contest {
 
 impl Contest {
     /// Does a little, and says whether each edge has been seen.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, work: &mut Workspace, is_noisy: bool, meter: &mut Meter) -> bool {
         meter.charge(1);
         if self.edge == work.graph.sizes.edges {
@@ -108,6 +109,7 @@ pub(in crate::learner) struct Tabulate {
 
 impl Tabulate {
     /// Does a little, and says whether the table is full.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, work: &mut Workspace, meter: &mut Meter) -> bool {
         let (text, table, place) = (&work.text, &mut work.requests.0, &mut self.place);
         text.charge(1, meter);

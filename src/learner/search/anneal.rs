@@ -15,7 +15,7 @@ use crate::learner::array::NONE;
 use crate::learner::statistics::nats::{NAT, ln, tenths};
 use crate::learner::store::graph::{NOWHERE, ORIGIN};
 use crate::learner::tuning::*;
-use crate::learner::work::{Meter, scatter};
+use crate::learner::work::{Meter, quotient, scatter};
 
 /// The whole of a run, in the units of [`Anneal::progress`].
 const WHOLE_RUN: i64 = 1 << 10;
@@ -94,6 +94,7 @@ impl Anneal {
 
     /// Works until the meter runs out, or there is a reason to pause. `labels` is the conflict that
     /// the bad traces have with the table.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn run(
         &mut self,
         (table, terms, sample): (&mut Table, &mut Terms, &Sample),
@@ -101,6 +102,10 @@ impl Anneal {
         meter: &mut Meter,
     ) -> Option<Pause> {
         while meter.tick() {
+            if matches!(self.step, Step::Edge | Step::Judge) {
+                // They divide long numbers.
+                meter.charge(12);
+            }
             match self.step {
                 Step::Edge if self.progress() == WHOLE_RUN => return Some(Pause::Over),
                 Step::Edge => self.next_edge(table, terms, sample),
@@ -128,7 +133,7 @@ impl Anneal {
                         table,
                         terms,
                         sample,
-                        lead * 10 / i64::from(weight),
+                        (lead * 10).checked_div(weight.into()).unwrap_or(0),
                         meter,
                     ) {
                         let lead = lead - self.judge.conflict * i64::from(weight) / 10;
@@ -152,14 +157,16 @@ impl Anneal {
     }
 
     fn progress(&self) -> i64 {
-        let share = |part: u32, whole: u32| i64::from(part) * WHOLE_RUN / i64::from(whole.max(1));
+        let share = |part: u32, whole: u32| {
+            (i64::from(part) * WHOLE_RUN).checked_div(whole.into()).unwrap_or(WHOLE_RUN)
+        };
         let Plan { sweeps, effort, .. } = self.plan;
         share(self.sweep, sweeps).max(share(self.effort, effort)).min(WHOLE_RUN)
     }
 
     /// It grows with the cube of the progress.
     fn conflict_weight(&self) -> i32 {
-        let more = i64::from(HARDENING.get()) * self.progress().pow(3) / WHOLE_RUN.pow(3);
+        let more = i64::from(HARDENING.get()) * self.progress().pow(3) / const { WHOLE_RUN.pow(3) };
         self.plan.conflict + more as i32
     }
 
@@ -266,7 +273,7 @@ impl Anneal {
         let price = |target: State| {
             if u32::from(column) == sample.shape.letters {
                 // One more state makes each edge a little dearer.
-                return (3 * terms.edges / terms.states.max(1)) as i32 * (NAT / 2)
+                return (quotient(3 * terms.edges, terms.states)) as i32 * (NAT / 2)
                     - ln(terms.states);
             }
             let others = u32::from(sample.letters[column].states) - u32::from(old.is_some());

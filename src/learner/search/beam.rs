@@ -82,6 +82,7 @@ impl Beam {
     }
 
     /// Does a little.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(&mut self, room: &mut Room, meter: &mut Meter) -> Event {
         let tree = &mut room.tree;
         meter.charge(1);

@@ -121,7 +121,7 @@ struct Course {
     trivial: Score,
     /// The log likelihood of the graph's traces if their lengths were drawn first.
     by_lengths: i64,
-    /// The present beam has found a better automaton.
+    /// The present round or beam has found a better automaton.
     has_gained: bool,
     /// The table's conflict with the bad traces, and the graph's good traces that are exceptions.
     labels: i64,
@@ -130,8 +130,8 @@ struct Course {
 }
 
 /// What the search works on.
-struct Work<'w, 'a> {
-    room: Room<'w>,
+struct Work<'w, 'r, 'a> {
+    room: &'w mut Room<'r>,
     graph: &'w mut Graph<'a>,
     log: (&'w Text<'a>, &'w Requests<'a>),
     outcome: &'w mut Outcome,
@@ -142,6 +142,11 @@ impl Search {
     pub fn new(open_ended: bool) -> Self {
         let (course, shape) = (Course::zeroed(), Shape { open_ended, ..Shape::zeroed() });
         Self { task: Task::Next, aside: Aside::None, course, shape, sizes: Zeroable::zeroed() }
+    }
+
+    /// Whether the block has enough room to be of use.
+    pub fn fits(work: &Workspace) -> bool {
+        Room::fits(size_of_val(work.passages.pool.items()))
     }
 
     /// Works until the meter runs out, and says whether the search is over. Nothing has been forgotten.
@@ -155,10 +160,7 @@ impl Search {
         meter: &mut Meter,
     ) -> bool {
         let (cutter, course) = (&mut passages.pool.cutter(), &mut self.course);
-        if !Room::fits(cutter) {
-            return true;
-        }
-        let room = Room::new(cutter, &mut self.shape, &mut self.sizes);
+        let room = &mut Room::new(cutter, &mut self.shape, &mut self.sizes);
         let log = (&*text, &*requests);
         let work = &mut Work { room, graph, log, outcome, most_states: most_states.into() };
         meter.repeat(|meter| {
@@ -170,7 +172,7 @@ impl Search {
 
 impl Course {
     fn step(&mut self, task: &mut Task, aside: &mut Aside, work: &mut Work, meter: &mut Meter) {
-        let (Room { sample, table, tree, .. }, terms) = (&mut work.room, &mut self.terms);
+        let (Room { sample, table, tree, .. }, terms) = (&mut *work.room, &mut self.terms);
         match (&mut *aside, &mut *task) {
             (Aside::Count(source, count), _) => {
                 if self.count(*source, count, work, meter) {
@@ -206,7 +208,7 @@ impl Course {
                 Some(false) => *task = Task::Next,
                 None => {}
             },
-            (_, Task::Beam(beam)) => match beam.step(&mut work.room, meter) {
+            (_, Task::Beam(beam)) => match beam.step(work.room, meter) {
                 Event::Nothing => {}
                 Event::Complete => *aside = self.load(work).unwrap_or(Aside::None),
                 Event::Deeper if self.steer(beam, work) => {}
@@ -218,6 +220,7 @@ impl Course {
         }
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn count(
         &mut self,
         source: Source,
@@ -225,10 +228,10 @@ impl Course {
         work: &mut Work,
         meter: &mut Meter,
     ) -> bool {
-        let (Room { sample, table, tree, .. }, graph) = (&mut work.room, &*work.graph);
+        let (Room { sample, table, tree, .. }, graph) = (&mut *work.room, &*work.graph);
         // Where bad traces make edges, those that the graph lacks lead to one more state.
         let sink = if self.terms.is_total { graph.sizes.states as State } else { NOWHERE };
-        let states = self.terms.rows.saturating_sub(2).max(1);
+        let states = self.terms.rows.saturating_sub(2);
         let lookup = |state: State, letter, meter: &mut Meter| match source {
             Source::Table => NOWHERE,
             Source::Graph => graph.target(state, symbol_of(letter)).min(sink),
@@ -237,14 +240,19 @@ impl Course {
             Source::Chance => {
                 let edge = u32::from(state) << 16 | u32::from(letter);
                 // Half of the edges are loops.
-                1 + ((scatter(edge ^ scatter(self.round)) >> 8) % (2 * states)) as State
+                1 + ((scatter(edge ^ scatter(self.round)) >> 8) % (2 * states).max(1)) as State
             }
         };
         count.run((table, &mut self.terms, sample), &lookup, meter)
     }
 
+    /// Whether the best automaton agrees with the labels, and is far shorter than they are.
+    fn is_solved(&self) -> bool {
+        self.best.conflict == 0 && self.bulk() < CONVINCING.count()
+    }
+
     fn next_stage(&self) -> Stage {
-        let is_solved = self.best.conflict == 0 && self.bulk() < CONVINCING.count();
+        let is_solved = self.is_solved();
         let may_try = self.round < SMALL_ROUNDS.count() && self.effort < 2 * SEARCH.count() << 20;
         match self.stage {
             Stage::Begin => Stage::Lengths,
@@ -263,6 +271,7 @@ impl Course {
     }
 
     /// Begins the next stage.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn begin(&mut self, task: &mut Task, aside: &mut Aside, work: &mut Work) {
         let stage = self.next_stage();
         (self.stage, self.terms.is_total) = (stage, stage == Stage::Small);
@@ -318,16 +327,19 @@ impl Course {
 
     /// Begins to count the automaton that the stage starts from, or that the beam has found, if it fits.
     fn load(&mut self, work: &mut Work) -> Option<Aside> {
-        let (Room { sample, table, tree, .. }, terms) = (&work.room, &mut self.terms);
+        let (Room { sample, table, tree, .. }, terms) = (&*work.room, &mut self.terms);
         let (letters, graph) = (sample.shape.letters, &work.graph.sizes);
         if self.stage == Stage::Lengths {
             terms.width = if sample.shape.is_mealy { 2 * letters } else { letters + 1 };
         }
-        let goes_on = self.round.is_multiple_of(2) && graph.taken <= SMALL_STATES.count();
+        let mut goes_on = self.round.is_multiple_of(8) && graph.taken <= SMALL_STATES.count();
+        if self.stage == Stage::Small {
+            goes_on |= core::mem::take(&mut self.has_gained);
+        }
         let (source, states) = match self.stage {
             Stage::Trivial => (Source::Chance, 2),
             Stage::Small if goes_on => (Source::Graph, graph.states + 1),
-            Stage::Small => (Source::Chance, 1 + (1 + self.round / 2 % 6).min(work.most_states)),
+            Stage::Small => (Source::Chance, 1 + (self.round % 8 + 1).min(work.most_states)),
             Stage::Whole => (Source::Table, 0),
             Stage::Beam => (Source::Tree, tree.sizes.states + 1),
             _ => (Source::Graph, graph.states),
@@ -340,6 +352,7 @@ impl Course {
     }
 
     /// Heeds the score of the automaton that has just been counted.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn judge(&mut self, score: Score, work: &mut Work) -> Aside {
         let (terms, shape) = (self.terms, &mut *work.room.sample.shape);
         let worth = |score: Score| score.weighed(self.weights.0, self.weights.1);
@@ -379,8 +392,9 @@ impl Course {
     }
 
     /// Begins the next beam, if that is worth its time.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn widen(&mut self, task: &mut Task, work: &mut Work) {
-        let is_confirmed = self.width > 0 && !self.has_gained && self.bulk() < CONVINCING.count();
+        let is_confirmed = self.width > 0 && !self.has_gained && self.is_solved();
         if is_confirmed
             || self.width >= WIDEST_BEAM.count()
             || self.effort > BEAM_EFFORT.count() << 20
@@ -388,7 +402,7 @@ impl Course {
             return *task = Task::Next;
         }
         (self.width, self.has_gained) = (4 * self.width.max(2), false);
-        *task = Task::Beam(Beam::new(self.width, work.most_states, &mut work.room));
+        *task = Task::Beam(Beam::new(self.width, work.most_states, work.room));
     }
 
     /// Narrows the beam when time or hope runs out, and says whether it goes on.
@@ -406,14 +420,16 @@ impl Course {
     /// in percent of the information in the labels and responses.
     fn bulk(&self) -> u32 {
         let cost = self.trivial.weighed(self.weights.0, 0) - self.best.weighed(self.weights.0, 10);
-        (100 * cost / self.trivial.conflict.max(NAT.into())).clamp(0, 1000) as u32
+        ((100 * cost).checked_div(self.trivial.conflict.max(NAT.into())).unwrap_or(0))
+            .clamp(0, 1000) as u32
     }
 
     /// Says how far to trust the best automaton. The trial that construction made was of another.
     fn report(&self, work: &mut Work) {
         let (shape, outcome) = (&*work.room.sample.shape, &mut *work.outcome);
         if self.is_classified {
-            outcome.score.traces = [shape.traces[GOOD], self.exceptions];
+            let doubts = (self.best.size / i64::from(DOUBT.nats().max(1))) as u32;
+            outcome.score.traces = [shape.traces[GOOD], self.exceptions + doubts];
         } else if self.was_consistent || !is_labelled(shape) {
             return;
         }

@@ -49,9 +49,9 @@ pub(super) struct Room<'a> {
 }
 
 impl<'a> Room<'a> {
-    /// Whether some words are enough to be of use.
-    pub fn fits(cutter: &Cutter) -> bool {
-        size_of_val(cutter.rest) >= LEAST
+    /// Whether so many bytes are enough to be of use.
+    pub fn fits(bytes: usize) -> bool {
+        bytes >= LEAST
     }
 
     #[inline(never)]

@@ -122,6 +122,7 @@ impl Read {
     }
 
     /// Does a little, and says whether there is a sample, once that is known.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn step(
         &mut self,
         (text, requests): (&Text, &Requests),

@@ -160,7 +160,7 @@ impl Table<'_> {
         score.rates += urns(&after, [1; 2]) - urns(&before, [1; 2]);
         let mut pass_on = |sum: u16| {
             let sum = self.touch(terms, state, sum);
-            for class in [GOOD, BAD] {
+            for class in GOOD..BAD + 1 {
                 let (old, new) = (before.passages[class], after.passages[class]);
                 sum.passages[class] = sum.passages[class] + new - old;
                 sum.letters[class] = sum.letters[class] + u16::from(new > 0) - u16::from(old > 0);
@@ -189,9 +189,12 @@ impl Table<'_> {
     ) -> Nats {
         let letter = ln(terms.states + 1) - ln(others + 1);
         let Some(is_loop) = is_loop else { return letter };
-        let doubt =
-            if sample.shape.is_mealy || terms.is_total { &SURE_VOTES } else { &UNSURE_VOTES }
-                .count();
+        let doubt = if sample.shape.is_mealy || !sample.shape.heeds_rates {
+            &SURE_VOTES
+        } else {
+            &UNSURE_VOTES
+        }
+        .count();
         // Without votes, one edge in four is taken to be a loop.
         let (whole, own) = (4 * terms.states.max(1), if is_loop { terms.states } else { 3 });
         letter + ln((others + doubt) * whole) - ln(votes * whole + doubt * own)

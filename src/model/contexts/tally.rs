@@ -71,7 +71,7 @@ impl<'a> TallyRoom<'a> {
 
     /// The most cells that events can be counted in, so that all their sums have room.
     fn capacity(&self, depth: usize) -> usize {
-        self.leaves.min(self.cells.len() / (2 * depth + 2))
+        self.leaves.min(self.cells.len() / (2 * depth + 2).max(1))
     }
 }
 
