@@ -784,6 +784,11 @@ typedef struct {
   size_t mealy_symbols;
   // The events and ends that the latest model leaves out as noise.
   uint64_t set_aside;
+  // 1 if the latest model is about as long as the labels that it explains, so that it may do little
+  // better than chance on other traces.
+  uint32_t memorised;
+  // 1 if the block has room for the largest automaton that the learner can hold.
+  uint32_t at_limits;
 } PosigramLearnerStats;
 
 // What is learned, and how much room there is for it. Zeroes, or a null pointer for the whole, give
