@@ -96,7 +96,7 @@ fn with_the_hosts_model_it_raises_the_hosts_alarms() {
 #[test]
 fn a_cortex_m0_learns_the_hosts_model_of_41_identifiers_in_16_kib() {
     let folder = Folder::new();
-    folder.write("bus.log", frames(41, 3000, 4000).concat());
+    folder.write("bus.log", frames(41, 8000, 4000).concat());
     let run = folder.run("microbit bus.log --watch bus.log -o board.dfa").exits(0).says("0 alarms");
     folder.posigram("learn bus.log -o host.dfa").exits(0);
     let table = |name: &str| folder.posigram(&format!("convert {name}.dfa")).exits(0).out;
