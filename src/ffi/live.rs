@@ -49,7 +49,7 @@ pub const POSIGRAM_ALARM_CLOCK: u32 = 17;
 /// A payload that keeps changing has stood still.
 pub const POSIGRAM_ALARM_FROZEN: u32 = 18;
 
-const _: () = assert!(POSIGRAM_ALARM_FROZEN == Kind::MAX_VALUE as u32);
+const _: () = assert!(POSIGRAM_ALARM_FROZEN == Kind::MAX_VALUE);
 
 /// In an alarm: there is no such symbol, or no such state.
 pub const POSIGRAM_NONE: u16 = 65535;
