@@ -47,3 +47,14 @@ void board_reset(void) {
     POWER = POWER_RESET;
     for (;;) {}
 }
+
+/* This compiler has no C library, and the archive keeps its own copies of these to itself. */
+void *memcpy(void *restrict to, const void *restrict from, __SIZE_TYPE__ size) {
+    while (size--) ((char *)to)[size] = ((const char *)from)[size];
+    return to;
+}
+
+void *memset(void *to, int byte, __SIZE_TYPE__ size) {
+    while (size--) ((char *)to)[size] = (char)byte;
+    return to;
+}
