@@ -1,10 +1,10 @@
 """How many lost and inserted frames does `posigram check` catch on a CAN bus?
 
-    python benches/faults.py EARLIER.log LATER.log --per id --timing
+    python benches/faults.py EARLIER.log LATER.log [FLAGS]
 
 Both files are logs of `candump -l`. The command learns the first with the flags given. A fault is
 one frame of the second taken out, or a copy of one put in at a random time. It is caught if it adds
-an alarm within three seconds. Frames whose identifier is new are counted apart, and are never the
+a finding within three seconds. Frames whose identifier is new are no false alarms, and never the
 fault.
 """
 
@@ -34,11 +34,11 @@ def identifier(frame: Frame) -> str:
     return frame[1].partition("#")[0]
 
 
-def alarms(model: Path, frames: list[Frame]) -> list[tuple[float, str]]:
-    """The time and the kind of each."""
+def alarms(model: Path, frames: list[Frame], *flags: str) -> list[tuple[float, str]]:
+    """The time and the kind of each finding."""
     log = model.with_suffix(".log")
     log.write_text("".join(f"({time:.6f}) can0 {text}\n" for time, text in frames))
-    done = subprocess.run([COMMAND, "check", "--json", model, log], capture_output=True)
+    done = subprocess.run([COMMAND, "check", "--json", *flags, model, log], capture_output=True)
     return [(found["time"], found["kind"]) for found in json.loads(done.stdout)["findings"]]
 
 
@@ -72,9 +72,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model.dfa")
         subprocess.run([COMMAND, "learn", args.earlier, "-o", model, *flags], check=True)
-        kinds = Counter(kind for _, kind in alarms(model, frames))
-        false = kinds.total() - (len(frames) - len(known))
-        print(f"False alarms in 1,000 frames: {1000 * false / len(frames):.2f}; {dict(kinds)}")
+        for label, form in [("alarms", ["--each-alarm"]), ("findings", [])]:
+            false = Counter(kind for _, kind in alarms(model, frames, *form) if kind != "unknown")
+            print(f"False {label} in 1,000: {1000 * false.total() / len(frames):.2f}; {dict(false)}")
         for label, inserts in [("Lost", False), ("Inserted", True)]:
             print(f"{label} frames caught: {caught(model, frames, known, inserts):.0%}")
 
