@@ -176,9 +176,10 @@ pub(super) struct Head<'a> {
 
 impl Head<'_> {
     fn payloads(&self) -> impl Iterator<Item = (&[u8], bool)> {
-        let payloads = self.bytes.chunks_exact((self.bytes.len() / HEAD).max(1)).take(HEAD);
-        payloads.enumerate().map(|(rank, bytes)| {
-            (bytes.get(..self.length).unwrap_or(bytes), self.is_interrupted(rank))
+        (0..HEAD).map(|rank| {
+            let start = rank * (self.bytes.len() / HEAD);
+            let payload = self.bytes.get(start..start + self.length).unwrap_or_default();
+            (payload, self.is_interrupted(rank))
         })
     }
 
@@ -317,8 +318,9 @@ impl Candidates {
 fn is_even(cycle: &Cycle) -> bool {
     let values = cycle.round();
     let hold = values.iter().take_while(|&value| Some(value) == values.first()).count();
-    let is_held = |run: &[u8]| {
-        run.len() == hold && values.iter().filter(|&it| Some(it) == run.first()).count() == hold
+    let is_held = |(at, value): (usize, &u8)| {
+        let first = at.checked_div(hold).and_then(|run| values.get(run * hold));
+        first == Some(value) && values.iter().filter(|&it| it == value).count() == hold
     };
-    hold > 0 && values.chunk_by(|a, b| a == b).all(is_held)
+    hold > 0 && values.iter().enumerate().all(is_held)
 }
