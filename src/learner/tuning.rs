@@ -214,10 +214,10 @@ tuned! {
     MEALY_HEAT = 3, without 1;
     /// A trial that makes more edges than this in old states is given up.
     NEW_EDGES = 12, without 1000;
-    /// In millions of events. The effort of one annealing. All small automata together get twice that.
+    /// In millions of events. The effort of one annealing. All small automata together get five times that.
     SEARCH = 150, without 0;
     /// The most small automata that are tried, their most states, and their sample in thousands of events.
-    SMALL_ROUNDS = 64, without 1;
+    SMALL_ROUNDS = 200, without 1;
     SMALL_STATES = 24, without 2;
     SMALL_SAMPLE = 32, without 4096;
     /// In millions of nodes. The effort at which a beam narrows to one hypothesis.

@@ -253,7 +253,7 @@ impl Course {
 
     fn next_stage(&self) -> Stage {
         let is_solved = self.is_solved();
-        let may_try = self.round < SMALL_ROUNDS.count() && self.effort < 2 * SEARCH.count() << 20;
+        let may_try = self.round < SMALL_ROUNDS.count() && self.effort < (5 * SEARCH.count()) << 20;
         match self.stage {
             Stage::Begin => Stage::Lengths,
             Stage::Lengths => Stage::Walks,
