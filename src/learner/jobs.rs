@@ -119,6 +119,7 @@ impl Agenda {
     }
 
     /// Begins to make room for `bytes`, where filing has not.
+    #[inline(never)]
     pub fn free(&mut self, known: &mut Knowledge, bytes: usize) {
         self.brief.goal = Goal::Room;
         self.weigh(known);
@@ -130,6 +131,7 @@ impl Agenda {
     }
 
     /// Begins the jobs that make a graph. They use the scratch.
+    #[inline(never)]
     fn weigh(&mut self, known: &mut Knowledge) {
         (known.sizes.is_stream, known.arranged) = (known.is_stream(), None);
         self.index.discard();
@@ -276,6 +278,7 @@ impl Agenda {
         Ok(())
     }
 
+    #[inline(never)]
     pub fn construct(&mut self) {
         self.job = Job::Construct(Construct::zeroed());
     }
@@ -330,6 +333,7 @@ impl Agenda {
         Ok(())
     }
 
+    #[inline(never)]
     fn begin_compaction(&mut self, known: &Knowledge) {
         let (mut next, totals) = (known.layout, &known.totals);
         next.hold(known.sizes.edges as usize, known.sizes.states as usize, 0);
@@ -347,6 +351,7 @@ impl Agenda {
     }
 
     /// Adds up what is forgotten, and begins to move the new text to its place in the new layout.
+    #[inline(never)]
     fn end_compaction(&mut self, known: &mut Knowledge) {
         let Job::Compact(Compact { retain, .. }) = &self.job else { return };
         let Knowledge { layout, sizes, totals, .. } = known;

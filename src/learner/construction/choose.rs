@@ -184,6 +184,7 @@ impl Choose {
     }
 
     /// Takes what is needed from the first row of the tree. `risk` is ln(1/δ).
+    #[inline(never)]
     fn survey(&mut self, work: &Workspace, risk: Nats) {
         let root = &work.tree.cells[ROOT];
         let (mut next, mut rarest) = (root.child, u32::MAX);
@@ -252,6 +253,7 @@ impl Choose {
         }
     }
 
+    #[inline(never)]
     fn consider(&mut self, state: State, work: &mut Workspace) {
         let (graph, present) = (&work.graph, self.present);
         let (node, is_by_support) =
@@ -301,6 +303,7 @@ impl Choose {
     }
 
     /// Ranks a candidate that has been compared to the end.
+    #[inline(never)]
     fn judge(&mut self, graph: &Graph, meter: &mut Meter) {
         meter.charge(4);
         let (tally, thresholds) = (&self.compare.tally, &self.thresholds);

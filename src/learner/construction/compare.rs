@@ -148,6 +148,7 @@ impl Compare {
     }
 
     /// Sets the children of the present cell beside the edges of its state.
+    #[inline(never)]
     fn fill_row(&mut self, work: &mut Workspace) {
         work.row.clear();
         let cell = &work.tree.cells[self.cell];

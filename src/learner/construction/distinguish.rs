@@ -54,6 +54,7 @@ impl Distinguish {
     }
 
     /// Compares one pair of states. Says whether the first two differ, once that is known.
+    #[inline(never)]
     pub fn step(
         &mut self,
         work: &mut Workspace,

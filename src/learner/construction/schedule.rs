@@ -193,6 +193,7 @@ impl Construct {
         u64::from(bytes) * u64::from(self.progress.phase.plan(false).effort)
     }
 
+    #[inline(never)]
     fn grow(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         meter.charge(1);
         if self.replay.stage.is_too_thin_for(work.graph.sizes.edges) {
@@ -213,6 +214,7 @@ impl Construct {
         }
     }
 
+    #[inline(never)]
     fn audit(&mut self, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         meter.charge(3);
         meter.spend(3);
@@ -233,6 +235,7 @@ impl Construct {
     }
 
     /// Decides what follows a round, or precedes the first, now that the cost is known.
+    #[inline(never)]
     fn end_round(&mut self, work: &mut Workspace, brief: &Brief, meter: &Meter) {
         let (phase, cost) = (self.progress.phase, self.cost.total);
         let mut plan = phase.plan(self.replay.stage.is_long);
@@ -312,6 +315,7 @@ impl Construct {
         }
     }
 
+    #[inline(never)]
     fn begin_choice(&mut self, index: u32, work: &mut Workspace, brief: &Brief, meter: &mut Meter) {
         let Progress { phase, is_between_rounds, most_states, .. } = self.progress;
         let (plan, sizes) = (phase.plan(false), &work.graph.sizes);
@@ -332,6 +336,7 @@ impl Construct {
         self.choose.start(index, &rules, work, brief, meter);
     }
 
+    #[inline(never)]
     fn end_choice(&mut self, work: &mut Workspace, brief: &Brief, meter: &Meter) {
         let (index, old) = self.choose.apply(&mut work.graph);
         self.audit.stamp(index, work);

@@ -48,6 +48,7 @@ impl Sweep {
     }
 
     /// Does a little, and says whether the sweep is done.
+    #[inline(never)]
     pub fn step(&mut self, graph: &mut Graph, passages: &mut Passages, meter: &mut Meter) -> bool {
         meter.charge(1);
         if graph.clear_buckets(&mut self.cleared) {

@@ -106,6 +106,7 @@ pub(in crate::learner) struct Weigh {
 
 impl Weigh {
     /// Does a little, and says whether the weights are known.
+    #[inline(never)]
     pub fn step(
         &mut self,
         (text, graph): (&mut Text, &Graph),

@@ -58,6 +58,7 @@ impl<'s> Frame<'s> {
     }
 
     /// Opens the snapshot with which `bytes` begin.
+    #[inline(never)]
     pub fn open(bytes: &'s [u8]) -> Result<Self> {
         match Envelope::open(bytes) {
             Ok(envelope) => {

@@ -138,6 +138,7 @@ impl<'a> Learner<'a> {
     }
 
     /// Makes a blank learner the one that was saved.
+    #[inline(never)]
     pub(crate) fn resume(&mut self, arena: Arena<'a>, snapshot: &[u8]) -> Result<()> {
         self.start(arena, Settings::default())?;
         let frame = &Frame::open(snapshot)?;
@@ -196,6 +197,7 @@ impl<'a> Learner<'a> {
     }
 
     /// Divides the block so that it has room for what was saved, and as it was if it can be.
+    #[inline(never)]
     fn make_layout(&mut self, needs: &Needs) -> Result<()> {
         if !needs.fit(&mut self.known.layout) {
             return Err(Error::BlockTooSmall {
@@ -259,6 +261,7 @@ impl<'a> Learner<'a> {
         block.guard.check().ok().map(|()| contents)
     }
 
+    #[inline(never)]
     fn load(&mut self, frame: &Frame, needs: &mut Needs) -> Result<()> {
         let saved = frame.repeats().last().map_or(0, |item| words(item)[2]);
         (needs.log, needs.text) =

@@ -48,6 +48,7 @@ fn bad_bytes(mut log: &[u8]) -> Option<usize> {
 }
 
 impl Learner<'_> {
+    #[inline(never)]
     pub(super) fn migrate(&mut self, frame: &Frame, needs: &mut Needs) -> Result<()> {
         let mut log = frame.log;
         while !log.is_empty() {

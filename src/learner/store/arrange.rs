@@ -85,6 +85,7 @@ pub(in crate::learner) struct Arrange {
 
 impl Arrange {
     /// Does a little. At the end it gives the copy, unless that has no room.
+    #[inline(never)]
     pub fn step(
         &mut self,
         text: &mut Text,

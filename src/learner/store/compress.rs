@@ -58,6 +58,7 @@ pub(in crate::learner) struct Compress {
 
 impl Compress {
     /// Does a little, and says whether the job is done.
+    #[inline(never)]
     pub fn step(&mut self, text: &mut Text, meter: &mut Meter) -> bool {
         text.charge(3, meter);
         let log = size_of_val(text.words) as u32 - text.scratch;
