@@ -202,7 +202,12 @@ impl Replay {
                 text.charge(1, meter);
                 if self.end == text.len() || text.skip(&mut self.end) {
                     let length = self.end - *place;
-                    let front = |share| *place + Stage::front(length, share);
+                    // Each recording may be of another sender. Sessions are of one kind, and how they end
+                    // is not to be held out, so a share of those is the front of the text.
+                    let front = |share| match work.graph.sizes.is_stream {
+                        true => *place + Stage::front(length, share),
+                        false => part(text.len(), share),
+                    };
                     self.tried_from = front(ALL - self.stage.untried);
                     self.limit = front(self.stage.share);
                     self.step = self.begin(work);

@@ -22,7 +22,7 @@ pub(super) fn part(whole: u32, share: u32) -> u32 {
 /// that has come since the last compaction.
 #[derive(Clone, Copy, Debug, Zeroable)]
 pub(super) struct Stage {
-    /// The traces are few and long, so that a share is the front of each. Otherwise it is some of them.
+    /// The traces are few and long, so that a share is a front part. Otherwise it is some of them.
     pub is_long: bool,
     pub share: u32,
     /// The share that the next replay puts to the trial.
@@ -72,7 +72,7 @@ impl Stage {
         u32::from(self.share >= TRAINING) + u32::from(self.share == ALL)
     }
 
-    /// How much of a long trace of this length a share has. A short one is not cut down to a small share.
+    /// How much of a recording of this length a share has. A short one is not cut down to a small share.
     pub fn front(length: u32, share: u32) -> u32 {
         let least = if share > 0 { part(length, TRAINING).min(SHORT_TRACE.count()) } else { 0 };
         part(length, share).max(least)
