@@ -12,7 +12,7 @@ fn a_block_of_any_size_can_be_filled() {
     // One machine fits the larger blocks, and the other fits none.
     let samples = [sample(random(4, 4, 1), 400), sample(random(200, 40, 1), 150)];
     let (mut models, mut too_large) = (0, 0);
-    for bytes in (0..6 << 10).step_by(28) {
+    for bytes in (0..6 << 10).step_by(4) {
         let block = &mut block(bytes);
         let mut learner = match Learner::new(block, Settings::default()) {
             Ok(learner) => learner,
@@ -22,11 +22,12 @@ fn a_block_of_any_size_can_be_filled() {
                 continue;
             }
         };
-        let traces = &samples[bytes / 4 % 2];
+        let (fits, traces) = (bytes % 8 == 0, &samples[bytes / 4 % 2]);
         traces.iter().for_each(|trace| learner.feed(trace).unwrap());
         match learner.model().map(drop) {
             Ok(()) if !learner.stats().crowded => models += 1,
-            Ok(()) | Err(Error::AutomatonDoesNotFit) => too_large += 1,
+            Ok(()) => too_large += 1,
+            Err(Error::AutomatonDoesNotFit) if !fits => too_large += 1,
             Err(error) => panic!("{error} in {bytes} bytes"),
         }
         learner.feed(&traces[0]).unwrap();
@@ -34,7 +35,7 @@ fn a_block_of_any_size_can_be_filled() {
         assert!(stats.forgotten > 0 && stats.memory_used <= bytes, "{stats:?} in {bytes} bytes");
         assert_eq!(stats.traces, traces.len() as u64 + 1);
     }
-    assert!(models >= 60 && too_large >= 60, "{models} models, and {too_large} too large");
+    assert!(models >= 420 && too_large >= 420, "{models} models, and {too_large} too large");
 }
 
 #[test]
