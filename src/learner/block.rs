@@ -123,6 +123,7 @@ impl<'b> Block<'b> {
 // These are functions of their own so that each part is built in its place, and not on the stack.
 
 /// `taken` passages have given their room away.
+#[inline(never)]
 fn cut_passages<'a>(
     cutter: &mut Cutter<'a>,
     layout: &Layout,
@@ -137,6 +138,7 @@ fn cut_passages<'a>(
     }
 }
 
+#[inline(never)]
 fn cut_tree<'a>(cutter: &mut Cutter<'a>, layout: &Layout, used: &'a mut u32) -> Tree<'a> {
     Tree {
         cells: cutter.array(layout.cells.into()),
@@ -147,6 +149,7 @@ fn cut_tree<'a>(cutter: &mut Cutter<'a>, layout: &Layout, used: &'a mut u32) -> 
     }
 }
 
+#[inline(never)]
 fn cut_row<'a>(cutter: &mut Cutter<'a>, layout: &Layout) -> Row<'a> {
     Row { summary: Summary::zeroed(), pairs: cutter.array(layout.pairs.into()) }
 }

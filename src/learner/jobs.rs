@@ -145,10 +145,24 @@ impl Agenda {
 
     /// Works on the present job until it is done or the meter runs out.
     pub fn advance(&mut self, block: &mut Block, known: &mut Knowledge) -> Result<()> {
+        match self.job {
+            Job::Constrain(_) => self.constrain.ok_or(Error::Internal)?(self, block, known),
+            Job::Sift(_) => self.sift.ok_or(Error::Internal)?(self, block, known),
+            Job::Fit(..) => self.fit.ok_or(Error::Internal)?(self, block, known),
+            Job::File | Job::Arrange(_) | Job::Move(_) | Job::Export(_) => {
+                self.work_apart(block, known)
+            }
+            _ => match self.work(block, known) {
+                true => self.follow(known),
+                false => Ok(()),
+            },
+        }
+    }
+
+    /// The same for a job that needs no workspace. Its frame stays off the stack of the others.
+    #[inline(never)]
+    fn work_apart(&mut self, block: &mut Block, known: &mut Knowledge) -> Result<()> {
         match &mut self.job {
-            Job::Constrain(_) => return self.constrain.ok_or(Error::Internal)?(self, block, known),
-            Job::Sift(_) => return self.sift.ok_or(Error::Internal)?(self, block, known),
-            Job::Fit(..) => return self.fit.ok_or(Error::Internal)?(self, block, known),
             Job::File => {
                 let text = &mut block.text(known);
                 if self.meter.repeat(|meter| self.index.step(text, meter)) {
@@ -180,11 +194,7 @@ impl Agenda {
                     };
                 }
             }
-            _ => {
-                if self.work(block, known) {
-                    return self.follow(known);
-                }
-            }
+            _ => return Err(Error::Internal),
         }
         Ok(())
     }

@@ -11,7 +11,8 @@ use crate::folder::{Folder, SMTP, ring};
 
 const MEMORY: usize = 12 << 10;
 
-const LEARNER_FLASH: u64 = 40 << 10;
+/// Plain code for the order of traces, for streams and for the cost of a graph takes it past 40 KiB.
+const LEARNER_FLASH: u64 = 48 << 10;
 const WHOLE_FLASH: u64 = 80 << 10;
 /// The watcher has the learner, all of traffic with its search for fields, and the live monitor.
 const WATCHER_FLASH: u64 = 112 << 10;
