@@ -50,6 +50,7 @@ pub(super) enum Constrain {
 /// A job begins zeroed, unless it has a constructor.
 #[derive(Clone, Copy, Debug)]
 #[repr(u32)]
+#[allow(clippy::large_enum_variant, reason = "there is one job, and no heap to box it on")]
 pub(super) enum Job {
     Idle,
     /// The model lies in the block.

@@ -35,9 +35,8 @@ impl Audit {
     /// Whether an edge is to be tested.
     pub fn is_due(&self, index: u32, work: &Workspace, brief: &Brief) -> bool {
         let (graph, edge) = (&work.graph, work.graph.edge(index));
-        if edge.target == NOWHERE || !edge.is_live() {
-            return false;
-        } else if work.graph.sizes.is_stream && edge.symbol == BEGIN {
+        let is_into_hub = graph.sizes.is_stream && edge.symbol == BEGIN;
+        if edge.target == NOWHERE || !edge.is_live() || is_into_hub {
             return false;
         } else if brief.goal == Goal::Model && edge.weight < edge.past {
             // The log does not outweigh the past, and no more traffic will come to undo a mistake.
