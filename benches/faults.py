@@ -74,7 +74,8 @@ def main() -> None:
         subprocess.run([COMMAND, "learn", args.earlier, "-o", model, *flags], check=True)
         for label, form in [("alarms", ["--each-alarm"]), ("findings", [])]:
             false = Counter(kind for _, kind in alarms(model, frames, *form) if kind != "unknown")
-            print(f"False {label} in 1,000: {1000 * false.total() / len(frames):.2f}; {dict(false)}")
+            rate = 1000 * false.total() / len(frames)
+            print(f"False {label} in 1,000 frames: {rate:.2f}; {dict(false)}")
         for label, inserts in [("Lost", False), ("Inserted", True)]:
             print(f"{label} frames caught: {caught(model, frames, known, inserts):.0%}")
 

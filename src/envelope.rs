@@ -161,7 +161,14 @@ mod tests {
 
     fn saved() -> Vec<u8> {
         let mut bytes = Vec::<u8>::new();
-        Envelope::save(&mut |part| Ok(bytes.extend(part)), &parts).unwrap();
+        Envelope::save(
+            &mut |part| {
+                bytes.extend(part);
+                Ok(())
+            },
+            &parts,
+        )
+        .unwrap();
         bytes
     }
 

@@ -320,12 +320,22 @@ fn what_was_learned_raises_no_alarm_in_either_order_and_through_a_snapshot() {
         let (settings, mut saved) = (Settings::bus(8), Vec::<u8>::new());
         let mut traffic = Traffic::new(room(), &settings, &Room::default()).unwrap();
         record(&mut traffic, one);
-        traffic.save(|part| Ok(saved.extend(part))).unwrap();
+        traffic
+            .save(|part| {
+                saved.extend(part);
+                Ok(())
+            })
+            .unwrap();
         let mut traffic = Traffic::restore(room(), &settings, &Room::default(), &saved).unwrap();
         record(&mut traffic, other);
         let files = [whole, model_of(traffic)].map(|model| {
             let mut file = Vec::<u8>::new();
-            model.save(|part| Ok(file.extend(part))).map(|()| file)
+            model
+                .save(|part| {
+                    file.extend(part);
+                    Ok(())
+                })
+                .map(|()| file)
         });
         assert_eq!(files[0], files[1], "seed {seed}");
     }

@@ -12,11 +12,13 @@ use posigram::{Error, Model, State, Symbol};
 /// Symbol 2 r + a is request r with answer a.
 const PAIRS: [&str; 6] = ["a/0", "a/1", "b/0", "b/1", "c/0", "c/1"];
 
+type Row = (bool, Vec<Option<(Symbol, usize)>>);
+
 /// For each state, whether it accepts, and for each input its answer and target, if any.
 #[derive(Clone, Debug)]
 struct Plain {
     is_mealy: bool,
-    rows: Vec<(bool, Vec<Option<(Symbol, usize)>>)>,
+    rows: Vec<Row>,
 }
 
 fn below(rng: &mut Pcg32, bound: usize) -> usize {

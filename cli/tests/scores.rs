@@ -89,6 +89,6 @@ fn contexts_outlast_every_whole_format_and_an_edit() {
 
     let mut edited: Value = serde_json::from_str(&folder.read("m.json")).unwrap();
     edited["edges"].as_array_mut().unwrap().retain(|edge| edge[1] == "a");
-    folder.write("edited.json", &edited.to_string());
+    folder.write("edited.json", edited.to_string());
     assert_eq!(next("edited.json")[0], "a");
 }

@@ -36,6 +36,7 @@ use crate::{Dfa, Error, Result};
 
 /// The jobs that [`super::constraints`] runs.
 #[derive(Clone, Copy, Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one, and no heap for a box")]
 pub(super) enum Constrain {
     /// Construction is about to begin, or has just ended.
     Before,

@@ -1,6 +1,6 @@
 //! The whole model: an automaton with its names, counts, trust and mode.
 //!
-//! A [`Model`] is a view, like the [`Dfa`] inside it. It can be saved, written as text, compared
+//! A [`Model`] is a view, like the [`Dfa`](crate::Dfa) inside it. It can be saved, written as text, compared
 //! by name, pruned, and asked how likely a trace is.
 //!
 //! ```

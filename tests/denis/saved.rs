@@ -17,7 +17,12 @@ fn finished(mut learner: Learner, taken: usize) -> Vec<u8> {
     (taken..WORDS).for_each(|n| learner.push(&word(n)).unwrap());
     assert_eq!(learner.model().unwrap(), ends_in_one());
     let mut bytes = Vec::<u8>::new();
-    learner.save(|part| Ok(bytes.extend(part))).unwrap();
+    learner
+        .save(|part| {
+            bytes.extend(part);
+            Ok(())
+        })
+        .unwrap();
     bytes
 }
 

@@ -94,7 +94,12 @@ fn they_are_saved_and_go_only_when_unwanted_or_outdated() {
     let mut learner = taught(&mut memory, &sessions(500));
     let model = learner.model().unwrap();
     let (score, mut file) = (|model| scorer(model).score(&[0, 0, 0, 1]), Vec::new());
-    model.save(|part| Ok(file.extend(part))).unwrap();
+    model
+        .save(|part| {
+            file.extend(part);
+            Ok(())
+        })
+        .unwrap();
     assert_eq!(score(Model::load(&file).unwrap()), score(model));
 
     let pruned = |least| model.prune(least, block(model.memory_to_prune()).leak()).unwrap();
