@@ -158,6 +158,7 @@ impl<'a> Learner<'a> {
     }
 
     /// A learner that has seen nothing. It touches only as much of `block` as it needs.
+    #[inline(never)]
     pub fn new(block: &'a mut [u32], settings: Settings) -> Result<Self> {
         let mut learner = Self::blank();
         learner.start(Arena::after(block, HANDLE), settings)?;

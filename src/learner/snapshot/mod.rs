@@ -131,6 +131,7 @@ impl<'a> Learner<'a> {
     ///
     /// In a block of the same size, the learner goes on exactly as the saved one would have. Any
     /// other block will do that has room for what was saved.
+    #[inline(never)]
     pub fn restore(block: &'a mut [u32], snapshot: &[u8]) -> Result<Self> {
         let mut learner = Self::blank();
         learner.resume(Arena::after(block, HANDLE), snapshot)?;

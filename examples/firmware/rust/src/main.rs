@@ -40,12 +40,14 @@ fn main() -> ! {
 }
 
 fn run(input: &mut Input, block: &mut [u32], settings: Settings, enough: u32) -> Result<()> {
-    let mut learner = match board::store() {
+    let mut made = match board::store() {
         Some(snapshot) => Learner::restore(block, snapshot),
         None => Learner::new(block, settings),
-    }?;
-    let traces = learn(input, &mut learner, f32::from_bits(enough))?;
-    let chance = updated_model(&mut learner)?.rejection_chance().to_bits();
+    };
+    // The learner is nearly 1 KiB of the stack, and to move it out would copy it.
+    let learner = made.as_mut().map_err(|error| *error)?;
+    let traces = learn(input, learner, f32::from_bits(enough))?;
+    let chance = updated_model(learner)?.rejection_chance().to_bits();
 
     // A product would program its flash here. The host keeps the snapshot for an emulated board.
     learner.save(|bytes| {

@@ -51,15 +51,16 @@ fn a_board_gives_back_a_whole_snapshot_and_refuses_any_other() {
     let mut damaged = whole.clone();
     damaged[whole.len() / 2] ^= 0x10;
     let input = Input::learner(MEMORY, false, None).traffic(&[], &[]);
-    for (program, board, refusal) in [
-        (Program::Learn, Board::Microbit, "checksum is wrong"),
-        (Program::Learn, Board::Mps2An386, "checksum is wrong"),
-        (Program::Learn, Board::Virt, "checksum is wrong"),
-        (Program::Rust, Board::Microbit, "BadChecksum"),
+    let in_words = ["checksum is wrong", "cut off"];
+    for (program, board, refusals) in [
+        (Program::Learn, Board::Microbit, in_words),
+        (Program::Learn, Board::Mps2An386, in_words),
+        (Program::Learn, Board::Virt, in_words),
+        (Program::Rust, Board::Microbit, ["BadChecksum", "Truncated"]),
     ] {
         let firmware = Firmware::build(program, board).unwrap();
         assert!(firmware.run(&input, &whole).unwrap().snapshot == whole, "{board}");
-        for broken in [&damaged, &whole[..whole.len() / 2]] {
+        for (broken, refusal) in [&damaged, &whole[..whole.len() / 2]].into_iter().zip(refusals) {
             let error = firmware.run(&input, broken).unwrap_err().to_string();
             assert!(error.contains(refusal), "{board}: {error}");
         }
