@@ -269,8 +269,8 @@ impl Candidates {
                 }
             }
         }
-        let taken =
-            |byte| counters[0].filter(|it| usize::from(it.byte) == byte).map_or(0, |it| it.mask);
+        let best = counters[0].unwrap_or(Counter::NONE);
+        let taken = |byte| if usize::from(best.byte) == byte { best.mask } else { 0 };
         let cycles = (0..head.length).filter_map(|byte| head.cycling(byte, taken(byte)));
         all.cycles.iter_mut().zip(cycles).for_each(|(place, cycling)| *place = cycling);
         all
