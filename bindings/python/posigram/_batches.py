@@ -69,7 +69,7 @@ class Batcher:
                 return self._encode(_without(padding, batch))
             self._numbers.update((symbol, self._number(symbol)) for symbol in new)
             numbers = itemgetter(*batch, END)(self._numbers)
-        packed = memoryview(struct.pack(f"{len(numbers)}H", *numbers))
+        packed = struct.pack(f"{len(numbers)}H", *numbers)
         return ffi.from_buffer("PosigramSymbol[]", packed[:-2])
 
 

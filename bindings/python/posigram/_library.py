@@ -49,7 +49,8 @@ def allocate(size: int) -> Pointer:
     if size < 0:
         raise ValueError(f"memory cannot be {size} bytes")
     flags = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
-    return ffi.from_buffer(memoryview(mmap.mmap(-1, max(size, 1), **flags))[:size])
+    # A memoryview would do for no bytes too, but CPython may clear one that is still lent out.
+    return ffi.from_buffer(mmap.mmap(-1, size, **flags) if size else bytearray())
 
 
 def ask(kind: str, function: Callable[..., int], *arguments: object) -> Any:
