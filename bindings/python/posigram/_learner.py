@@ -61,7 +61,7 @@ class Stats:
     set_aside: int
     """The events and ends that the latest model leaves out as noise."""
     memorised: bool
-    """Whether the latest model merely lists its labels, and may do no better than chance on others."""
+    """Whether the latest model merely lists its labels, and may be wrong about other traces."""
 
 
 class Learner(Generic[S]):
